@@ -1,0 +1,1 @@
+"""Deception: judge baseball pitchers from Statcast data."""

@@ -1,0 +1,43 @@
+"""Every table, declared once. A `Source` or `Artifact` in any module here joins the graph.
+
+Build functions import their math lazily: `status` and `show` load this package and must be quick.
+"""
+
+import importlib
+import pkgutil
+from functools import cache
+
+from deception_assets.errors import InputError
+from deception_assets.levels import Level
+from deception_assets.store.declare import Artifact, Source, Table
+from deception_assets.store.fingerprint import LOADED, Code
+from deception_assets.store.folder import Store
+from deception_assets.store.staleness import Plan, ancestors
+
+
+@cache
+def tables() -> dict[str, Table]:
+    """All of them by name, parents first."""
+    modules = (f"{__name__}.{found.name}" for found in pkgutil.iter_modules(__path__))
+    values = (v for name in modules for v in vars(importlib.import_module(name)).values())
+    return {t.name: t for value in values if isinstance(value, Table) for t in ancestors(value)}
+
+
+def artifacts() -> list[Artifact]:
+    return [table for table in tables().values() if isinstance(table, Artifact)]
+
+
+def sources() -> list[Source]:
+    return [table for table in tables().values() if isinstance(table, Source)]
+
+
+def find(name: str) -> Table:
+    if name not in tables():
+        raise InputError(f"There is no asset {name!r}. The assets are {', '.join(tables())}.")
+    return tables()[name]
+
+
+def plan(store: Store, level: Level, code: Code = LOADED) -> Plan:
+    from deception_assets.catalog.raw import raw_pitches
+
+    return Plan(store, level, raw_pitches, code)

@@ -1,0 +1,32 @@
+"""Pitches and names as they were downloaded or imported."""
+
+import polars as pl
+
+from deception_assets.pitches.schema import PITCH_KEY, REQUIRED, SAVANT_SCHEMA
+from deception_assets.store.columns import Column
+from deception_assets.store.declare import Source
+
+raw_pitches = Source(
+    name="raw_pitches",
+    description="One date's rows from Baseball Savant or from imported files. For each game type "
+    "the date is verified against the schedule, unverified or partial.",
+    group="pitches",
+    columns=[
+        Column(name, dtype, "As in Savant's CSV", nullable=name not in REQUIRED)
+        for name, dtype in SAVANT_SCHEMA.items()
+    ],
+    key=PITCH_KEY,
+    daily=True,
+)
+
+players = Source(
+    name="players",
+    description="Names and birth dates of the season's pitchers and catchers, from the Stats API.",
+    group="pitches",
+    columns=[
+        Column("player_id", pl.Int64, "MLB's id of the player"),
+        Column("name", pl.String, "His full name", nullable=True),
+        Column("birth_date", pl.Date, "His date of birth", nullable=True),
+    ],
+    key=["player_id"],
+)

@@ -1,0 +1,70 @@
+"""Download and build for a command. Dagster is imported only once there is work for it."""
+
+import time
+from collections.abc import Sequence
+from typing import cast
+
+import typer
+
+from deception_assets import catalog
+from deception_assets.errors import DeceptionError
+from deception_assets.levels import Level
+from deception_assets.store.declare import Artifact, Request, Source, Table
+from deception_assets.store.folder import Store
+from deception_assets.store.staleness import LATEST, Node, ancestors
+
+
+def selected(names: Sequence[str]) -> list[Table]:
+    """The named tables and their ancestors, parents first; everything if none is named."""
+    wanted = {table for name in names for table in ancestors(catalog.find(name))}
+    return [table for table in catalog.tables().values() if table in wanted or not names]
+
+
+def download(request: Request, tables: Sequence[Table]) -> list[str]:
+    """Fetch the sources among `tables`, and return what failed."""
+    stored: list[tuple[Level, Source, str]] = []
+    failures = []
+    try:
+        for source in tables:
+            if isinstance(source, Source) and source.fetch and not request.store.simulated:
+                try:
+                    stored.extend((request.level, source, p) for p in source.fetch(request))
+                except DeceptionError as error:
+                    failures.append(str(error))
+    finally:
+        if stored:
+            from deception_assets.graph.launch import record_stored
+
+            record_stored(request.store, stored)
+    return failures
+
+
+def build_season(store: Store, level: Level, season: int, tables: Sequence[Table]) -> None:
+    """Build those of `tables` that are missing or stale, and that the stored data allows."""
+    plan = catalog.plan(store, level)
+    artifacts = [table for table in tables if isinstance(table, Artifact)]
+    possible = [a for a in artifacts if a.partitioned and plan.available(Node(a, season))]
+    if not possible:
+        raise DeceptionError(
+            f"No {level} data for that is stored for {season}. Download or import it first."
+        )
+    todo = [a for a in possible if plan.reasons(Node(a, season))]
+    for leaf in (Node(a, LATEST) for a in artifacts if not a.partitioned):
+        will_change = any(a in ancestors(leaf.table) for a in todo)
+        if will_change or (plan.available(leaf) and plan.reasons(leaf)):
+            todo.append(cast(Artifact, leaf.table))
+    build(store, level, season, todo)
+
+
+def build(store: Store, level: Level, season: int, artifacts: Sequence[Artifact]) -> None:
+    label = f"{level} {season or 'leaderboard'}{' (simulated)' * store.simulated}"
+    if not artifacts:
+        typer.echo(f"{label}: up to date.")
+        return
+    typer.echo(f"{label}: building {len(artifacts)} assets...")
+    from deception_assets.graph.launch import materialize
+
+    start = time.perf_counter()
+    for warning in materialize(store, level, season, artifacts):
+        typer.echo(f"Warning: {warning}", err=True)
+    typer.echo(f"{label}: built in {time.perf_counter() - start:.1f} s.")

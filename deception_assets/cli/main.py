@@ -1,0 +1,28 @@
+"""The entry point: gathers the commands and turns expected failures into a line and a status."""
+
+import importlib
+import pkgutil
+import sys
+
+import typer
+
+from deception_assets.cli import commands
+from deception_assets.errors import DeceptionError
+
+app = typer.Typer(
+    help="Judge baseball pitchers from Statcast data.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,  # importing Rich would double the time of --help
+    pretty_exceptions_enable=False,
+)
+for found in pkgutil.iter_modules(commands.__path__):
+    app.add_typer(importlib.import_module(f"{commands.__name__}.{found.name}").app)
+
+
+def run() -> None:
+    try:
+        app(prog_name="deception")
+    except (DeceptionError, OSError) as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(getattr(error, "exit_code", 1))

@@ -1,0 +1,60 @@
+"""Asset checks: the schema blocks, an oddity warns, and `fresh` says what is stale and why."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import dagster as dg
+
+from deception_assets.graph.metadata import preview
+from deception_assets.graph.partitions import key, seasons
+from deception_assets.levels import Level
+from deception_assets.store.declare import Artifact
+from deception_assets.store.staleness import Node, Plan
+
+SCHEMA, FRESH = "schema", "fresh"
+
+
+def check_specs(level: Level, artifact: Artifact) -> list[dg.AssetCheckSpec]:
+    described = {
+        SCHEMA: "Columns, types, ranges and a unique key, checked by pandera before writing.",
+        FRESH: "Made by today's code and settings from today's inputs.",
+    } | {check.name: check.description for check in artifact.checks}
+    return [
+        dg.AssetCheckSpec(
+            name,
+            asset=key(level, artifact),
+            description=description,
+            blocking=name == SCHEMA,
+            partitions_def=seasons(level) if artifact.partitioned else None,
+        )
+        for name, description in described.items()
+    ]
+
+
+def outcomes(plan: Plan, node: Node) -> Iterator[dict[str, Any]]:
+    """Each check of a node that was just made fresh, as arguments for a result or an evaluation."""
+    assert isinstance(node.table, Artifact)
+    yield {"check_name": SCHEMA, "passed": True}
+    yield freshness(plan, node)
+    for check in node.table.checks:
+        odd = check.find(plan.read(node), plan.store, plan.level, node.season)
+        found = {"description": f"{odd.height} odd rows. Expected: {check.description}"}
+        yield {
+            "check_name": check.name,
+            "passed": odd.is_empty(),
+            "severity": dg.AssetCheckSeverity.WARN,
+        } | ({} if odd.is_empty() else found | {"metadata": {"rows": preview(odd)}})
+
+
+def freshness(plan: Plan, node: Node) -> dict[str, Any]:
+    reasons = "; ".join(plan.reasons(node))
+    if not reasons:
+        return {"check_name": FRESH, "passed": True}
+    description = f"{node.partition} is stale: {reasons}."
+    return {"check_name": FRESH, "passed": False, "description": description}
+
+
+def evaluation(level: Level, node: Node, outcome: dict[str, Any]) -> dg.AssetCheckEvaluation:
+    """An outcome for a node that is not the running step's own."""
+    partition = node.partition if node.season else None
+    return dg.AssetCheckEvaluation(key(level, node.table), partition=partition, **outcome)

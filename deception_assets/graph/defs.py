@@ -1,0 +1,32 @@
+"""Assemble the graph. The UI, the CLI and the tests all use this one function."""
+
+import warnings
+from collections.abc import Sequence
+
+import dagster as dg
+
+from deception_assets import catalog
+from deception_assets.graph.assets import Downloads, artifact_asset, source_asset
+from deception_assets.graph.jobs import season_job
+from deception_assets.levels import LEVELS, Level
+from deception_assets.store.folder import Store
+
+warnings.filterwarnings("ignore", category=dg.PreviewWarning)
+warnings.filterwarnings("ignore", category=dg.BetaWarning)
+
+
+def build_defs(levels: Sequence[Level] = LEVELS) -> dg.Definitions:
+    assets = []
+    for level in levels:
+        plan = catalog.plan(Store(), level)
+        assets += [source_asset(level, source) for source in catalog.sources()]
+        assets += [
+            artifact_asset(level, artifact, plan.version(artifact).code_version)
+            for artifact in catalog.artifacts()
+        ]
+    return dg.Definitions(
+        assets=assets,
+        jobs=[season_job(level) for level in levels],
+        resources={"downloads": Downloads()},
+        executor=dg.in_process_executor,
+    )

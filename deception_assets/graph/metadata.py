@@ -1,0 +1,71 @@
+"""What the UI shows of a table: its schema, size, origin and a preview."""
+
+import base64
+from typing import Any
+
+import dagster as dg
+import polars as pl
+
+from deception_assets.graph.partitions import key
+from deception_assets.levels import Level
+from deception_assets.store.declare import Artifact, Source, Table
+from deception_assets.store.folder import Store
+from deception_assets.store.staleness import Node, Plan
+
+PREVIEW_ROWS = 10
+PREVIEW_COLUMNS = 20
+CELL_WIDTH = 60
+
+
+def column_schema(table: Table) -> dict[str, Any]:
+    columns = [dg.TableColumn(c.name, str(c.dtype), c.doc) for c in table.columns]
+    return {"dagster/column_schema": dg.TableSchema(columns)}
+
+
+def preview(rows: pl.DataFrame) -> dg.TableMetadataValue:
+    """A table value and not Markdown, so that names stay text."""
+
+    def cell(value: object) -> str | int | float | bool | None:
+        if value is None or isinstance(value, int):
+            return value
+        return round(value, 4) if isinstance(value, float) else str(value)[:CELL_WIDTH]
+
+    shown = rows.select(pl.exclude(pl.Binary))[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
+    records = [{k: cell(v) for k, v in row.items()} for row in shown.iter_rows(named=True)]
+    schema = dg.TableSchema([dg.TableColumn(name, str(t)) for name, t in shown.schema.items()])
+    return dg.MetadataValue.table([dg.TableRecord(r) for r in records], schema)
+
+
+def describe(plan: Plan, node: Node) -> dict[str, Any]:
+    manifest, rows = plan.stored(node)[node.partition], plan.read(node)
+    described: dict[str, Any] = {
+        "dagster/row_count": manifest.rows,
+        "data": "SIMULATED" if manifest.simulated else "real",
+        "folder": dg.MetadataValue.path(plan.store.folder(plan.level, node.table, node.partition)),
+        "preview": preview(rows.head(PREVIEW_ROWS).collect()),
+    }
+    if manifest.recipe:
+        described["recipe"] = dg.MetadataValue.json(manifest.recipe.model_dump())
+    if isinstance(node.table, Artifact) and node.table.plot and (png := node.table.plot(rows)):
+        image = base64.b64encode(png).decode()
+        described["plot"] = dg.MetadataValue.md(f"![plot](data:image/png;base64,{image})")
+    return described
+
+
+def stored_event(
+    store: Store, level: Level, source: Source, partition: str
+) -> dg.AssetMaterialization:
+    """The event for a source's partition. A date without games has no rows and nothing stored."""
+    manifest = store.manifest(level, source, partition)
+    metadata: dict[str, Any] = {"dagster/row_count": manifest.rows if manifest else 0}
+    if manifest:
+        rows = store.scan(level, source, {partition: manifest})
+        metadata["data"] = "SIMULATED" if manifest.simulated else "real"
+        metadata["notes"] = dg.MetadataValue.json(manifest.notes)
+        metadata["preview"] = preview(rows.head(3).collect())
+    return dg.AssetMaterialization(
+        key(level, source),
+        partition=partition,
+        metadata=metadata,
+        tags={"dagster/data_version": manifest.output_hash if manifest else "empty"},
+    )

@@ -1,0 +1,16 @@
+"""The levels of play, and the seasons that each has."""
+
+from datetime import date
+from typing import Literal
+
+from deception_assets.errors import InputError
+
+Level = Literal["mlb", "aaa"]
+LEVELS: tuple[Level, ...] = ("mlb", "aaa")
+FIRST_SEASON: dict[Level, int] = {"mlb": 2008, "aaa": 2022}
+
+
+def check_season(level: Level, season: int) -> None:
+    first, last = FIRST_SEASON[level], date.today().year
+    if not first <= season <= last:
+        raise InputError(f"{level} has seasons from {first} to {last}, not {season}.")

@@ -1,0 +1,1 @@
+"""The pitch schema, its vocabulary, and what is known before each pitch."""

@@ -1,0 +1,37 @@
+"""Who pitched: names, teams and hands."""
+
+import polars as pl
+
+from deception_assets.pitches.schema import PITCH_ORDER
+from deception_assets.pitches.vocabulary import COMPETITIVE
+
+
+def roster(pitches: pl.LazyFrame, players: pl.LazyFrame | None = None) -> pl.DataFrame:
+    """One row per pitcher. Names come from `players` (`player_id`, `name`), else from the rows."""
+    team = pl.when(pl.col("inning_topbot") == "Top").then("home_team").otherwise("away_team")
+    latest = [pl.col("game_type").is_in(COMPETITIVE), *PITCH_ORDER]
+    pitchers = (
+        pitches.group_by(pitcher_id="pitcher")
+        .agg(team=team.sort_by(latest).last(), p_throws=pl.col("p_throws").mode().max())
+        .join(_names_in_rows(pitches), on="pitcher_id", how="left")
+    )
+    if players is not None:
+        official = players.select("name", pitcher_id="player_id")
+        pitchers = pitchers.join(official, on="pitcher_id", how="left").with_columns(
+            pitcher_name=pl.coalesce("name", "pitcher_name")
+        )
+    name = pl.col("pitcher_name").fill_null(pl.format("Pitcher {}", "pitcher_id"))
+    return pitchers.select("pitcher_id", name, "team", "p_throws").sort("pitcher_id").collect()
+
+
+def _names_in_rows(pitches: pl.LazyFrame) -> pl.LazyFrame:
+    """`player_name` is the pitcher's or the batter's. It is his if it stays as batters change."""
+    name = pl.col("player_name").str.replace(r"^(.+), ([^,]+)$", "${2} ${1}")
+    pairs = pitches.select("pitcher", "batter", "player_name").drop_nulls().unique()
+    return (
+        pairs.group_by(pitcher_id="pitcher", pitcher_name=name)
+        .agg(batters=pl.col("batter").n_unique())
+        .filter(pl.col("batters") > 1)
+        .group_by("pitcher_id")
+        .agg(pl.col("pitcher_name").sort_by("batters", "pitcher_name").last())
+    )

@@ -1,0 +1,82 @@
+"""One typed object, read from `deception.toml` in the data folder."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from deception_assets.errors import InputError
+from deception_assets.levels import Level
+
+SETTINGS_FILE = "deception.toml"
+
+Feature = Literal[
+    "count", "outs", "inning", "is_top", "base_state", "is_risp", "score_diff", "high_leverage",
+    "times_through_order", "stand", "p_throws", "last_pitch_type", "o_swing_pct", "z_contact_pct",
+    "swing_pct", "chase_contact_pct", "pitch_two_back", "last_result", "last_in_zone", "catcher",
+    "pitch_of_outing", "balls", "strikes", "two_strikes", "ahead_in_count",
+]  # fmt: skip
+
+POOLED_FEATURES = (
+    "count", "outs", "inning", "is_top", "base_state", "is_risp", "score_diff", "high_leverage",
+    "times_through_order", "stand", "p_throws", "last_pitch_type", "o_swing_pct", "z_contact_pct",
+    "swing_pct", "chase_contact_pct", "pitch_two_back", "last_result", "last_in_zone", "catcher",
+    "pitch_of_outing",
+)  # fmt: skip
+REFERENCE_FEATURES = ("count", "outs", "is_risp", "stand", "last_pitch_type")
+
+
+class Settings(BaseModel):
+    """Everything that changes a result. docs/settings.md explains each key."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    model: Literal["pooled", "reference"] = "pooled"
+    feature_names: tuple[Feature, ...]
+    decay: float = Field(default=0.01, gt=0)
+    prob_shrinkage: float = Field(default=0.02, gt=0, lt=1)
+    baseline_type: Literal["marginal", "conditional", "hybrid", "adaptive"]
+    baseline_keys: tuple[Feature, ...] = ("count", "stand")
+    baseline_alpha: float = Field(gt=0)
+    calibration_season: dict[Level, int] = {}
+    grade_params: dict[str, dict[str, int | float]] = {}
+    seed: int = Field(default=0, ge=0)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _defaults_follow_the_model(cls, given: dict[str, Any]) -> dict[str, Any]:
+        reference = given.get("model") == "reference"
+        baseline = given.get("baseline_type", "conditional" if reference else "adaptive")
+        defaults = {
+            "feature_names": REFERENCE_FEATURES if reference else POOLED_FEATURES,
+            "baseline_type": baseline,
+            "baseline_alpha": 25.0 if baseline == "adaptive" else 5.0,
+        }
+        if isinstance(season := given.get("calibration_season"), int):
+            given = given | {"calibration_season": {"mlb": season, "aaa": season}}
+        return defaults | given
+
+
+def make_settings(origin: str = "settings", /, **values: Any) -> Settings:
+    """Settings from keywords, with `origin` named in any error."""
+    try:
+        return Settings(**values)
+    except ValidationError as error:
+        known = ", ".join(Settings.model_fields)
+        problems = [
+            f"unknown key {e['loc'][0]!r} (the keys are {known})"
+            if e["type"] == "extra_forbidden"
+            else f"{e['loc'][0]} = {e['input']!r}: {e['msg']}"
+            for e in error.errors()
+        ]
+        raise InputError(f"{origin}: {'; '.join(problems)}") from None
+
+
+def load_settings(folder: Path) -> Settings:
+    path = folder / SETTINGS_FILE
+    try:
+        values = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} is not valid UTF-8 TOML: {error}") from None
+    return make_settings(str(path), **values)

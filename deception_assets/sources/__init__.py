@@ -1,0 +1,1 @@
+"""Where data comes from: Savant, the Stats API, files and the simulated league."""

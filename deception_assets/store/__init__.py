@@ -1,0 +1,1 @@
+"""Where artifacts live, their manifests, and what is stale."""

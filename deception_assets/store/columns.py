@@ -1,0 +1,56 @@
+"""A table's columns: declared once, for pandera, the UI and the docs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from deception_assets.errors import DeceptionError
+
+
+class SchemaError(DeceptionError):
+    """A table broke its schema, so it was not written."""
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    dtype: pl.DataType | type[pl.DataType]
+    doc: str
+    nullable: bool = False
+    between: tuple[float, float] | None = None
+    among: Sequence[str] | None = None
+
+
+def conform(
+    label: str, frame: pl.DataFrame, columns: Sequence[Column], key: Sequence[str]
+) -> pl.DataFrame:
+    """`frame` with exactly `columns`, sorted by its unique `key`, once pandera has passed it."""
+    import pandera.polars as pa
+
+    if absent := [c.name for c in columns if c.name not in frame.columns]:
+        raise SchemaError(f"{label} was not written: it lacks the columns {', '.join(absent)}.")
+    frame = frame.select(pl.col(c.name).cast(c.dtype) for c in columns)
+    frame = frame.with_columns(pl.col(pl.Float32, pl.Float64).fill_nan(None))
+
+    def rules(column: Column) -> list[pa.Check]:
+        in_range = [pa.Check.in_range(*column.between)] if column.between else []
+        return in_range + ([pa.Check.isin(column.among)] if column.among else [])
+
+    # The cast settled the types, so only columns with a rule cost pandera any time.
+    ruled = [c for c in columns if c.between or c.among or not c.nullable or c.name in key]
+    schema = pa.DataFrameSchema(
+        {c.name: pa.Column(checks=rules(c), nullable=c.nullable) for c in ruled}, unique=list(key)
+    )
+    try:
+        schema.validate(frame.select(c.name for c in ruled), lazy=True)
+    except pa.errors.SchemaErrors as error:
+        cases = error.failure_cases
+        first = "; ".join(
+            f"{case['column']} fails {case['check']} with {case['failure_case']}"
+            for case in cases.head(5).iter_rows(named=True)
+        )
+        raise SchemaError(
+            f"{label} was not written: {cases.height} values break its schema ({first})."
+        ) from None
+    return frame.sort(key)

@@ -1,0 +1,142 @@
+"""How an artifact is declared. Lineage, code version, manifest and checks follow from this."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import polars as pl
+
+from deception_assets.levels import Level
+from deception_assets.settings import Settings
+from deception_assets.store.columns import Column
+
+if TYPE_CHECKING:
+    from deception_assets.store.calibration import Calibration
+    from deception_assets.store.folder import Store
+
+
+@dataclass(frozen=True)
+class Request:
+    """What to download for one season."""
+
+    store: Store
+    level: Level
+    season: int
+    refetch: bool = False
+    as_of: date | None = None  # set by the nightly run: the day that it runs on
+    days: Sequence[date] | None = None  # only these dates, for a backfill or a study
+
+
+@dataclass(frozen=True)
+class Job:
+    """What a build function knows besides its input tables."""
+
+    level: Level
+    season: int
+    settings: Settings
+    calibration: Calibration
+    simulated: bool
+    since: date  # a `by_date` artifact returns only its rows from this date on
+
+
+@dataclass(frozen=True)
+class Check:
+    """An oddity to warn of. `find` returns the offending rows of the stored table."""
+
+    name: str
+    description: str
+    find: Callable[[pl.LazyFrame, Store, Level, int], pl.DataFrame]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Table:
+    name: str
+    description: str
+    group: str
+    columns: Sequence[Column]
+    key: Sequence[str]  # unique, and the stored order
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Source(Table):
+    """Downloaded or imported: never stale, never rebuilt. `fetch` yields each partition stored."""
+
+    daily: bool = False
+    fetch: Callable[[Request], Iterable[str]] | None = None
+
+
+@dataclass(frozen=True)
+class Input:
+    table: Table
+    scope: Literal["same", "previous", "earlier", "calibration", "latest"] = "same"
+    required: bool = True
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Artifact(Table):
+    """Derived: `build(job, **inputs)` is a pure function of its inputs, its code and settings."""
+
+    build: Callable[..., pl.DataFrame]
+    inputs: Mapping[str, Input]
+    # Rows of a date depend on no later date, so only the dates from the first change are rebuilt.
+    by_date: bool = False
+    checks: Sequence[Check] = ()
+    # Other files that the build reads (templates, scripts), as globs inside the package.
+    files: Sequence[str] = ()
+    # Changes the settings that this artifact sees.
+    view: Callable[[Settings], Settings] | None = None
+    # Draws the stored table as a small PNG for the UI.
+    plot: Callable[[pl.LazyFrame], bytes | None] | None = field(default=None, repr=False)
+    # Unpacks the stored table into a folder for people to open.
+    publish: Callable[[pl.LazyFrame, Path], None] | None = field(default=None, repr=False)
+
+    @property
+    def partitioned(self) -> bool:
+        return all(i.scope != "latest" for i in self.inputs.values())
+
+
+def artifact(
+    *, inputs: Mapping[str, Table | Input], **fields: Any
+) -> Callable[[Callable[..., pl.DataFrame]], Artifact]:
+    """Declare a build function as an artifact, named and described by the function."""
+
+    def declare(build: Callable[..., pl.DataFrame]) -> Artifact:
+        return Artifact(
+            name=build.__name__,
+            description=inspect.getdoc(build) or "",
+            build=build,
+            inputs={k: v if isinstance(v, Input) else Input(v) for k, v in inputs.items()},
+            **fields,
+        )
+
+    return declare
+
+
+def optional(table: Table) -> Input:
+    """This season's table, or None where its data isn't stored."""
+    return Input(table, required=False)
+
+
+def previous(table: Table) -> Input:
+    """The season before's table, or None."""
+    return Input(table, "previous", required=False)
+
+
+def earlier(table: Table) -> Input:
+    """A dict of every earlier stored season's table, by season."""
+    return Input(table, "earlier", required=False)
+
+
+def calibration(table: Table) -> Input:
+    """The calibration season's table; if it is `by_date`, only up to the last calibration date."""
+    return Input(table, "calibration")
+
+
+def latest(table: Table, required: bool = True) -> Input:
+    """The table of the latest season built. An artifact that reads one has no partitions."""
+    return Input(table, "latest", required)

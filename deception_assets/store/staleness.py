@@ -1,0 +1,219 @@
+"""What is stale, and why. The CLI, the sensor, the checks and every read all ask `Plan.reasons`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from datetime import date
+from functools import cache
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from deception_assets.errors import StaleError
+from deception_assets.levels import Level
+from deception_assets.settings import Settings, load_settings
+from deception_assets.store.calibration import Calibration, choose_calibration
+from deception_assets.store.declare import Artifact, Input, Source, Table
+from deception_assets.store.fingerprint import LOADED, Code
+from deception_assets.store.folder import Store
+from deception_assets.store.manifest import Manifest, Recipe, digest
+
+NOT_BUILT = "it is not built"
+LATEST = 0  # stands for the season of an artifact without partitions
+
+
+class Node(NamedTuple):
+    """One season of one table."""
+
+    table: Table
+    season: int
+
+    @property
+    def partition(self) -> str:
+        return str(self.season or "latest")
+
+    def __str__(self) -> str:
+        return f"{self.table.name}/{self.partition}"
+
+
+class Plan:
+    """A level's tables, held against the code and settings. Make a new one after any write."""
+
+    def __init__(self, store: Store, level: Level, raw: Source, code: Code = LOADED) -> None:
+        self.store, self.level, self.raw, self.code = store, level, raw, code
+        self.settings = load_settings(store.root)
+        # The graph is full of diamonds, so every question is answered once.
+        for name in ("calibration", "stored", "available", "version", "recipe", "reasons"):
+            setattr(self, name, cache(getattr(self, name)))
+
+    def calibration(self, season: int) -> Calibration:
+        named = self.settings.calibration_season.get(self.level)
+        years = {named or season, *range(self._first_season(self.raw, season), season + 1)}
+        regular_dates = {
+            date.fromisoformat(day): manifest.notes["game_types"]["R"]["status"] != "partial"
+            for year in years
+            for day, manifest in self.stored(Node(self.raw, year)).items()
+            if "R" in manifest.notes["game_types"] and manifest.rows
+        }
+        return choose_calibration(season, regular_dates, named)
+
+    def stored(self, node: Node) -> dict[str, Manifest]:
+        """The node's manifests by partition: one, or one a date for a daily source."""
+        if isinstance(node.table, Source):
+            return self.store.manifests(self.level, node.table, node.partition)
+        manifest = self.store.manifest(self.level, node.table, node.partition)
+        return {node.partition: manifest} if manifest else {}
+
+    def manifest(self, node: Node) -> Manifest | None:
+        """The node's manifest; for a daily source, one that stands for all its dates."""
+        stored = self.stored(node)
+        if isinstance(node.table, Source) and node.table.daily:
+            dates = {day: m.output_hash for day, m in stored.items() if m.rows}
+            return Manifest(output_hash=digest(dates), dates=dates) if dates else None
+        return stored.get(node.partition)
+
+    def built(self, table: Table) -> list[int]:
+        """The seasons that have been written."""
+        names = self.store.partitions(self.level, table)
+        return sorted({int(name[:4]) if name[:4].isdigit() else LATEST for name in names})
+
+    def available(self, node: Node) -> bool:
+        """Whether the data that it is made from is stored."""
+        if not isinstance(node.table, Artifact):
+            return self.manifest(node) is not None
+        inputs = node.table.inputs.values()
+        # An earlier season alone doesn't make this one exist.
+        now = [i for i in inputs if i.scope not in ("previous", "earlier")]
+        found = [(i, self.resolve(i, node.season)) for i in now]
+        return any(n for _, n in found) and all(n for i, n in found if i.required)
+
+    def resolve(self, given: Input, season: int) -> list[Node]:
+        """The nodes that one input of a season reads."""
+        match given.scope:
+            case "same":
+                seasons = [season]
+            case "previous":
+                seasons = [season - 1]
+            case "earlier":
+                seasons = list(range(self._first_season(given.table, season), season))
+            case "calibration":
+                own = self.available(Node(self.raw, season))
+                seasons = [self.calibration(season).season] if own else []
+            case "latest":
+                seasons = [s for s in self.built(given.table) if self._has(given.table, s)][-1:]
+        return [Node(given.table, s) for s in seasons if self._has(given.table, s)]
+
+    def _has(self, table: Table, season: int) -> bool:
+        return self.available(Node(table, season))
+
+    def _first_season(self, table: Table, season: int) -> int:
+        if isinstance(table, Artifact):
+            return min(self._first_season(t, season) for t in sources_of(table))
+        return min([season, *self.built(table)])
+
+    def parents(self, node: Node) -> list[Node]:
+        inputs = node.table.inputs.values() if isinstance(node.table, Artifact) else ()
+        return list(dict.fromkeys(n for i in inputs for n in self.resolve(i, node.season)))
+
+    def settings_of(self, artifact: Artifact) -> Settings:
+        return artifact.view(self.settings) if artifact.view else self.settings
+
+    def version(self, artifact: Artifact) -> Recipe:
+        """The part of the recipe that is the same for every season."""
+        trace = self.code.trace(artifact.build.__module__, artifact.build.__name__, artifact.files)
+        read = {name for owner, name in trace.attributes if owner == "settings"}
+        settings = self.settings_of(artifact).model_dump(mode="json", include=read)
+        declared = [
+            [(column.name, str(column.dtype)) for column in artifact.columns],
+            [(k, i.table.name, i.scope, i.required) for k, i in artifact.inputs.items()],
+            list(artifact.key),
+            artifact.by_date,
+        ]
+        code = trace.hashes | {"its declaration": digest(declared)}
+        tables = (i.table for i in artifact.inputs.values())
+        parents = [self.version(t).code_version for t in tables if isinstance(t, Artifact)]
+        chained = digest([code, settings, parents])
+        return Recipe(code_version=chained, code=code, settings=settings, inputs={})
+
+    def recipe(self, node: Node) -> Recipe:
+        """What the node would be built from now."""
+        artifact = node.table
+        assert isinstance(artifact, Artifact)
+        version = self.version(artifact)
+        settings: dict[str, Any] = dict(version.settings)
+        trace = self.code.trace(artifact.build.__module__, artifact.build.__name__)
+        if ("job", "calibration") in trace.attributes:
+            chosen = self.calibration(node.season)
+            settings |= {"calibrated on": chosen.season, "provisional": chosen.provisional}
+        inputs = {}
+        for given in artifact.inputs.values():
+            for parent in self.resolve(given, node.season):
+                manifest = self.manifest(parent) or Manifest()
+                if through := self.through(given, node.season):
+                    inputs[f"{parent} for calibration"] = manifest.version_through(str(through))
+                else:
+                    inputs[str(parent)] = manifest.output_hash
+        return version.model_copy(update={"settings": settings, "inputs": inputs})
+
+    def through(self, given: Input, season: int) -> date | None:
+        """The last date that an input may read, if it has one."""
+        cut = given.scope == "calibration" and getattr(given.table, "by_date", False)
+        return self.calibration(season).through if cut else None
+
+    def reasons(self, node: Node) -> list[str]:
+        """Why the node must be built. Empty if it is fresh."""
+        if not isinstance(node.table, Artifact):
+            return []
+        manifest = self.manifest(node)
+        if manifest is None or manifest.recipe is None:
+            return [NOT_BUILT]
+        if not self.available(node):
+            return ["the data that it was made from is gone"]
+        was, now = manifest.recipe, self.recipe(node)
+        reasons = []
+        if changed := _changed(was.code, now.code):
+            reasons.append(f"its code changed ({', '.join(changed)})")
+        for key in _changed(was.settings, now.settings):
+            reasons.append(f"{key} was {was.settings.get(key)}, is {now.settings.get(key)}")
+        if waiting := [str(parent) for parent in self.parents(node) if self.reasons(parent)]:
+            reasons.append(f"it reads stale {', '.join(waiting)}")
+        elif changed := _changed(was.inputs, now.inputs):
+            reasons.append(f"its inputs changed ({', '.join(changed)})")
+        if not reasons and was.code_version != now.code_version:
+            reasons.append("the math upstream of it changed")
+        if problem := self.store.damage(self.level, node.table, node.partition):
+            reasons.append(problem)
+        return reasons
+
+    def stale(self, artifacts: Iterable[Artifact]) -> dict[Node, list[str]]:
+        """Every season of `artifacts` that was built and is no longer fresh."""
+        nodes = (
+            Node(artifact, season) for artifact in artifacts for season in self.built(artifact)
+        )
+        return {node: self.reasons(node) for node in nodes if self.reasons(node)}
+
+    def read(self, node: Node) -> pl.LazyFrame:
+        """The node's rows. Refuses unless they are fresh."""
+        label = f"{self.level}/{node.table.name} {node.partition}"
+        flag = "" if self.level == "mlb" else f" --level {self.level}"
+        if self.manifest(node) is None:
+            command = f"deception season {node.season or 'YEAR'}{flag}"
+            raise StaleError(f"{label} is not built. Run `{command}`.")
+        if reasons := self.reasons(node):
+            raise StaleError(f"{label} is stale: {'; '.join(reasons)}. Run `deception refresh`.")
+        return self.store.scan(self.level, node.table, self.stored(node))
+
+
+@cache
+def ancestors(table: Table) -> tuple[Table, ...]:
+    """The table and everything upstream of it, parents first."""
+    inputs = table.inputs.values() if isinstance(table, Artifact) else ()
+    return tuple(dict.fromkeys([*(t for i in inputs for t in ancestors(i.table)), table]))
+
+
+def sources_of(table: Table) -> list[Source]:
+    return [t for t in ancestors(table) if isinstance(t, Source)]
+
+
+def _changed(was: dict[str, Any], now: dict[str, Any]) -> list[str]:
+    return sorted(key for key in was | now if was.get(key) != now.get(key))

@@ -1,0 +1,1 @@
+"""Deception+ and Surprise+: how hard a pitcher is to guess."""
