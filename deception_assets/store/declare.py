@@ -75,6 +75,7 @@ class Input:
     table: Table
     scope: Literal["same", "previous", "earlier", "calibration", "latest"] = "same"
     required: bool = True
+    shift: int = 0  # seasons after the calibration season
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -135,6 +136,11 @@ def earlier(table: Table) -> Input:
 def calibration(table: Table) -> Input:
     """The calibration season's table; if it is `by_date`, only up to the last calibration date."""
     return Input(table, "calibration")
+
+
+def before_calibration(table: Table) -> Input:
+    """The table of the season before the calibration season, or None."""
+    return Input(table, "calibration", required=False, shift=-1)
 
 
 def latest(table: Table, required: bool = True) -> Input:

@@ -98,7 +98,7 @@ class Plan:
                 seasons = list(range(self._first_season(given.table, season), season))
             case "calibration":
                 own = self.available(Node(self.raw, season))
-                seasons = [self.calibration(season).season] if own else []
+                seasons = [self.calibration(season).season + given.shift] if own else []
             case "latest":
                 seasons = [s for s in self.built(given.table) if self._has(given.table, s)][-1:]
         return [Node(given.table, s) for s in seasons if self._has(given.table, s)]
@@ -125,7 +125,7 @@ class Plan:
         settings = self.settings_of(artifact).model_dump(mode="json", include=read)
         declared = [
             [(column.name, str(column.dtype)) for column in artifact.columns],
-            [(k, i.table.name, i.scope, i.required) for k, i in artifact.inputs.items()],
+            [(k, i.table.name, i.scope, i.required, i.shift) for k, i in artifact.inputs.items()],
             list(artifact.key),
             artifact.by_date,
         ]
