@@ -6,6 +6,16 @@ CLASSES = (
 # Pitchouts, intentional balls and unknown pitches: the pitcher chose no pitch.
 NOT_CHOICES = ("PO", "IN", "AB", "UN")
 
+# Classes that batters prepare for alike.
+FAMILIES = {
+    "four_seam": ("FF",),
+    "sinker": ("SI", "FT"),
+    "cutter": ("FC",),
+    "slider": ("SL", "ST", "SV"),
+    "curve": ("CU", "KC", "CS"),
+    "change": ("CH", "FS", "FO"),
+}
+
 PITCH_NAMES = {
     "FF": "four-seamer", "SI": "sinker", "FT": "two-seamer", "FC": "cutter", "FS": "splitter",
     "CH": "changeup", "SL": "slider", "CU": "curveball", "KC": "knuckle curve", "ST": "sweeper",

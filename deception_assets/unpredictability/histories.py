@@ -1,0 +1,130 @@
+"""Outings, their histories, and which of them can be scored."""
+
+from datetime import date
+
+import numpy as np
+import polars as pl
+
+from deception_assets.pitches.schema import PITCH_ORDER
+from deception_assets.pitches.vocabulary import AUTOMATIC
+from deception_assets.unpredictability.sample import FIT_KEY, Sample
+
+HISTORY = 500
+MIN_HISTORY = 100
+MIN_TEST = 5
+STARTER_PITCHES = 50
+FULL_SHARE = 0.05  # a class thrown this often counts wholly toward the arsenal
+
+
+def choices(features: pl.LazyFrame, model: str) -> pl.LazyFrame:
+    """The pitches that a model looks at."""
+    return features if model == "reference" else features.filter("is_choice")
+
+
+def outing_sample(features: pl.LazyFrame, outings: pl.DataFrame, model: str) -> Sample:
+    """A fit for each outing, on his last pitches before that date. `features` span the seasons."""
+    pitches = (
+        choices(features, model)
+        .filter(pl.col("pitcher_id").is_in(outings["pitcher_id"].unique().implode()))
+        .collect()
+        .sort("pitcher_id", *PITCH_ORDER)
+    )
+
+    def place(rows: pl.DataFrame, day: pl.Expr) -> np.ndarray:
+        return rows.select(pl.col("pitcher_id") * 100_000 + day).to_series().to_numpy()
+
+    day = pl.col("game_date").cast(pl.Int64)
+    places = place(pitches, day)
+    debut, test, test_stop = (
+        places.searchsorted(place(outings, bound)) for bound in (day * 0, day, day + 1)
+    )
+    past = np.maximum(debut, test - HISTORY)
+    fits = outings.with_columns(past=past, past_stop=test, test=test, test_stop=test_stop)
+    return Sample(pitches, fits.sort("pitcher_id", "game_date"))
+
+
+def evaluated_sample(features: pl.LazyFrame, outings: pl.LazyFrame, model: str) -> Sample:
+    evaluated = outings.filter(pl.col("status") == "evaluated").select(FIT_KEY)
+    return outing_sample(features, evaluated.collect(), model)
+
+
+def describe_fits(sample: Sample, model: str) -> pl.DataFrame:
+    """The fits, with the sizes of their histories, tests and arsenals."""
+    past, test = sample.counts
+    n_history, known = past.sum(axis=1), sample.known(model)
+    shares = past / np.maximum(n_history, 1)[:, None]
+    arsenal = np.maximum(2, np.minimum(1, shares / FULL_SHARE).sum(axis=1))
+    return sample.fits.with_columns(
+        n_history=n_history,
+        n_pitches=test.sum(axis=1),
+        n_pitches_test=(test * known).sum(axis=1),
+        n_new_pitches=(test * (past == 0)).sum(axis=1) * (n_history > 0),
+        n_past_classes=(past > 0).sum(axis=1),
+        n_classes=known.sum(axis=1),
+        arsenal_size=known.sum(axis=1).astype(float) if model == "reference" else arsenal,
+    )
+
+
+def outings(
+    pitches: pl.LazyFrame, features: pl.LazyFrame, model: str, since: date = date.min
+) -> pl.DataFrame:
+    """Everyone who pitched on each date from `since`, with his role and status."""
+    slim = features.select("pitcher_id", *PITCH_ORDER, "pitch_class", "is_choice")
+    sample = outing_sample(slim, _roles(pitches.filter(pl.col("game_date") >= since)), model)
+    past, stop = sample.windows[:, 0], sample.windows[:, 1]
+    days = np.r_[0, sample.array("game_date").cumsum(dtype=np.int64)]
+    new_year = sample.pitches["game_date"].dt.year().to_numpy().cumsum(dtype=np.int64)
+    years = np.r_[0, new_year]
+    n_history, today = pl.col("n_history"), pl.col("game_date")
+    status = (
+        pl.when("incomplete").then(pl.lit("incomplete"))
+        .when(n_history == 0).then(pl.lit("debut_no_history"))
+        .when(n_history < MIN_HISTORY).then(pl.lit("insufficient_history"))
+        .when(pl.col("n_pitches_test") < MIN_TEST).then(pl.lit("insufficient_test_pitches"))
+        .when(pl.col("n_past_classes") == 1).then(pl.lit("single_pitch_type"))
+        .otherwise(pl.lit("evaluated"))
+    )  # fmt: skip
+    return (
+        describe_fits(sample, model)
+        .with_columns(
+            status=status,
+            n_pitches="thrown",
+            history_age=today.cast(pl.Int64) - pl.Series(days[stop] - days[past]) / n_history,
+            last_season_share=today.dt.year() - pl.Series(years[stop] - years[past]) / n_history,
+        )
+        .with_columns(
+            n_pitches_test=pl.when(pl.col("status") == "evaluated")
+            .then("n_pitches_test")
+            .otherwise("thrown")
+        )
+        .fill_nan(None)
+        .sort(FIT_KEY)
+    )
+
+
+def _roles(pitches: pl.LazyFrame) -> pl.DataFrame:
+    # Judged by the situation, so that a reliever isn't a starter in an export of him alone.
+    opening = (
+        (pl.col("inning") == 1)
+        & (pl.col("outs_when_up") == 0)
+        & pl.struct("game_pk", "inning_topbot").is_first_distinct()
+    )
+    return (
+        pitches.filter(~pl.col("description").is_in(AUTOMATIC))
+        .with_columns(opening=opening)
+        .group_by("game_date", "game_pk", pitcher_id="pitcher")
+        .agg(
+            pl.col("game_type").first(),
+            pl.col("opening", "incomplete").any(),
+            thrown=pl.col("pitch_type").count(),
+        )
+        .group_by(FIT_KEY)
+        .agg(
+            pl.col("game_type").min(),
+            pl.col("incomplete").any(),
+            pl.col("thrown").sum(),
+            started=(pl.col("opening") | (pl.col("thrown") > STARTER_PITCHES)).any(),
+        )
+        .with_columns(role=pl.when("started").then(pl.lit("starter")).otherwise(pl.lit("reliever")))
+        .collect()
+    )
