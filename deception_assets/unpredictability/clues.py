@@ -99,7 +99,10 @@ def gather_clues(sample: Sample, own: np.ndarray) -> Clues:
     keys, n_keys = _keys(pitches)
     counted = pitches.with_columns(**COUNTED).select(*COUNTED).to_numpy(order="c")
     rules = np.array(
-        [(m.today, m.prior, 0.5 ** (1 / m.half_life), list(COUNTED).index(m.only)) for m in MEMORIES]
+        [
+            (m.today, m.prior, 0.5 ** (1 / m.half_life), list(COUNTED).index(m.only))
+            for m in MEMORIES
+        ]
     )
     family = np.array([_family(name) for name in CLASS_NAMES])
     diets = np.c_[pitches[rows].select(DIETS).to_numpy(), np.zeros(len(rows), np.float32)]
@@ -117,7 +120,9 @@ def gather_clues(sample: Sample, own: np.ndarray) -> Clues:
         )  # fmt: skip
 
     list(in_threads(fill, slices(len(known), FITS_AT_ONCE)))
-    return Clues(inputs, np.log(own[pitch, classes] + 1e-6), classes.astype(np.int8), starts, answers)
+    return Clues(
+        inputs, np.log(own[pitch, classes] + 1e-6), classes.astype(np.int8), starts, answers
+    )
 
 
 def _family(name: str) -> int:
@@ -128,7 +133,9 @@ def _keys(pitches: pl.DataFrame) -> tuple[np.ndarray, int]:
     """For each pitch and memory, a slot that it shares with the pitches that are alike."""
     names = dict.fromkeys(name for memory in MEMORIES for name in memory.shared)
     codes = pitches.select(
-        (pl.col(name).rank("dense") if name == "batter" else pl.col(name).to_physical()).cast(pl.Int32)
+        (pl.col(name).rank("dense") if name == "batter" else pl.col(name).to_physical()).cast(
+            pl.Int32
+        )
         for name in names
     )
     keys, n_keys = np.zeros((len(MEMORIES), pitches.height), np.int32), 0

@@ -1,7 +1,5 @@
 """Outings, their histories, and which of them can be scored."""
 
-from datetime import date
-
 import numpy as np
 import polars as pl
 
@@ -65,16 +63,13 @@ def describe_fits(sample: Sample, model: str) -> pl.DataFrame:
     )
 
 
-def outings(
-    pitches: pl.LazyFrame, features: pl.LazyFrame, model: str, since: date = date.min
-) -> pl.DataFrame:
-    """Everyone who pitched on each date from `since`, with his role and status."""
+def list_outings(pitches: pl.LazyFrame, features: pl.LazyFrame, model: str) -> pl.DataFrame:
+    """Everyone who pitched on each date of `pitches`, with his role and status."""
     slim = features.select("pitcher_id", *PITCH_ORDER, "pitch_class", "is_choice")
-    sample = outing_sample(slim, _roles(pitches.filter(pl.col("game_date") >= since)), model)
+    sample = outing_sample(slim, _roles(pitches), model)
     past, stop = sample.windows[:, 0], sample.windows[:, 1]
     days = np.r_[0, sample.array("game_date").cumsum(dtype=np.int64)]
-    new_year = sample.pitches["game_date"].dt.year().to_numpy().cumsum(dtype=np.int64)
-    years = np.r_[0, new_year]
+    years = np.r_[0, sample.pitches["game_date"].dt.year().to_numpy().cumsum(dtype=np.int64)]
     n_history, today = pl.col("n_history"), pl.col("game_date")
     status = (
         pl.when("incomplete").then(pl.lit("incomplete"))

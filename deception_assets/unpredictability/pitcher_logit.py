@@ -1,14 +1,13 @@
 """Each pitcher's own multinomial logit: fitted as a table of weights, and read back to predict."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
 
 from deception_assets.settings import Settings
 from deception_assets.unpredictability import solver
-from deception_assets.unpredictability.design import INTERCEPT, Design, design
+from deception_assets.unpredictability.design import INTERCEPT, design
 from deception_assets.unpredictability.sample import (
+    CLASS_NAMES,
     FIT_KEY,
     Sample,
     class_array,
@@ -55,30 +54,15 @@ def fit_pitchers(sample: Sample, settings: Settings) -> pl.DataFrame:
     return pl.concat(in_threads(fit, slices(len(sample.windows), FITS_AT_ONCE)))
 
 
-@dataclass(frozen=True)
-class Logits:
-    """Stored weights, lined up with a sample's rows."""
-
-    design: Design
-    starts: np.ndarray  # by fit, its first row of `terms` and `weights`
-    terms: np.ndarray
-    weights: np.ndarray
-
-    @classmethod
-    def load(cls, sample: Sample, models: pl.DataFrame, settings: Settings) -> "Logits":
-        plan = design(sample.pitches, settings.feature_names)
-        rows = sample.numbered(models)
-        starts = rows["fit"].to_numpy().searchsorted(np.arange(sample.fits.height + 1))
-        terms = rows["term"].cast(pl.Enum(plan.terms)).to_physical().to_numpy().astype(np.int32)
-        return cls(plan, starts, terms, class_array(rows))
-
-    def chances(self, ranges: np.ndarray, fits: slice = slice(0, None)) -> np.ndarray:
-        """Probabilities by class for each fit's range of rows. A level never seen weighs nothing."""
-        ranges = np.ascontiguousarray(ranges[fits])
-        chances = np.zeros(((ranges[:, 1] - ranges[:, 0]).sum(), solver.LANES), np.float32)
-        _, by_term = solver.workspace(1, len(self.design.terms))
-        solver.predict_ranges(
-            self.design.codes, self.design.numbers, ranges, self.starts[fits.start :],
-            self.terms, self.weights, by_term[0], chances,
-        )  # fmt: skip
-        return chances[:, : self.weights.shape[1]]
+def own_chances(sample: Sample, models: pl.DataFrame, settings: Settings) -> np.ndarray:
+    """Each test pitch's probabilities by class. A level that was never seen weighs nothing."""
+    plan, rows = design(sample.pitches, settings.feature_names), sample.numbered(models)
+    starts = rows["fit"].to_numpy().searchsorted(np.arange(sample.fits.height + 1))
+    terms = rows["term"].cast(pl.Enum(plan.terms)).to_physical().to_numpy().astype(np.int32)
+    chances = np.zeros((len(sample.tested[0]), solver.LANES), np.float32)
+    _, by_term = solver.workspace(1, len(plan.terms))
+    solver.predict_windows(
+        plan.codes, plan.numbers, sample.windows, starts, terms, class_array(rows), by_term[0],
+        chances,
+    )  # fmt: skip
+    return np.ascontiguousarray(chances[:, : len(CLASS_NAMES)])

@@ -62,7 +62,9 @@ def fill_clues(
             for m in range(n_memories):
                 key, stamp = keys[m, i], day if rules[m, 0] else fit + 1
                 if rules[m, 0] or owner[key] != stamp:
-                    fade = fading[m, min(i - written[key], LONGEST_GAP)] if owner[key] == stamp else 0
+                    fade = (
+                        fading[m, min(i - written[key], LONGEST_GAP)] if owner[key] == stamp else 0
+                    )
                     owner[key], written[key] = stamp, i
                     for k in range(n):
                         used[key, k] *= fade

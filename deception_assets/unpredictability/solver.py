@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import extending, njit, types
 from numba.core.cgutils import get_or_insert_function
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 LANES = 16
 MAX_NEWTON_STEPS = 60
@@ -21,6 +21,7 @@ CG_REDUCTION = 0.02  # of the squared residual: an exact Newton step isn't worth
 
 Array = np.ndarray
 jit = njit(cache=True, nogil=True, error_model="numpy")
+intrinsic: Any = extending.intrinsic  # callers leave out its first argument
 VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
@@ -227,7 +228,7 @@ def _evaluate(rows: Any, ridge: Array, thrown: Array, by_row: Array, by_term: Ar
 
 @njit(cache=True, error_model="numpy", inline="always")
 def _softmax(matrix: Array, row: int, thrown: Array) -> float:
-    """Turn a row of logits, zero outside `thrown`, into probabilities. Returns the log normaliser."""
+    """Turn logits, zero outside `thrown`, into probabilities. Returns the log normaliser."""
     top, scale = matrix[row, thrown[0]], np.float32(0)
     for k in thrown:
         top = max(top, matrix[row, k])
@@ -244,7 +245,13 @@ def _newton_step(rows: Any, ridge: Array, chances: Array, counts: Array, by_term
     """Solve Hessian·step = descent roughly, into `by_term[1]`. Returns the Newton decrement."""
     starts, columns, values = rows
     step, free, residual, mass = by_term[1], load(by_term[2], 0), by_term[3], by_term[4]
-    guess, direction, curved, inverse, tilt = by_term[5], by_term[6], by_term[7], by_term[8], by_term[9]
+    guess, direction, curved, inverse, tilt = (
+        by_term[5],
+        by_term[6],
+        by_term[7],
+        by_term[8],
+        by_term[9],
+    )
     # A term's own block of the Hessian is close to diagonal minus rank one, which inverts cheaply.
     for term in range(len(ridge)):
         m = load(mass, term)
@@ -289,13 +296,13 @@ def _newton_step(rows: Any, ridge: Array, chances: Array, counts: Array, by_term
 
 
 @jit
-def predict_ranges(
-    codes: Array, numbers: Array, ranges: Array, starts: Array, terms: Array, weights: Array,
+def predict_windows(
+    codes: Array, numbers: Array, windows: Array, starts: Array, terms: Array, weights: Array,
     table: Array, chances: Array,
 ) -> None:  # fmt: skip
-    """Fill `chances` for each range of rows, from its run of `weights`. NaN marks an unseen class."""
+    """Fill `chances` for each test, from its run of `weights`. NaN marks an unseen class."""
     thrown, row = np.zeros(LANES, np.int64), 0
-    for fit in range(len(ranges)):
+    for fit in range(len(windows)):
         for term in range(len(table)):
             store(table, term, splat(0))
         n_thrown = 0
@@ -305,7 +312,7 @@ def predict_ranges(
                 n_thrown += 1
                 for at in range(starts[fit], starts[fit + 1]):
                     table[terms[at], k] = weights[at, k]
-        for i in range(ranges[fit, 0], ranges[fit, 1]):
+        for i in range(windows[fit, 2], windows[fit, 3]):
             logit = load(table, 0)
             for number in range(numbers.shape[1]):
                 logit = logit + splat(numbers[i, number]) * load(table, 1 + number)

@@ -1,0 +1,63 @@
+"""Oddities in the unpredictability tables. Each function returns the odd rows."""
+
+import polars as pl
+
+from deception_assets.levels import Level
+from deception_assets.settings import load_settings
+from deception_assets.store.declare import Check
+from deception_assets.store.folder import Store
+
+
+def _sums_off(scores: pl.LazyFrame, *_: object) -> pl.DataFrame:
+    totals = {name: pl.sum_horizontal(pl.col(f"^{name}_[A-Z]+$")) for name in ("p", "base")}
+    return (
+        scores.select("game_pk", "at_bat_number", "pitch_number", **totals)
+        .filter(pl.any_horizontal((pl.col(name) - 1).abs() > 1e-4 for name in totals))
+        .collect()
+    )
+
+
+def _losing_months(scores: pl.LazyFrame, *_: object) -> pl.DataFrame:
+    return (
+        scores.group_by(month=pl.col("game_date").dt.month())
+        .agg(pl.col("surp_model", "surp_base").mean(), pitches=pl.len())
+        .filter(pl.col("surp_model") > pl.col("surp_base"), pl.col("pitches") >= 1000)
+        .sort("month")
+        .collect()
+    )
+
+
+def _scales_off(seasons: pl.LazyFrame, *_: object) -> pl.DataFrame:
+    value = pl.col("value")
+    return (
+        seasons.filter(pl.col("n_pitches_test") >= 200)
+        .unpivot(["deception_plus", "surprise_plus"], variable_name="score")
+        .group_by("score")
+        .agg(mean=value.mean(), sd=value.std(), pitchers=value.count())
+        .filter(pl.col("pitchers") >= 30)
+        .filter(~(pl.col("mean").is_between(95, 105) & pl.col("sd").is_between(7, 14)))
+        .collect()
+    )
+
+
+def _blank_scales(scales: pl.LazyFrame, *_: object) -> pl.DataFrame:
+    return scales.filter(pl.col("sd").is_null()).select("unit", "metric", "n_pitchers").collect()
+
+
+def _unnested(_: pl.LazyFrame, store: Store, level: Level, season: int) -> pl.DataFrame:
+    from deception_assets.unpredictability.design import unnested_keys
+
+    settings = load_settings(store.root)
+    keys = unnested_keys(settings.feature_names, settings.baseline_keys)
+    return pl.DataFrame({"baseline_key": keys}, {"baseline_key": pl.String})
+
+
+SUM_TO_ONE = Check("probabilities_sum_to_1", "Each pitch's probabilities sum to 1.", _sums_off)
+BEATS_BASELINE = Check(
+    "beats_baseline",
+    "The model is less surprised than its baseline in each month. `reference` seldom is.",
+    _losing_months,
+)
+NEAR_100 = Check("scale_near_100", "Season scores have a mean near 100, SD near 10.", _scales_off)
+HAS_SCALE = Check("has_scale", "There are enough pitchers for each plus scale.", _blank_scales)
+NESTED = Check("nested", "Every baseline key is a factor in `feature_names`.", _unnested)

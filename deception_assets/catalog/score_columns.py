@@ -1,0 +1,121 @@
+"""The columns of the unpredictability tables."""
+
+import polars as pl
+
+from deception_assets.catalog.shared_columns import (
+    GAME_DATE,
+    GAME_TYPE,
+    PITCH_KEY_COLUMNS,
+    PITCHER_ID,
+    PITCHER_NAME,
+)
+from deception_assets.pitches.features import PitchClass
+from deception_assets.pitches.vocabulary import CLASSES
+from deception_assets.store.columns import Column
+
+STATUSES = (
+    "evaluated", "incomplete", "debut_no_history", "insufficient_history",
+    "insufficient_test_pitches", "single_pitch_type",
+)  # fmt: skip
+NATS = (0, 100)
+
+
+def number(name: str, doc: str, between: tuple[float, float] | None = None) -> Column:
+    return Column(name, pl.Float64, doc, nullable=True, between=between)
+
+
+def by_class(doc: str, prefix: str = "") -> list[Column]:
+    return [Column(prefix + name, pl.Float32, doc.format(name), nullable=True) for name in CLASSES]
+
+
+ROLE = Column("role", pl.String, "starter or reliever", among=("starter", "reliever"))
+STATUS = Column("status", pl.String, "evaluated, or why not", among=STATUSES)
+TEAM = Column("team", pl.String, "The last team he pitched for", nullable=True)
+P_THROWS = Column("p_throws", pl.String, "The hand he throws with most")
+N_TEST = Column("n_pitches_test", pl.Int32, "Pitches scored")
+N_NEW = Column("n_new_pitches", pl.Int32, "Pitches of a class that his history lacks")
+N_CLASSES = Column("n_classes", pl.Int32, "Classes that the model chose among", nullable=True)
+ARSENAL_SIZE = number("arsenal_size", "Classes that count toward Surprise+")
+HISTORY_AGE = [
+    number("history_age", "The history's mean age in days"),
+    number("last_season_share", "The share of the history from the season before"),
+]
+
+OUTING = [
+    GAME_DATE,
+    GAME_TYPE,
+    ROLE,
+    STATUS,
+    Column("n_history", pl.Int32, "Pitches in his history"),
+    Column("n_pitches", pl.Int32, "Pitches thrown"),
+    N_NEW,
+    *HISTORY_AGE,
+]
+
+# The original program's columns come first, in its order.
+SCORES = [
+    PITCHER_ID,
+    PITCHER_NAME,
+    Column("total_pitches", pl.Int32, "History plus test for an outing; all he threw for a season"),
+    N_TEST,
+    number("mean_surp_model", "The model's mean surprise, in nats", NATS),
+    number("mean_surp_base", "The baseline's mean surprise, in nats", NATS),
+    number("ppi", "1 − the ratio, clipped", (-1, 1)),
+    number("unpredictability_ratio", "The model's surprise over the baseline's"),
+    number("surp_excess", "The model's surprise minus the baseline's"),
+    N_CLASSES,
+    number("normed_surprise", "The model's surprise over ln(arsenal_size)"),
+    number("deception_plus", "How unpredictable he is beyond count and handedness; 100 ± 10"),
+    number("surprise_plus", "How near a coin flip among his own pitches; 100 ± 10"),
+    ARSENAL_SIZE,
+    Column("provisional", pl.Boolean, "The scale comes from this unfinished season"),
+]
+
+CONTEXT = [
+    TEAM,
+    P_THROWS,
+    number(
+        "deception_plus_reliability", "The real share of the spread at this sample size", (0, 1)
+    ),
+    number("surprise_plus_reliability", "The real share of the spread at this sample size", (0, 1)),
+    Column("note", pl.String, "Why the plus scores are blank, if they are", nullable=True),
+]
+
+SEASON = [
+    *SCORES,
+    Column("season", pl.Int32, "The year"),
+    ROLE,
+    STATUS,
+    Column("n_outings", pl.Int32, "Dates that he pitched on"),
+    Column("n_evaluated", pl.Int32, "Those that were scored"),
+    N_NEW,
+    number("n_history", "His mean history, in pitches"),
+    *HISTORY_AGE,
+    *(
+        number(f"{score}_{end}", f"The {end} end of a 95% interval")
+        for score in ("deception_plus", "surprise_plus")
+        for end in ("low", "high")
+    ),
+    *CONTEXT,
+]
+
+PITCH_SCORES = [
+    *PITCH_KEY_COLUMNS,
+    GAME_DATE,
+    GAME_TYPE,
+    PITCHER_ID,
+    Column("pitch_class", PitchClass, "What he threw"),
+    Column("expected_class", PitchClass, "What the model thought likeliest"),
+    Column("surp_model", pl.Float64, "The model's surprise, in nats", between=NATS),
+    Column("surp_base", pl.Float64, "The baseline's surprise", between=NATS),
+    Column("surp_own", pl.Float32, "The surprise of his own logit, without the league layer"),
+    Column("surp_prior", pl.Float32, "The surprise of his overall mix"),
+    *by_class("The model's probability of {}, after shrinkage", "p_"),
+    *by_class("The baseline's probability of {}, after shrinkage", "base_"),
+]
+
+LAYER = [
+    Column("fold", pl.Int8, "Scores pitchers whose id leaves this remainder; fitted on the others"),
+    Column("n_pitches", pl.Int32, "Pitches that it learnt from"),
+    Column("weights", pl.List(pl.Float32), "The network's weights, layer by layer"),
+]

@@ -1,0 +1,188 @@
+"""From outings to each pitch's surprise."""
+
+from typing import Any
+
+import polars as pl
+
+from deception_assets.catalog import score_columns as columns
+from deception_assets.catalog.features import both_seasons, pitch_features, to_build
+from deception_assets.catalog.pitches import season_pitches
+from deception_assets.catalog.score_checks import BEATS_BASELINE, NESTED, SUM_TO_ONE
+from deception_assets.catalog.shared_columns import GAME_DATE, PITCHER_ID
+from deception_assets.pitches.schema import PITCH_ORDER
+from deception_assets.settings import Settings
+from deception_assets.store.columns import Column
+from deception_assets.store.declare import Job, artifact, before_calibration, calibration, previous
+
+GROUP = "unpredictability"
+OUTING_KEY = ["game_date", "pitcher_id"]
+HISTORY: dict[str, Any] = {"features": pitch_features, "before": previous(pitch_features)}
+CALIBRATION_HISTORY = {
+    "features": calibration(pitch_features),
+    "before": before_calibration(pitch_features),
+}
+
+Rows = pl.LazyFrame
+
+
+@artifact(
+    group=GROUP,
+    inputs={"pitches": season_pitches, **HISTORY},
+    columns=[PITCHER_ID, *columns.OUTING, columns.N_TEST, columns.N_CLASSES, columns.ARSENAL_SIZE],
+    key=OUTING_KEY,
+    by_date=True,
+)
+def outings(job: Job, pitches: Rows, features: Rows, before: Rows | None) -> pl.DataFrame:
+    """Everyone who pitched on each date: his role, his history, and whether he can be scored."""
+    from deception_assets.unpredictability.histories import list_outings
+
+    return list_outings(to_build(job, pitches), both_seasons(features, before), job.settings.model)
+
+
+@artifact(
+    group=GROUP,
+    inputs={"days": outings, **HISTORY},
+    columns=[
+        GAME_DATE,
+        PITCHER_ID,
+        Column("term", pl.String, "The intercept, a scaled number, or feature=level"),
+        *columns.by_class("The term's weight for {}; blank if his history has none"),
+    ],
+    key=[*OUTING_KEY, "term"],
+    by_date=True,
+)
+def pitcher_models(job: Job, days: Rows, features: Rows, before: Rows | None) -> pl.DataFrame:
+    """A multinomial logit for each evaluated outing, fitted on his last 500 pitches before it."""
+    from deception_assets.unpredictability.histories import evaluated_sample
+    from deception_assets.unpredictability.pitcher_logit import fit_pitchers
+
+    history = both_seasons(features, before)
+    sample = evaluated_sample(history, to_build(job, days), job.settings.model)
+    return fit_pitchers(sample, job.settings)
+
+
+@artifact(
+    group=GROUP,
+    inputs={"days": outings, **HISTORY},
+    columns=[
+        GAME_DATE,
+        PITCHER_ID,
+        Column("kind", pl.String, "marginal, conditional, hybrid or adaptive"),
+        Column("cell", pl.String, "The values of the baseline's keys"),
+        Column("n_history", pl.Int32, "Pitches of his history in the cell"),
+        *columns.by_class("The probability of {}"),
+    ],
+    key=[*OUTING_KEY, "kind", "cell"],
+    by_date=True,
+    checks=[NESTED],
+)
+def baseline_tables(job: Job, days: Rows, features: Rows, before: Rows | None) -> pl.DataFrame:
+    """Every kind of baseline, for each evaluated outing and each cell that came up in it."""
+    from deception_assets.unpredictability import baselines
+    from deception_assets.unpredictability.histories import evaluated_sample
+
+    history = both_seasons(features, before)
+    sample = evaluated_sample(history, to_build(job, days), job.settings.model)
+    return baselines.baseline_tables(sample, job.settings)
+
+
+@artifact(
+    group=GROUP,
+    inputs={
+        "days": calibration(outings),
+        "models": calibration(pitcher_models),
+        **CALIBRATION_HISTORY,
+    },
+    columns=columns.LAYER,
+    key=["fold"],
+)
+def league_model(
+    job: Job, days: Rows, models: Rows, features: Rows, before: Rows | None
+) -> pl.DataFrame:
+    """What pitchers have in common, learnt on the calibration season and cross-fitted by pitcher.
+
+    It has no rows under `reference`, or with too little data.
+    """
+    from deception_assets.unpredictability.scoring import fit_league
+
+    return fit_league(both_seasons(features, before), days, job.settings, models)
+
+
+@artifact(
+    group=GROUP,
+    inputs={
+        "days": outings,
+        "models": pitcher_models,
+        "tables": baseline_tables,
+        "layer": league_model,
+        **HISTORY,
+    },
+    columns=columns.PITCH_SCORES,
+    key=PITCH_ORDER,
+    by_date=True,
+    checks=[SUM_TO_ONE, BEATS_BASELINE],
+)
+def pitch_scores(
+    job: Job,
+    days: Rows,
+    models: Rows,
+    tables: Rows,
+    layer: Rows,
+    features: Rows,
+    before: Rows | None,
+) -> pl.DataFrame:
+    """What the model and the baseline expected of each pitch, and how surprised they were."""
+    from deception_assets.unpredictability.histories import evaluated_sample
+    from deception_assets.unpredictability.scoring import score_pitches
+
+    history, new = both_seasons(features, before), pl.col("game_date") >= job.since
+    sample = evaluated_sample(history, to_build(job, days), job.settings.model)
+    return score_pitches(
+        sample, models.filter(new).collect(), tables.filter(new), layer.collect(), job.settings
+    )
+
+
+def other_model(settings: Settings) -> Settings:
+    """The model that is not in use, with its own defaults."""
+    other = "reference" if settings.model == "pooled" else "pooled"
+    return Settings.model_validate({"model": other, "seed": settings.seed})
+
+
+@artifact(
+    group="validation",
+    inputs={"pitches": calibration(season_pitches), **CALIBRATION_HISTORY},
+    columns=columns.LAYER,
+    key=["fold"],
+    view=other_model,
+)
+def rival_league_model(
+    job: Job, pitches: Rows, features: Rows, before: Rows | None
+) -> pl.DataFrame:
+    """The league layer of the model that is not in use. It has no rows if that is `reference`."""
+    from deception_assets.unpredictability.histories import list_outings
+    from deception_assets.unpredictability.scoring import fit_league
+
+    history = both_seasons(features, before)
+    days = list_outings(to_build(job, pitches), history, job.settings.model)
+    return fit_league(history, days.lazy(), job.settings)
+
+
+@artifact(
+    group="validation",
+    inputs={"pitches": season_pitches, "layer": rival_league_model, **HISTORY},
+    columns=columns.PITCH_SCORES,
+    key=PITCH_ORDER,
+    by_date=True,
+    view=other_model,
+)
+def rival_scores(
+    job: Job, pitches: Rows, layer: Rows, features: Rows, before: Rows | None
+) -> pl.DataFrame:
+    """Pitch scores from the model that is not in use, at its defaults, to compare the two."""
+    from deception_assets.unpredictability.histories import evaluated_sample, list_outings
+    from deception_assets.unpredictability.scoring import fit_and_score
+
+    history = both_seasons(features, before)
+    days = list_outings(to_build(job, pitches), history, job.settings.model)
+    sample = evaluated_sample(history, days.lazy(), job.settings.model)
+    return fit_and_score(sample, layer.collect(), job.settings)
