@@ -3,13 +3,15 @@
 import polars as pl
 
 from deception_assets.catalog.shared_columns import PITCHER_ID
+from deception_assets.forecast.columns import COUNTS, LEADERBOARDS, TABLE
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import Source
 
-COUNTS = (
-    "games", "games_started", "outs", "earned_runs", "batters_faced", "strikeouts", "walks",
-    "hit_batters", "home_runs",
-)  # fmt: skip
+
+def _as_given(schema: pl.Schema, doc: str) -> list[Column]:
+    others = {name: dtype for name, dtype in schema.items() if name != PITCHER_ID.name}
+    return [PITCHER_ID, *(Column(n, dtype, doc, nullable=True) for n, dtype in others.items())]
+
 
 official_lines = Source(
     name="official_lines",
@@ -21,5 +23,30 @@ official_lines = Source(
         Column("birth_date", pl.Date, "His date of birth", nullable=True),
         *(Column(name, pl.Int32, "Official season total") for name in COUNTS),
     ],
+    key=["pitcher_id"],
+)
+
+line_status = Source(
+    name="line_status",
+    description="Whether the official lines were downloaded after the season's end.",
+    group="forecast",
+    columns=[Column("season", pl.Int32, "The season"), Column("final", pl.Boolean, "They were")],
+    key=["season"],
+)
+
+imported_lines = Source(
+    name="imported_lines",
+    description="Season tables brought in by `deception import`, such as FanGraphs' exports.",
+    group="forecast",
+    columns=_as_given(TABLE, "As in the imported table"),
+    key=["pitcher_id"],
+)
+
+savant_leaderboards = Source(
+    name="savant_leaderboards",
+    description="Exit velocity, launch angle and xERA from Savant's season leaderboards, through "
+    "pybaseball. MLB only.",
+    group="forecast",
+    columns=_as_given(LEADERBOARDS, "As on Savant's leaderboard"),
     key=["pitcher_id"],
 )

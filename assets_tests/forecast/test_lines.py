@@ -1,0 +1,112 @@
+from datetime import date
+
+import polars as pl
+import pytest
+
+from assets_tests.forecast import league
+from deception_assets.forecast.columns import COUNTS
+from deception_assets.forecast.lines import combine_lines
+
+OFFICIAL = pl.DataFrame(
+    [
+        (1, "One", date(1994, 7, 1), 30, 30, 300, 40, 400, 100, 20, 5, 10),
+        (2, "Two", date(1994, 6, 30), 50, 0, 150, 35, 200, 40, 30, 0, 10),
+    ],
+    schema=["pitcher_id", "pitcher_name", "birth_date", *COUNTS],
+    orient="row",
+)
+BOARDS = pl.DataFrame(
+    {"pitcher_id": 1, "batted_balls": 270, "avg_exit_velocity": 88.0, "avg_launch_angle": 10.0,
+     "xera": 3.1}
+)  # fmt: skip
+TABLE = pl.DataFrame(
+    {"pitcher_id": 1, "outs": 300, "fip": 9.5, "avg_exit_velocity": 87.0, "avg_launch_angle": 9.0}
+)
+
+
+def pitches(share=1.0):
+    def rows(pitcher, n, events, kind="S", bb_type=None, speed=None, angle=None, game="R"):
+        row = (pitcher, game, events, kind, bb_type, speed, angle, "FF", 95.0)
+        return [row] * round(n * share)
+
+    data = [
+        *rows(1, 125, "strikeout"),
+        *rows(1, 150, "field_out", "X", "ground_ball", 80.0, 0.0),
+        *rows(1, 40, "field_out", "X", "fly_ball", 100.0, 40.0),
+        *rows(1, 10, "field_out", "X", "popup", 100.0, 40.0),
+        *rows(1, 75, "single", "X", "line_drive"),  # untracked
+        *rows(1, 50, None, "S", None, 60.0, 70.0),  # fouls
+        *rows(1, 50, "single", "X", "fly_ball", 115.0, 20.0, game="S"),
+        *rows(2, 150, "strikeout"),
+        *rows(2, 50, "field_out", "X", "fly_ball", 90.0, 30.0),
+    ]
+    names = (
+        "pitcher game_type events type bb_type launch_speed launch_angle pitch_type release_speed"
+    )
+    return pl.LazyFrame(data, schema=names.split(), orient="row", infer_schema_length=None)
+
+
+def first(**sources):
+    return combine_lines(2024, OFFICIAL, **sources).row(0, named=True)
+
+
+def test_estimators_match_formulas_worked_separately():
+    one = first(pitches=pitches())
+    assert (one["avg_exit_velocity"], one["avg_launch_angle"], one["era"]) == (85, 10, 3.6)
+    assert one["fra"] == pytest.approx(-3.44548 - 1.667838 + 0.1894 + 8.364)
+    # The league's ERA is 4.5. Before the shift, his FIP is 0.05 and the other's 2.8.
+    assert one["fip"] == pytest.approx(0.05 + 4.5 - 145 / 150)
+    assert one["xfip"] == pytest.approx(one["fip"])  # both allow a homer in five flies
+    assert one["kwera"] == pytest.approx(3.9)
+    # With g = 0.25 and -0.25, SIERA is -3.5093 and -0.8066675 before the shift.
+    assert one["siera"] == pytest.approx(4.5 + (-3.5093 + 0.8066675) / 3, abs=1e-6)
+
+
+def test_age_is_taken_on_june_30_and_role_from_starts():
+    assert combine_lines(2024, OFFICIAL).select("age", "role").rows() == [
+        (29, "starter"),
+        (30, "reliever"),
+    ]
+
+
+def test_estimators_are_blank_without_their_inputs():
+    one = first()
+    assert [one[name] for name in ("fra", "xfip", "siera", "xera", "contact_source")] == [None] * 5
+
+
+@pytest.mark.parametrize(
+    ("sources", "speed", "named"),
+    [
+        ({"pitches": pitches(), "leaderboards": BOARDS, "table": TABLE}, 85, "pitches"),
+        ({"pitches": pitches(0.96), "leaderboards": BOARDS, "table": TABLE}, 88, "leaderboard"),
+        ({"leaderboards": BOARDS.with_columns(batted_balls=130), "table": TABLE}, 87, "table"),
+        ({"pitches": pitches(0.96), "table": TABLE.with_columns(outs=200)}, None, None),
+    ],
+)
+def test_contact_comes_from_the_best_source_that_is_whole(sources, speed, named):
+    one = first(**sources)
+    assert (one["avg_exit_velocity"], one["contact_source"]) == (speed, named)
+
+
+def test_a_tables_estimators_are_used_as_given_and_its_counts_are_not():
+    one = first(table=TABLE.with_columns(earned_runs=1))
+    assert (one["fip"], one["estimator_source"], one["era"]) == (9.5, "table", 3.6)
+
+
+@pytest.mark.parametrize(
+    ("chosen", "whole"),
+    [
+        (pl.lit(True), True),
+        (pl.col("pitcher_id") <= 30, False),
+        (pl.col("games_started") == 0, False),
+    ],
+)
+def test_only_a_leagues_table_gives_league_constants(chosen, whole):
+    lines = combine_lines(2024, table=league.official(2024).filter(chosen))
+    assert lines["league_wide"].all() == whole
+    assert lines["kwera"].count() == lines["fip"].count() == lines.height * whole
+
+
+def test_a_pitcher_without_an_out_has_no_era_but_his_runs_count():
+    outless = OFFICIAL.with_columns(outs=pl.Series([300, 0]))
+    assert combine_lines(2024, outless).select("era", "fip").rows() == [(3.6, 6.75), (None, None)]

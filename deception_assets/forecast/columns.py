@@ -1,0 +1,34 @@
+"""What a season's line is made from."""
+
+import polars as pl
+
+COUNTS = (
+    "games", "games_started", "outs", "earned_runs", "batters_faced", "strikeouts", "walks",
+    "hit_batters", "home_runs",
+)  # fmt: skip
+CONTACT = ("avg_exit_velocity", "avg_launch_angle")
+# A table may have these without the counts behind them.
+RATES = ("era", "k_pct", "bb_pct", "k_bb_pct")
+ESTIMATES = ("fip", "xfip", "siera", "xera")
+
+TABLE = pl.Schema(
+    {"pitcher_id": pl.Int64(), "pitcher_name": pl.String()}
+    | dict.fromkeys(COUNTS, pl.Int32())
+    | dict.fromkeys(("age", *RATES, *ESTIMATES, *CONTACT, "fastball_speed"), pl.Float64())
+)
+OFFICIAL = pl.Schema(
+    {"pitcher_id": pl.Int64(), "pitcher_name": pl.String(), "birth_date": pl.Date()}
+    | dict.fromkeys(COUNTS, pl.Int32())
+)
+LEADERBOARDS = pl.Schema(
+    {"pitcher_id": pl.Int64(), "batted_balls": pl.Int32()}
+    | dict.fromkeys((*CONTACT, "xera"), pl.Float64())
+)
+
+
+def shaped(frame: pl.DataFrame | None, schema: pl.Schema) -> pl.DataFrame:
+    """`frame` with exactly these columns, blank where it lacks one."""
+    if frame is None:
+        return pl.DataFrame(schema=schema)
+    blanks = (pl.lit(None).alias(name) for name in schema if name not in frame.columns)
+    return frame.with_columns(blanks).select(pl.col(n).cast(dtype) for n, dtype in schema.items())
