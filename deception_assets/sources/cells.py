@@ -1,0 +1,150 @@
+"""Turn a table's values into numbers and dates, however they are spelled, and never guess."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from typing import Any, NoReturn
+
+import polars as pl
+
+from deception_assets.errors import InputError
+
+LINE = "line in file"
+NULLS = [
+    "", "null", "NULL", "Null", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT",
+    "None", "\\N", "-", "--", "–", "—",
+]  # fmt: skip
+
+_TIME = re.compile(r"[ T]\d{1,2}:\d\d.*")
+_PLAIN_DATES = (
+    "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%d.%m.%Y", "%d.%m.%y", "%d-%b-%Y", "%d-%b-%y",
+    "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%A, %B %d, %Y",
+)  # fmt: skip
+_MONTH_FIRST = ("%m/%d/%Y", "%m/%d/%y", "%m-%d-%Y", "%m-%d-%y")
+_DAY_FIRST = ("%d/%m/%Y", "%d/%m/%y", "%d-%m-%Y", "%d-%m-%y")
+_EXCEL_DAY_ZERO = date(1899, 12, 30)
+
+
+def cast_columns(frame: pl.DataFrame, schema: Mapping[str, Any], source: object) -> pl.DataFrame:
+    """Exactly the columns of `schema`, null where absent. Errors name `source`, line and value."""
+    lines = frame[LINE] if LINE in frame else pl.int_range(1, frame.height + 1, eager=True)
+    present = {name: _plain(frame[name]) for name in schema if name in frame}
+    numeric = [values for name, values in present.items() if schema[name].is_numeric()]
+    numbers = _numbers(numeric, lines, source)
+    columns = []
+    for name, dtype in schema.items():
+        if name not in present:
+            values = pl.Series(name, dtype=dtype).extend_constant(None, frame.height)
+        elif dtype.is_numeric():
+            values = numbers[name].cast(dtype, strict=False)
+            if dtype.is_integer() and (wrong := values.ne_missing(numbers[name])).any():
+                refuse(source, lines, present[name], wrong, "is not a whole number")
+        elif dtype == pl.Date:
+            values = _dates(present[name], lines, source)
+        else:
+            values = _text(present[name]).cast(dtype)
+        columns.append(values)
+    return pl.DataFrame(columns)
+
+
+def refuse(
+    source: object, lines: pl.Series, values: pl.Series, wrong: pl.Series, problem: str
+) -> NoReturn:
+    """Name the first of `values` that is `wrong`."""
+    first = wrong.arg_true()[0]
+    value = "" if values[first] is None else f" {str(values[first])[:40]!r}"
+    raise InputError(f"{source}, line {lines[first]}: {values.name}{value} {problem}.")
+
+
+def _plain(values: pl.Series) -> pl.Series:
+    """Numbers, dates or text."""
+    if values.dtype.is_nested() or values.dtype in (pl.Object, pl.Binary):
+        return pl.Series(values.name, [v if v is None else str(v) for v in values], pl.String)
+    if values.dtype.is_float():
+        return values.fill_nan(None)
+    keep = values.dtype.is_numeric() or values.dtype in (pl.Date, pl.Datetime)
+    return values if keep else values.cast(pl.String)
+
+
+def _text(values: pl.Series) -> pl.Series:
+    text = values.cast(pl.String).str.strip_chars()
+    return text.set(text.is_in(NULLS).fill_null(False), None)
+
+
+def _numbers(columns: list[pl.Series], lines: pl.Series, source: object) -> dict[str, pl.Series]:
+    numbers = {c.name: c.cast(pl.Float64, strict=False) for c in columns}
+    if any(numbers[c.name].null_count() > c.null_count() for c in columns):
+        texts = [_text(c) for c in columns if c.dtype == pl.String]
+        comma = _decimal_comma(texts, lines, source)
+        for text in texts:
+            numbers[text.name] = parsed = _spelled_numbers(text, comma)
+            if (wrong := parsed.is_null() & text.is_not_null()).any():
+                mark = " in a file with decimal commas" if comma else ""
+                refuse(source, lines, text, wrong, f"is not a number{mark}")
+    for values in numbers.values():
+        if (wrong := values.is_infinite()).any():
+            refuse(source, lines, values, wrong, "is not a number")
+    return {name: values.fill_nan(None) for name, values in numbers.items()}
+
+
+def _decimal_comma(texts: list[pl.Series], lines: pl.Series, source: object) -> bool:
+    """Whether the table has decimal commas. 1,234 and 1.234 say nothing, so other values decide."""
+
+    def decimals(mark: str) -> int:
+        fraction = rf"{mark}(\d{{1,2}}|\d{{4,}})([eE].*| ?%)?$|(^\D?0?|\d{{4}}){mark}\d"
+        return sum(int(text.str.contains(fraction).sum()) for text in texts)
+
+    commas, points = decimals(","), decimals(r"\.")
+    for text in texts if commas == points == 0 else ():
+        if (wrong := text.str.contains(r"^\D?\d+,\d{3}$")).any():
+            refuse(source, lines, text, wrong, "may be thousands or a decimal. Use decimal points")
+    return commas > points
+
+
+def _spelled_numbers(text: pl.Series, decimal_comma: bool) -> pl.Series:
+    group, point = (".", ",") if decimal_comma else (",", ".")
+    separator = f"[{group}'’ \u00a0\u202f]"
+    value = pl.first().str.replace("−", "-").str.strip_suffix("%").str.strip_chars()
+    grouped = value.str.contains(rf"^[-+]?[1-9]\d{{0,2}}({separator}\d{{3}})+([{point}]\d*)?$")
+    digits = (
+        pl.when(grouped)
+        .then(value.str.replace_all(separator, ""))
+        .when(~value.str.contains(group, literal=True))
+        .then(value)
+    )
+    number = digits.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    percent = pl.first().str.ends_with("%")
+    return text.to_frame().select(pl.when(percent).then(number / 100).otherwise(number)).to_series()
+
+
+def _dates(values: pl.Series, lines: pl.Series, source: object) -> pl.Series:
+    if values.dtype in (pl.Date, pl.Datetime):
+        return values.dt.date()
+    text = _text(values)
+    spellings = text.drop_nulls().unique().to_list()
+    month_first, day_first = (
+        text.replace_strict(
+            {s: _date(s, order) for s in spellings}, default=None, return_dtype=pl.Date
+        )
+        for order in (_MONTH_FIRST, _DAY_FIRST)
+    )
+    best = min(month_first, day_first, key=pl.Series.null_count)
+    if (wrong := best.is_null() & text.is_not_null()).any():
+        refuse(source, lines, text, wrong, "is not a date like the others. Use YYYY-MM-DD")
+    if (
+        month_first.null_count() == day_first.null_count()
+        and (two := month_first != day_first).any()
+    ):
+        refuse(source, lines, text, two, "may be day or month first. Save dates as YYYY-MM-DD")
+    return best
+
+
+def _date(spelling: str, ordered: tuple[str, ...]) -> date | None:
+    text = _TIME.sub("", spelling).removesuffix(".0")
+    if re.fullmatch(r"[2-6]\d{4}", text):
+        return _EXCEL_DAY_ZERO + timedelta(int(text))
+    for pattern in (*_PLAIN_DATES, *ordered):
+        with suppress(ValueError):
+            return datetime.strptime(text, pattern).date()
+    return None

@@ -1,0 +1,116 @@
+"""Polite requests: one at a time, paced, limited in size, and retried a few times."""
+
+import math
+import os
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from typing import Any, TypeVar
+
+import httpx
+import tenacity
+
+from deception_assets.errors import DeceptionError, InputError
+
+MAX_REPLY_BYTES = 100 << 20  # a day of pitches is about 3 MB
+MAX_RETRY_AFTER = 300
+
+T = TypeVar("T")
+
+
+class ServiceError(DeceptionError):
+    """A request failed."""
+
+
+class BadReply(ServiceError):
+    """A failure that asking again may cure."""
+
+    def __init__(self, message: str, retry_after: int = 0) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class Unreachable(BadReply):
+    """No connection could be made."""
+
+
+class Refused(ServiceError):
+    """The host doesn't serve this client, so nothing more should be asked of it."""
+
+
+@dataclass
+class Service:
+    name: str
+    address: str
+    variable: str  # the environment variable that overrides `address`
+    pause: float  # seconds between requests
+    timeout: float
+    waits: tuple[float, ...]  # seconds before each retry
+    _last_request: float = -math.inf
+
+    def get(self, path: str, params: Mapping[str, Any], parse: Callable[[bytes], T]) -> T:
+        """The parsed reply. `parse` raises `BadReply` to have it asked for again."""
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(BadReply),
+            stop=tenacity.stop_after_attempt(len(self.waits) + 1),
+            wait=self._wait,
+            reraise=True,
+        )
+        return retrying(lambda: parse(self._request(path, params)))
+
+    def _wait(self, state: tenacity.RetryCallState) -> float:
+        error = state.outcome.exception() if state.outcome else None
+        asked = min(error.retry_after, MAX_RETRY_AFTER) if isinstance(error, BadReply) else 0
+        return max(asked, self.waits[: state.attempt_number][-1]) * _wait_scale()
+
+    def _request(self, path: str, params: Mapping[str, Any]) -> bytes:
+        address = (os.environ.get(self.variable) or self.address).rstrip("/")
+        time.sleep(max(0, self._last_request + self.pause * _wait_scale() - time.monotonic()))
+        timeout = httpx.Timeout(self.timeout, connect=15)
+        try:
+            with _client().stream("GET", address + path, params=params, timeout=timeout) as reply:
+                return self._body(reply)
+        except (httpx.UnsupportedProtocol, httpx.InvalidURL):
+            raise InputError(
+                f"{self.variable} is {address!r}. Give a scheme and host, as in {self.address}."
+            ) from None
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+            raise Unreachable(f"{self.name} can't be reached at {address} ({error})") from None
+        except httpx.RequestError as error:
+            raise BadReply(f"{self.name}'s reply broke off ({error!r})") from None
+        finally:
+            self._last_request = time.monotonic()
+
+    def _body(self, reply: httpx.Response) -> bytes:
+        answered = f"{self.name} answered {reply.status_code}"
+        if reply.status_code in (401, 403, 406):
+            raise Refused(f"{answered}: it refuses this machine, as it does some data centres")
+        if reply.status_code in (408, 429) or reply.is_server_error:
+            retry_after = reply.headers.get("Retry-After", "")
+            raise BadReply(answered, int(retry_after) if retry_after.isdecimal() else 0)
+        if reply.status_code != 200:
+            raise ServiceError(answered)
+        body = bytearray()
+        for chunk in reply.iter_bytes():
+            body += chunk
+            if len(body) > MAX_REPLY_BYTES:
+                raise ServiceError(f"{self.name}'s reply is over {MAX_REPLY_BYTES >> 20} MB")
+        return bytes(body)
+
+
+@cache
+def _client() -> httpx.Client:
+    agent = f"Deception/{version('deception')} (open-source pitcher analysis)"
+    return httpx.Client(headers={"User-Agent": agent}, follow_redirects=True)
+
+
+def _wait_scale() -> float:
+    text = os.environ.get("DECEPTION_WAIT_SCALE") or "1"
+    try:
+        if 0 <= float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise InputError(f"DECEPTION_WAIT_SCALE is {text!r}. Give a number from 0 up, or unset it.")
