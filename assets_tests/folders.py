@@ -1,0 +1,30 @@
+"""Build and compare data folders, without Dagster."""
+
+import hashlib
+from functools import partial
+from pathlib import Path
+
+from deception_assets import catalog
+from deception_assets.levels import LEVELS
+from deception_assets.store.build import ensure
+from deception_assets.store.folder import Store
+from deception_assets.store.staleness import LATEST, Node
+
+
+def build_all(store: Store) -> list[Node]:
+    """Make fresh everything that the stored data allows, and return what had to be built."""
+    built = []
+    for level in LEVELS:
+        plan = partial(catalog.plan, store, level)
+        seasons = sorted({s for source in catalog.sources() for s in plan().built(source)})
+        for season in [*seasons, LATEST]:
+            for node in (Node(artifact, season) for artifact in catalog.artifacts()):
+                if node.table.partitioned == (season != LATEST) and plan().available(node):
+                    built += ensure(plan, node)
+    return built
+
+
+def contents(root: Path) -> dict[str, str]:
+    """The hash of every stored file, by its path in the folder."""
+    paths = (path for level in LEVELS for path in (root / level).rglob("*") if path.is_file())
+    return {str(p.relative_to(root)): hashlib.sha256(p.read_bytes()).hexdigest() for p in paths}
