@@ -105,9 +105,9 @@ def gather_clues(sample: Sample, own: np.ndarray) -> Clues:
         ]
     )
     family = np.array([_family(name) for name in CLASS_NAMES])
-    diets = np.c_[pitches[rows].select(DIETS).to_numpy(), np.zeros(len(rows), np.float32)]
+    diets = pitches.select(DIETS)[rows].to_numpy(order="c", writable=True)
     situation = _situation(pitches[rows], (sample.windows[:, 1] - sample.windows[:, 0])[fit])
-    width = len(MEMORIES) + recall.OTHER_CLUES + len(CLASS_NAMES) + situation.shape[1]
+    width = len(MEMORIES) + recall.OTHER_CLUES + len(FAMILIES) + situation.shape[1]
     inputs = np.zeros((len(pitch), width), np.int8)
     outing = pitches.select(pl.struct("pitcher_id", "game_date").rle_id()).to_series().to_numpy()
     side, count, all_classes = sample.array("stand"), sample.array("count"), sample.classes
@@ -126,7 +126,9 @@ def gather_clues(sample: Sample, own: np.ndarray) -> Clues:
 
 
 def _family(name: str) -> int:
-    return next((n for n, codes in enumerate(FAMILIES.values()) if name in codes), len(FAMILIES))
+    """The layer knows a class only by its family: it would make a rule of the one knuckleballer."""
+    found = next((family for family, codes in FAMILIES.items() if name in codes), "change")
+    return list(FAMILIES).index(found)
 
 
 def _keys(pitches: pl.DataFrame) -> tuple[np.ndarray, int]:

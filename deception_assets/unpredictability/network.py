@@ -9,10 +9,10 @@ import numpy as np
 from deception_assets.unpredictability.clues import UNIT, Clues
 
 HIDDEN = (64, 32)
-EPOCHS = 4
+EPOCHS = 5
 BATCH = 256  # pitches
-LEARNING_RATE = 0.004
-WEIGHT_DECAY = 0.05
+LEARNING_RATE = 0.006
+WEIGHT_DECAY = 0.15
 BLOCK = 3072  # rows
 
 Layers = list[np.ndarray]  # each hidden layer's weights and biases, then the output's weights

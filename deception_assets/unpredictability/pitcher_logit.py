@@ -18,13 +18,14 @@ from deception_assets.unpredictability.sample import (
 
 # Under `pooled`, a feature's ridge penalty is `decay` times this. Chosen on 2024.
 PENALTIES = {
-    INTERCEPT: 1, "count": 250, "stand": 100, "last_pitch_type": 600, "balls": 600, "strikes": 300,
-    "two_strikes": 300, "ahead_in_count": 300, "pitch_two_back": 2000, "last_result": 2000,
-    "catcher": 2500, "times_through_order": 1500, "base_state": 3000, "is_risp": 3000,
+    INTERCEPT: 3, "stand": 50, "count": 250, "balls": 600, "strikes": 300, "two_strikes": 300,
+    "ahead_in_count": 300, "last_pitch_type": 600, "pitch_two_back": 2000, "last_result": 2000,
+    "catcher": 2500, "base_state": 3000, "times_through_order": 4500, "is_risp": 9000,
+    "last_in_zone": 6000, "high_leverage": 6000, "inning": 10_000, "pitch_of_outing": 6000,
 }  # fmt: skip
-USUAL_PENALTY = 6000
+USUAL_PENALTY = 40_000
 # The solver stops once a Newton step would gain less than this. `reference` must match R.
-TOLERANCE = {"reference": 1e-4, "pooled": 0.05}
+TOLERANCE = {"reference": 1e-4, "pooled": 2.0}
 FITS_AT_ONCE = 512
 
 

@@ -15,7 +15,7 @@ def fill_clues(
     count: Array, outing: Array, keys: Array, n_keys: int, counted: Array, rules: Array,
     family: Array, own: Array, diets: Array, situation: Array, unit: int, inputs: Array,
 ) -> None:  # fmt: skip
-    """Fill the rows of `inputs`: memories, other clues, the class as one-hot, the situation."""
+    """Fill the rows of `inputs`: memories, other clues, the family as one-hot, the situation."""
     n_memories, n_classes = len(rules), known.shape[1]
     fading = np.ones((n_memories, LONGEST_GAP + 1), np.float32)
     for m in range(n_memories):
@@ -90,9 +90,9 @@ def fill_clues(
                 clue[at + 12] = (n - 5) / 2
                 for j in range(len(clue)):
                     inputs[row, j] = min(max(np.rint(clue[j] * unit), -127), 127)
-                inputs[row, len(clue) + c] = unit
+                inputs[row, len(clue) + family[c]] = unit
                 for j in range(situation.shape[1]):
-                    inputs[row, len(clue) + n_classes + j] = situation[pitch, j]
+                    inputs[row, len(clue) + diets.shape[1] + j] = situation[pitch, j]
 
             c = classes[i]
             streak = streak + 1 if i > began and classes[i - 1] == c else 1
