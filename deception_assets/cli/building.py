@@ -20,6 +20,20 @@ def selected(names: Sequence[str]) -> list[Table]:
     return [table for table in catalog.tables().values() if table in wanted or not names]
 
 
+def downloadable(names: Sequence[str]) -> list[Table]:
+    """`selected`, less the pitches where the named tables can do without them."""
+
+    def needs(table: Table, source: Table) -> bool:
+        inputs = table.inputs.values() if isinstance(table, Artifact) else ()
+        return table is source or any(i.required and needs(i.table, source) for i in inputs)
+
+    def wanted(table: Table) -> bool:
+        daily = isinstance(table, Source) and table.daily
+        return not (names and daily) or any(needs(catalog.find(name), table) for name in names)
+
+    return [table for table in selected(names) if wanted(table)]
+
+
 def download(request: Request, tables: Sequence[Table]) -> list[str]:
     """Fetch the sources among `tables`, and return what failed."""
     stored: list[tuple[Level, Source, str]] = []

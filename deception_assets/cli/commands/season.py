@@ -22,7 +22,7 @@ def season(
     ] = None,
 ) -> None:
     """Download what is missing, then build what is missing or stale."""
-    from deception_assets.cli.building import build_season, download, selected
+    from deception_assets.cli.building import build_season, download, downloadable, selected
     from deception_assets.settings import load_settings
     from deception_assets.store.declare import Artifact, Request
     from deception_assets.store.folder import Store
@@ -31,11 +31,12 @@ def season(
         raise InputError("--refetch downloads, so it can't go with --offline.")
     for year in years:
         check_season(level, year)
-    store, tables = Store(), selected([name.removeprefix(f"{level}/") for name in select or []])
+    names = [name.removeprefix(f"{level}/") for name in select or []]
+    store, tables = Store(), selected(names)
     load_settings(store.root)  # a bad setting should stop us before an hour of downloads
     failures = []
     for year in [] if offline else sorted(set(years)):
-        failures += download(Request(store, level, year, refetch), tables)
+        failures += download(Request(store, level, year, refetch), downloadable(names))
     for failure in failures:
         typer.echo(f"Error: {failure}", err=True)
     if any(isinstance(table, Artifact) for table in tables):
