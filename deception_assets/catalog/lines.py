@@ -1,11 +1,31 @@
 """Season lines as they were downloaded or imported."""
 
+from collections.abc import Iterator
+
 import polars as pl
 
 from deception_assets.catalog.shared_columns import PITCHER_ID
 from deception_assets.forecast.columns import COUNTS, LEADERBOARDS, TABLE
 from deception_assets.store.columns import Column
-from deception_assets.store.declare import Source
+from deception_assets.store.declare import Request, Source
+
+
+def _fetch_lines(request: Request) -> Iterator[str]:
+    from deception_assets.sources.season_lines import fetch_lines
+
+    return fetch_lines(request, official_lines)
+
+
+def _record_status(request: Request) -> Iterator[str]:
+    from deception_assets.sources.season_lines import record_status
+
+    return record_status(request, official_lines, line_status)
+
+
+def _fetch_leaderboards(request: Request) -> Iterator[str]:
+    from deception_assets.sources.leaderboards import fetch_leaderboards
+
+    return fetch_leaderboards(request, savant_leaderboards)
 
 
 def _as_given(schema: pl.Schema, doc: str) -> list[Column]:
@@ -24,6 +44,7 @@ official_lines = Source(
         *(Column(name, pl.Int32, "Official season total") for name in COUNTS),
     ],
     key=["pitcher_id"],
+    fetch=_fetch_lines,
 )
 
 line_status = Source(
@@ -32,6 +53,7 @@ line_status = Source(
     group="forecast",
     columns=[Column("season", pl.Int32, "The season"), Column("final", pl.Boolean, "They were")],
     key=["season"],
+    fetch=_record_status,
 )
 
 imported_lines = Source(
@@ -49,4 +71,5 @@ savant_leaderboards = Source(
     group="forecast",
     columns=_as_given(LEADERBOARDS, "As on Savant's leaderboard"),
     key=["pitcher_id"],
+    fetch=_fetch_leaderboards,
 )

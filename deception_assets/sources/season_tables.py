@@ -9,7 +9,10 @@ import polars as pl
 
 from deception_assets.errors import InputError
 from deception_assets.forecast.columns import COUNTS, TABLE, shaped
+from deception_assets.forecast.estimators import per
 from deception_assets.levels import Level, check_season
+from deception_assets.sources.cells import LINE, cast_columns, refuse
+from deception_assets.sources.leaderboards import mlbam_ids
 from deception_assets.store.declare import Source
 from deception_assets.store.folder import Store
 
@@ -17,6 +20,7 @@ log = logging.getLogger(__name__)
 
 IDS = ("mlbamid", "xmlbamid", "mlbam_id", "key_mlbam", "pitcher_id")
 FANGRAPHS_IDS = ("playerid", "idfg")
+NAMES = ("name", "playername", "player", "nameascii")
 SEASONS = ("season", "year")
 HEADERS = {
     "games": ("g",), "games_started": ("gs",), "earned_runs": ("er",),
@@ -49,16 +53,13 @@ def is_season_table(frame: pl.DataFrame) -> bool:
 
 def parse_season_table(frame: pl.DataFrame, path: Path, season: int | None) -> pl.DataFrame:
     """`season` and the columns of `TABLE`, blank where the file has none."""
-    text = frame.select(pl.all().cast(pl.String).str.strip_chars())
-    try:
-        rows = _values(text).with_columns(
-            season=_seasons(text, path, season), pitcher_id=_ids(text)
-        )
-        if unknown := rows["pitcher_id"].null_count():
-            log.warning("%s: left out %d rows that have no MLBAMID.", path, unknown)
-        rows = _one_line_each(rows.drop_nulls("pitcher_id"))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    rows = _values(frame, path).with_columns(
+        season=_seasons(frame, path, season),
+        pitcher_id=_ids(frame, path),
+        pitcher_name=_first(frame, NAMES, pl.String(), path),
+        team=_first(frame, ["team"], pl.String(), path),
+    )
+    rows = _one_line_each(rows.drop_nulls("pitcher_id"), path)
     return shaped(rows, pl.Schema({"season": pl.Int32(), **TABLE}))
 
 
@@ -120,120 +121,106 @@ def _changes(before: pl.DataFrame, after: pl.DataFrame, conflicts: list[str], re
     return text
 
 
-def _values(text: pl.DataFrame) -> pl.DataFrame:
-    name = next((c for c in ("name", "playername", "player", "nameascii") if c in text), None)
-    rows = pl.DataFrame(
-        {column: _numbers(text, *headers) for column, headers in HEADERS.items()}
-    ).with_columns(
-        pitcher_name=text[name] if name else pl.lit(None, pl.String),
-        team=text["team"] if "team" in text else pl.lit(None, pl.String),
-        outs=_outs(text),
-        fastball_speed=_fastball_speed(text),
+def _numbers(frame: pl.DataFrame, path: Path) -> pl.DataFrame:
+    """Every header that we read, blank where absent. Percentages become shares."""
+    if "ip" in frame:
+        thirds = pl.col("ip").cast(pl.String).str.replace(r"(?:^|\s+)([12])/3$", ".${1}")
+        frame = frame.with_columns(thirds)
+    headers = [
+        *(h for names in HEADERS.values() for h in names), *PER_NINE.values(), *FASTBALLS,
+        *FASTBALLS.values(), *ANY_FASTBALL, "ip",
+    ]  # fmt: skip
+    numbers = cast_columns(frame, dict.fromkeys(headers, pl.Float64()), path)
+    shares = (pl.col(h) for h in headers if h.endswith("%"))
+    return numbers.with_columns(
+        pl.when(share.abs().max() > 1).then(share / 100).otherwise(share) for share in shares
     )
-    rows = rows.with_columns(
-        pl.col(count).fill_null((_numbers(text, rate) * pl.col("outs") / 27).round())
-        for count, rate in PER_NINE.items()
-    )
+
+
+def _values(frame: pl.DataFrame, path: Path) -> pl.DataFrame:
+    numbers = _numbers(frame, path)
+    # 5.1 is five innings and one out. So is 5.33.
+    innings = pl.col("ip").floor()
+    tenths = ((pl.col("ip") - innings) * 10).round(2)
+    extra = pl.when(tenths.is_in([1.0, 2.0])).then(tenths).otherwise(tenths * 0.3)
+    if (wrong := numbers.select((extra - extra.round()).abs() > 0.11).to_series()).any():
+        refuse(path, frame[LINE], numbers["ip"], wrong, "is not in thirds of an inning")
+
+    outs = innings * 3 + extra.round()
+    given = {column: pl.coalesce(headers) for column, headers in HEADERS.items()}
+    for count, rate in PER_NINE.items():
+        given[count] = given[count].fill_null((pl.col(rate) * outs / 27).round())
+    rows = numbers.select(**given, outs=outs, fastball_speed=_fastball_speed())
     for column, (low, high) in BOUNDS.items():
         values = rows[column]
         wrong = ~values.is_between(low, high) | ((values != values.round()) & (column in COUNTS))
         if wrong.any():
-            row = wrong.arg_true()[0]
-            raise InputError(
-                f"row {row + 1} has {column} = {values[row]:g}, which no season can. "
-                "Export single seasons as played, not totals or projections."
-            )
+            problem = "can't be a season's. Export single seasons, not totals or projections"
+            refuse(path, frame[LINE], values, wrong, problem)
     return rows
 
 
-def _numbers(text: pl.DataFrame, *headers: str) -> pl.Series:
-    """The first of these columns that the table has. Percentages become shares."""
-    header = next((h for h in headers if h in text), None)
-    if header is None:
-        return pl.repeat(None, text.height, dtype=pl.Float64, eager=True)
-    cells = text[header]
-    bare = cells.str.strip_suffix("%").str.strip_chars().str.replace(",", ".").str.replace("−", "-")
-    values = bare.cast(pl.Float64, strict=False)
-    blank = cells.str.to_lowercase().is_in(["", "-", "--", "-.--", "na", "n/a", "#n/a", "null"])
-    if (wrong := values.is_null() & ~blank).any():
-        row = wrong.arg_true()[0]
-        raise InputError(f"row {row + 1} has {cells[row]!r} under {header.upper()}: not a number.")
-    values = values.set(~values.is_finite().fill_null(True), None)
-    if header.endswith("%"):
-        signed = cells.str.ends_with("%").fill_null(False)
-        in_points = signed | (values.filter(~signed).abs() > 1).any()
-        return (values / 100).zip_with(in_points, values)
-    return values
-
-
-def _outs(text: pl.DataFrame) -> pl.Series:
-    """5.1 is five innings and one out. So are 5.33 and 5 1/3."""
-    if "ip" in text:
-        text = text.with_columns(pl.col("ip").str.replace(r"(?:^|\s+)([12])/3$", ".${1}"))
-    innings = _numbers(text, "ip")
-    part = innings - innings.floor()
-    in_thirds = ((part - 0.1).abs() < 1e-3) | ((part - 0.2).abs() < 1e-3)
-    extra = (part * 10).zip_with(in_thirds.fill_null(False), part * 3)
-    if (wrong := (extra - extra.round()).abs() > 0.11).any():
-        row = wrong.arg_true()[0]
-        raise InputError(f"row {row + 1} has IP = {innings[row]:g}, but innings come in thirds.")
-    return innings.floor() * 3 + extra.round()
-
-
-def _fastball_speed(text: pl.DataFrame) -> pl.Series:
+def _fastball_speed() -> pl.Expr:
     """Four-seamers and sinkers together, by how often each is thrown."""
-    speeds = [_numbers(text, speed) for speed in FASTBALLS]
-    shares = [_numbers(text, share).fill_null(1) for share in FASTBALLS.values()]
-    kinds = list(zip(speeds, shares, strict=True))
+    kinds = [(pl.col(speed), pl.col(share).fill_null(1)) for speed, share in FASTBALLS.items()]
     total = pl.sum_horizontal(speed * share for speed, share in kinds)
     thrown = pl.sum_horizontal(speed.is_not_null() * share for speed, share in kinds)
-    mean = (total / thrown).fill_nan(None).fill_null(_numbers(text, *ANY_FASTBALL))
-    return pl.select(mean).to_series()
+    return pl.coalesce(per(total, thrown), *ANY_FASTBALL)
 
 
-def _seasons(text: pl.DataFrame, path: Path, asked: int | None) -> pl.Series | pl.Expr:
-    if any(header in text for header in SEASONS):
-        seasons = _numbers(text, *SEASONS)
+def _first(
+    frame: pl.DataFrame, headers: Sequence[str], dtype: pl.DataType, path: Path
+) -> pl.Series:
+    found = cast_columns(frame, dict.fromkeys(headers, dtype), path)
+    return found.select(pl.coalesce(headers)).to_series()
+
+
+def _seasons(frame: pl.DataFrame, path: Path, asked: int | None) -> pl.Series | pl.Expr:
+    if any(header in frame for header in SEASONS):
+        seasons = _first(frame, SEASONS, pl.Int32(), path)
         if seasons.has_nulls():
-            raise InputError(f"row {seasons.is_null().arg_true()[0] + 1} has no season.")
+            refuse(path, frame[LINE], seasons, seasons.is_null(), "is blank")
         if asked is not None and (seasons != asked).any():
-            raise InputError(f"its Season column disagrees with --season {asked}. Drop --season.")
+            refuse(path, frame[LINE], seasons, seasons != asked, f"is not --season {asked}")
         return seasons
     # A whole date in the name is the day it was saved, and may follow the season.
-    name = re.sub(r"\d{4}[-_.]\d\d[-_.]\d\d|\d\d?[-_.]\d\d?[-_.]\d{4}", "", Path(path).name)
+    name = re.sub(r"\d{4}[-_.]\d\d[-_.]\d\d|\d\d?[-_.]\d\d?[-_.]\d{4}", "", path.name)
     years = set(re.findall(r"(?<!\d)20\d\d(?!\d)", name))
     if asked is None and (len(years) != 1 or re.search(r"20\d\d-\d\d(?!\d)", name)):
-        raise InputError("it has no Season column and no single year in its name. Give --season.")
+        raise InputError(
+            f"{path} has no Season column and no single year in its name. Give --season."
+        )
     return pl.lit(asked or int(years.pop()))
 
 
-def _ids(text: pl.DataFrame) -> pl.Series:
-    ids = _numbers(text, *IDS).cast(pl.Int64)
-    fangraphs = next((header for header in FANGRAPHS_IDS if header in text), None)
-    if not ids.count() and fangraphs:
-        from deception_assets.sources.leaderboards import mlbam_ids
-
-        keys = text[fangraphs].cast(pl.Int64, strict=False)
-        known = mlbam_ids(keys.drop_nulls().to_list())
-        ids = keys.replace_strict(known, default=None, return_dtype=pl.Int64)
+def _ids(frame: pl.DataFrame, path: Path) -> pl.Series:
+    ids = _first(frame, IDS, pl.Int64(), path)
+    # FanGraphs' ids of minor leaguers start with letters, and the register lacks them.
+    theirs = _first(frame, FANGRAPHS_IDS, pl.String(), path).cast(pl.Int64, strict=False)
+    if not ids.count() and theirs.count():
+        known = mlbam_ids(theirs.drop_nulls().to_list())
+        ids = theirs.replace_strict(known, default=None, return_dtype=pl.Int64)
     if not ids.count():
         raise InputError(
-            "no row has an MLBAMID, and names can't tell pitchers apart. "
+            f"{path} has no row with an MLBAMID, and names can't tell pitchers apart. "
             "Export the table again with that column."
         )
+    if ids.has_nulls():
+        first = frame[LINE].filter(ids.is_null())[0]
+        log.warning(f"{path}: left out {ids.null_count()} rows without an MLBAMID (line {first}).")
     return ids
 
 
-def _one_line_each(rows: pl.DataFrame) -> pl.DataFrame:
+def _one_line_each(rows: pl.DataFrame, path: Path) -> pl.DataFrame:
     """A traded pitcher's combined line stands for his teams' lines."""
     key = ["season", "pitcher_id"]
-    combined = pl.col("team").str.contains(r"(?i)^(- - -|-+|tot(al)?|\d ?(tms?|teams))$")
+    combined = pl.col("team").str.contains(r"(?i)^(- - -|---|tot(al)?|\d ?(tms?|teams))$")
     rows = rows.filter(combined.fill_null(False) | ~combined.any().over(key))
     rows = rows.drop("team").unique(maintain_order=True)
     repeated = rows.filter(pl.struct(key).is_duplicated())
     if repeated.height:
         raise InputError(
-            f"pitcher {repeated['pitcher_id'][0]} has several lines in one season. "
+            f"{path}: pitcher {repeated['pitcher_id'][0]} has several lines in one season. "
             "Export it with teams and seasons' parts combined, or with a Season column."
         )
     return rows
