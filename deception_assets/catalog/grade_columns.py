@@ -1,0 +1,117 @@
+"""The columns of the pitch-grade tables."""
+
+import polars as pl
+
+from deception_assets.catalog.features import BATTER
+from deception_assets.catalog.score_columns import P_THROWS, TEAM, number
+from deception_assets.catalog.shared_columns import (
+    GAME_DATE,
+    GAME_TYPE,
+    PITCH_KEY_COLUMNS,
+    PITCHER_ID,
+    PITCHER_NAME,
+)
+from deception_assets.grades import terms
+from deception_assets.store.columns import Column
+
+CHANCE = (0, 1)
+PITCH_GROUP = Column(
+    "pitch_group", pl.String, "fastball, breaking or offspeed", among=tuple(terms.GROUPS)
+)
+PROVISIONAL = Column("provisional", pl.Boolean, "The models come from this unfinished season")
+N_GRADED = Column("n_pitches", pl.Int32, "Pitches graded")
+
+GRADES = {
+    "stuff_plus": "The chance of a whiff from speed, movement and release; 100 ± 15 a pitch",
+    "location_plus": "The chance of a whiff from location, count and the batter's side",
+    "pitching_plus": "The chance of a whiff from both",
+    "run_value_plus": "Runs saved, from the same inputs as Pitching+; higher is better for him",
+}
+PREDICTIONS = {
+    **{f"p_{m}": f"The {m} model's chance of a whiff" for m in terms.WHIFF_MODELS},
+    "expected_runs_saved": "The run value model's runs saved a pitch",
+}
+SHAPE = {
+    "speed": "Miles an hour at release",
+    "arm_side_break": "Inches toward his arm side",
+    "vertical_break": "Inches up, without gravity",
+    "spin_rate": "Revolutions a minute",
+}
+
+
+def _singles(docs: dict[str, str], nullable: bool = False) -> list[Column]:
+    return [Column(name, pl.Float32, doc, nullable) for name, doc in docs.items()]
+
+
+MODELS = [
+    PITCH_GROUP,
+    Column("model", pl.String, "What it predicts from", among=tuple(terms.GRADES)),
+    Column("fold", pl.Int8, "Fitted without the pitchers whose id leaves this remainder by 2"),
+    Column("n_pitches", pl.Int32, "Pitches that it learnt from"),
+    Column("first_date", pl.Date, "The first calibration date"),
+    Column("last_date", pl.Date, "The last"),
+    Column("mean", pl.Float64, "μ of the group's held-out predictions"),
+    Column("sd", pl.Float64, "Their σ"),
+    Column("usual", pl.String, "JSON: each pitch type's medians, which fill unmeasured inputs"),
+    Column("booster", pl.Binary, "The trees, in XGBoost's binary JSON"),
+]
+
+_PITCH = [
+    *PITCH_KEY_COLUMNS,
+    GAME_DATE,
+    GAME_TYPE,
+    PITCHER_ID,
+    Column("pitch_type", pl.String, "Savant's code", nullable=True),
+    Column("whiff", pl.Boolean, "A swinging strike, blocked or not"),
+    *_singles(SHAPE, nullable=True),
+    Column("incomplete", pl.Boolean, "The outing lacks pitches, so no roll-up counts this one"),
+]
+PITCH_GRADES = [
+    *_PITCH,
+    PITCH_GROUP,
+    *_singles(PREDICTIONS | GRADES),
+    BATTER,
+    Column("stand", pl.String, "The batter's side"),
+    Column("balls", pl.Int8, "Before the pitch"),
+    Column("strikes", pl.Int8, "Before the pitch"),
+    Column("plate_x", pl.Float32, "Feet to the catcher's right, at the front of the plate"),
+    Column("plate_z", pl.Float32, "Feet above the ground there"),
+]
+UNGRADED = [*_PITCH, Column("reason", pl.String, "Why it has no grade", among=terms.REASONS)]
+
+_SUMMARY = [
+    N_GRADED,
+    *(number(name, doc) for name, doc in GRADES.items()),
+    Column("n_thrown", pl.Int32, "Pitches thrown in whole outings, graded or not"),
+    number("whiff_rate", "Whiffs a pitch thrown", CHANCE),
+    *(number(name, doc) for name, doc in PREDICTIONS.items()),
+    Column("note", pl.String, "Why the grades are blank, if they are", nullable=True),
+]
+OUTINGS = [GAME_DATE, GAME_TYPE, PITCHER_ID, *_SUMMARY]
+ARSENALS = [
+    PITCHER_ID,
+    PITCHER_NAME,
+    Column("pitch_type", pl.String, "Savant's code, or ALL"),
+    *_SUMMARY,
+    number("usage", "The share of his pitches", CHANCE),
+    *(number(name, f"{doc}; blank for ALL") for name, doc in SHAPE.items()),
+    Column("qualified", pl.Boolean, f"{terms.BOARD_PITCHES} or more graded: listed on boards"),
+    *(
+        number(f"{model}_percentile", "Among the qualified rows of this pitch type", (0, 100))
+        for model in terms.GRADES
+    ),
+    *(
+        Column(f"{model}_20_80", pl.Int8, "50 is their mean, and 10 their SD", True, (20, 80))
+        for model in terms.GRADES
+    ),
+    TEAM,
+    P_THROWS,
+    Column("season", pl.Int32, "The year"),
+    PROVISIONAL,
+]
+BEST_PITCHES = [
+    Column("ranked_by", pl.String, "The grade", among=tuple(GRADES)),
+    Column("rank", pl.Int16, "1 for the best of its pitch group"),
+    PITCHER_NAME,
+    *PITCH_GRADES,
+]

@@ -1,0 +1,94 @@
+"""Stuff+, Location+, Pitching+ and run_value_plus."""
+
+import polars as pl
+
+from deception_assets.catalog import grade_columns as columns
+from deception_assets.catalog.pitches import roster, season_pitches
+from deception_assets.grades import rollups
+from deception_assets.pitches.schema import PITCH_ORDER
+from deception_assets.store.declare import Job, artifact, calibration
+
+GROUP = "grades"
+
+Rows = pl.LazyFrame
+
+
+@artifact(
+    group=GROUP,
+    inputs={"pitches": calibration(season_pitches)},
+    columns=columns.MODELS,
+    key=["pitch_group", "model", "fold"],
+)
+def grade_models(job: Job, pitches: Rows) -> pl.DataFrame:
+    """Boosted trees for each pitch group, learnt on the calibration season, with their scales.
+
+    A group with too little data has no rows.
+    """
+    from deception_assets.grades.models import fit_models
+
+    return fit_models(pitches, job.settings.grade_params, job.settings.seed)
+
+
+@artifact(
+    group=GROUP,
+    inputs={"pitches": season_pitches, "models": grade_models},
+    columns=columns.PITCH_GRADES,
+    key=PITCH_ORDER,
+    by_date=True,
+)
+def pitch_grades(job: Job, pitches: Rows, models: Rows) -> pl.DataFrame:
+    """The four grades of each regular-season and postseason pitch that can be graded."""
+    from deception_assets.grades.models import gradable, grade
+
+    fitted = models.collect()
+    return grade(gradable(pitches, fitted, job.since), fitted)
+
+
+@artifact(
+    group=GROUP,
+    inputs={"pitches": season_pitches, "models": grade_models},
+    columns=columns.UNGRADED,
+    key=PITCH_ORDER,
+    by_date=True,
+)
+def ungraded_pitches(job: Job, pitches: Rows, models: Rows) -> pl.DataFrame:
+    """Each regular-season and postseason pitch that has no grade, and why."""
+    from deception_assets.grades.models import gradable
+
+    return gradable(pitches, models.select("pitch_group").collect(), job.since).drop_nulls("reason")
+
+
+@artifact(
+    group=GROUP,
+    inputs={"graded": pitch_grades, "ungraded": ungraded_pitches, "who": roster},
+    columns=columns.ARSENALS,
+    key=["pitcher_id", "pitch_type"],
+)
+def arsenals(job: Job, graded: Rows, ungraded: Rows, who: Rows) -> pl.DataFrame:
+    """Each pitcher's regular-season grades, by pitch type and for `ALL` his pitches."""
+    named = rollups.arsenals(graded, ungraded).join(who.collect(), on="pitcher_id")
+    return named.with_columns(season=job.season, provisional=job.calibration.provisional)
+
+
+@artifact(
+    group=GROUP,
+    inputs={"graded": pitch_grades, "ungraded": ungraded_pitches},
+    columns=columns.OUTINGS,
+    key=["game_date", "pitcher_id"],
+    by_date=True,
+)
+def outing_grades(job: Job, graded: Rows, ungraded: Rows) -> pl.DataFrame:
+    """Each pitcher's mean grades on each date."""
+    new = pl.col("game_date") >= job.since
+    return rollups.outings(graded.filter(new), ungraded.filter(new))
+
+
+@artifact(
+    group=GROUP,
+    inputs={"graded": pitch_grades, "who": roster},
+    columns=columns.BEST_PITCHES,
+    key=["ranked_by", "pitch_group", "rank"],
+)
+def best_pitches(job: Job, graded: Rows, who: Rows) -> pl.DataFrame:
+    """The regular season's 25 best single pitches, for each grade and pitch group."""
+    return rollups.best_pitches(graded).join(who.collect(), on="pitcher_id")

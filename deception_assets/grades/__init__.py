@@ -1,0 +1,1 @@
+"""Stuff+, Location+, Pitching+ and run_value_plus."""
