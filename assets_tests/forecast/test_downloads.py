@@ -8,7 +8,7 @@ import pytest
 from assets_tests.forecast import league
 from deception_assets import catalog
 from deception_assets.catalog.forecast import season_lines
-from deception_assets.catalog.lines import line_status, official_lines, savant_leaderboards
+from deception_assets.catalog.lines import official_lines, savant_leaderboards
 from deception_assets.cli.building import downloadable
 from deception_assets.sources import leaderboards, statsapi
 from deception_assets.sources.season_lines import STATS
@@ -91,7 +91,6 @@ def test_pages_are_followed_and_a_traded_pitcher_has_one_line(api):
 def test_lines_are_fetched_until_they_are_final(api):
     def night(month):
         changed = fetch(official_lines, as_of=date(2024, month, 20))
-        fetch(line_status)
         return changed, built()["final"].item()
 
     assert night(7) == (["2024"], False)
@@ -113,7 +112,7 @@ def test_a_short_reply_is_a_warning_and_replaces_nothing(api, caplog):
 
 
 def test_an_unreachable_stats_api_is_only_a_warning(caplog):
-    assert fetch(official_lines) == fetch(line_status) == []
+    assert fetch(official_lines) == []
     assert "can't be reached" in caplog.text
 
 

@@ -13,13 +13,7 @@ from deception_assets.store.declare import Request, Source
 def _fetch_lines(request: Request) -> Iterator[str]:
     from deception_assets.sources.season_lines import fetch_lines
 
-    return fetch_lines(request, official_lines)
-
-
-def _record_status(request: Request) -> Iterator[str]:
-    from deception_assets.sources.season_lines import record_status
-
-    return record_status(request, official_lines, line_status)
+    return fetch_lines(request, official_lines, line_status)
 
 
 def _fetch_leaderboards(request: Request) -> Iterator[str]:
@@ -49,11 +43,11 @@ official_lines = Source(
 
 line_status = Source(
     name="line_status",
-    description="Whether the official lines were downloaded after the season's end.",
+    description="Whether the official lines were downloaded after the season's end. It is "
+    "stored with them.",
     group="forecast",
     columns=[Column("season", pl.Int32, "The season"), Column("final", pl.Boolean, "They were")],
     key=["season"],
-    fetch=_record_status,
 )
 
 imported_lines = Source(

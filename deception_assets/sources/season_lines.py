@@ -52,17 +52,17 @@ def fetch_season(
         yield partition
 
 
-def fetch_lines(request: Request, source: Source) -> Iterator[str]:
-    return fetch_season(request, source, lambda: _with_birth_dates(request, source))
-
-
-def record_status(request: Request, lines: Source, status: Source) -> Iterator[str]:
-    """Copy whether the stored lines are final into a table, where a build can read it."""
+def fetch_lines(request: Request, lines: Source, status: Source) -> Iterator[str]:
+    """Also copy whether the stored lines are final into `status`, where a build can read it."""
     store, level, partition = request.store, request.level, str(request.season)
-    if stored := store.manifest(level, lines, partition):
-        rows = pl.DataFrame({"season": request.season, "final": bool(stored.notes.get("final"))})
-        if store.put(level, status, partition, rows):
-            yield partition
+    changed = list(fetch_season(request, lines, lambda: _with_birth_dates(request, lines)))
+    with store.lock("download"):
+        if stored := store.manifest(level, lines, partition):
+            final = bool(stored.notes.get("final"))
+            store.put(
+                level, status, partition, pl.DataFrame({"season": request.season, "final": final})
+            )
+    yield from changed
 
 
 def download_lines(level: Level, season: int) -> pl.DataFrame:
