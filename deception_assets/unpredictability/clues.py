@@ -72,7 +72,7 @@ COUNTED = {
 DERIVED = {
     "first_pitch": pl.col("count") == "0-0",
     "lead_in_count": (pl.col("strikes") - pl.col("balls")).sign() + 1,
-    "early": pl.col("pitch_of_outing").cut([1, 8], labels=["1", "2-8", "9+"]),
+    "early": (pl.col("pitch_of_outing") > 1).cast(pl.Int8) + (pl.col("pitch_of_outing") > 8),
     "runners": pl.col("base_state") != "---",
 }
 

@@ -86,13 +86,13 @@ def pool(outings: pl.DataFrame, by: Sequence[str] = ("pitcher_id",)) -> pl.DataF
     )
 
 
-def spread(rows: pl.DataFrame, metric: str, model: str) -> dict[str, float | int | None]:
+def spread(rows: pl.DataFrame, metric: str, trim: bool) -> dict[str, float | int | None]:
     """A scale's size, μ and σ. With too few pitchers there are no μ and σ."""
     values, pitchers = rows[metric].sort(), rows["pitcher_id"].n_unique()
     sizes = {"n": rows.height, "n_pitchers": pitchers}
     if pitchers < FEWEST_PITCHERS or values.n_unique() == 1:
         return sizes | {"mean": None, "sd": None}
-    if model == "reference":
+    if trim:
         low, high = (values.quantile(q, "linear") for q in (TRIM, 1 - TRIM))
         values = values.filter(values.is_between(low, high))
     return sizes | {"mean": values.to_numpy().mean(), "sd": values.to_numpy().std(ddof=1)}
@@ -115,7 +115,14 @@ def fit_scales(outings: pl.DataFrame, model: str) -> pl.DataFrame:
             true_variance = max(0.0, long[metric].to_numpy().var(ddof=1) - sampling)
         shared = {"metric": metric, "noise": noise, "true_variance": true_variance}
         for unit, units in (("outing", outings), ("season", long)):
-            rows.append(shared | {"unit": unit} | spread(units, metric, model))
+            rows.append(shared | {"unit": unit} | spread(units, metric, model == "reference"))
+    return pl.DataFrame(rows, SCALE_SCHEMA)
+
+
+def study_scales(pitchers: pl.DataFrame) -> pl.DataFrame:
+    """The scales that give exactly these pitchers a mean of 100 and an SD of 10."""
+    scored = pitchers.drop_nulls("mean_surp_model")
+    rows = [{"unit": "season", "metric": m} | spread(scored, m, trim=False) for m in PLUS]
     return pl.DataFrame(rows, SCALE_SCHEMA)
 
 
@@ -138,8 +145,8 @@ def _parameter(scales: pl.DataFrame, unit: str, metric: str, name: str) -> pl.Ex
 def on_scale(rows: pl.DataFrame, scales: pl.DataFrame, unit: str) -> pl.DataFrame:
     """Add the plus scores, their reliabilities, and a `note` where there is no scale."""
     scale = scales.filter(unit=unit).row(0, named=True)
-    who = f"pitchers with {SEASON_PITCHES} scored pitches" if unit == "season" else "pitchers"
-    why = f"No scale: it takes {FEWEST_PITCHERS} {who}, and calibration has {scale['n_pitchers']}."
+    why = f"No scale: it takes {FEWEST_PITCHERS} pitchers with enough scored pitches"
+    why += f", and there are {scale['n_pitchers']}."
     scored = pl.col("mean_surp_model").is_not_null()
     return rows.with_columns(
         *(plus(pl.col(metric), scales, unit, metric).alias(name) for metric, name in PLUS.items()),

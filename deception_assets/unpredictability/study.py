@@ -1,0 +1,136 @@
+"""A study: one model for each pitcher, trained on one set of pitches and tested on another."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+import polars as pl
+from pydantic import BaseModel, ConfigDict, Field
+
+from deception_assets.errors import InputError
+from deception_assets.pitches.features import pitch_features
+from deception_assets.pitches.names import roster
+from deception_assets.pitches.schema import PITCH_KEY, PITCH_ORDER
+from deception_assets.pitches.tendencies import batter_days, tendencies
+from deception_assets.settings import Settings
+from deception_assets.unpredictability import histories, scales
+from deception_assets.unpredictability.baselines import baseline_tables
+from deception_assets.unpredictability.pitcher_logit import fit_pitchers
+from deception_assets.unpredictability.sample import Sample
+from deception_assets.unpredictability.scoring import fit_league, score_pitches
+
+COLUMNS = (
+    "pitcher_id", "pitcher_name", "total_pitches", "n_pitches_test", "mean_surp_model",
+    "mean_surp_base", "ppi", "unpredictability_ratio", "surp_excess", "n_classes",
+    "normed_surprise", "deception_plus", "surprise_plus", "arsenal_size", "n_history",
+    "n_new_pitches", "status", "note",
+)  # fmt: skip
+
+
+class Design(BaseModel):
+    """How the pitches are split and the pitchers chosen."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    split_method: Literal["temporal", "random"] = "temporal"
+    random_seed: int = Field(default=0, ge=0)
+    min_total_pitches: int = Field(default=50, ge=0)
+    min_test_pitches: int = Field(default=10, ge=1)
+    standardize: Literal["test", "train"] = "test"
+
+
+class Study(NamedTuple):
+    pitchers: pl.DataFrame  # least predictable first
+    models: pl.DataFrame  # each pitcher's weights
+
+
+def run_study(train: pl.DataFrame, test: pl.DataFrame, design: Design, settings: Settings) -> Study:
+    """`train` and `test` are cleaned pitches. A random split halves `train` and ignores `test`."""
+    days = batter_days(train.lazy()).lazy()
+    features = pitch_features(train.lazy(), tendencies(days).lazy())
+    outings = histories.list_outings(train.lazy(), features.lazy(), settings.model)
+    past = histories.choices(features.lazy(), settings.model).collect()
+    if design.split_method == "random":
+        # The whole day is replayed, so that each held-out pitch follows what it really followed.
+        test, later = train, past.with_columns(counts=_held_out(past, design.random_seed))
+        past = past.filter(~later["counts"])
+    else:
+        batters = tendencies(days, lagged=False).unique("batter", keep="last").drop("game_date")
+        later_features = pitch_features(test.lazy(), batters.lazy()).lazy()
+        later = histories.choices(later_features, settings.model).collect()
+        later = later.with_columns(counts=True)
+
+    sample = _sample(past, later)
+    pitchers = _pitchers(sample, design, settings.model)
+    evaluated = pitchers.filter(status="evaluated")["pitcher_id"].implode()
+    if pitchers.filter(status="evaluated").is_empty():
+        raise InputError(
+            f"No pitcher has two kinds of pitch in the training window, {design.min_test_pitches} "
+            f"test pitches and {design.min_total_pitches} in all. Widen the windows."
+        )
+    sample = sample.where(pl.col("pitcher_id").is_in(evaluated))
+    models = fit_pitchers(sample, settings)
+    layer = fit_league(features.lazy(), outings.lazy(), settings)
+
+    def scores(of: Sample) -> pl.LazyFrame:
+        return score_pitches(
+            of, models, baseline_tables(of, settings).lazy(), layer, settings
+        ).lazy()
+
+    held_out = scores(sample).join(later.lazy().filter("counts"), on=PITCH_KEY, how="semi")
+    measured = scales.measure(pitchers.lazy(), held_out, ["pitcher_id"])
+    basis = measured
+    if design.standardize == "train":
+        fits = sample.fits.with_columns(test="past", test_stop="past_stop")
+        basis = scales.measure(
+            pitchers.lazy(), scores(Sample(sample.pitches, fits)), ["pitcher_id"]
+        )
+    names = roster(pl.concat([train, test]).lazy())
+    ranked = (
+        scales.on_scale(measured, scales.study_scales(basis), "season")
+        .join(names, on="pitcher_id")
+        .sort("unpredictability_ratio", "pitcher_id", descending=[True, False], nulls_last=True)
+    )
+    return Study(ranked.select(COLUMNS), models.drop("game_date"))
+
+
+def _held_out(pitches: pl.DataFrame, seed: int) -> pl.Series:
+    """Half of each pitcher's pitches."""
+    drawn = pitches.with_columns(draw=np.random.default_rng(seed).permutation(pitches.height))
+    return drawn.select((pl.col("draw").rank() > pl.len() / 2).over("pitcher_id")).to_series()
+
+
+def _sample(past: pl.DataFrame, later: pl.DataFrame) -> Sample:
+    """A fit for each pitcher of the test, whose rows follow his training rows."""
+    pitches = pl.concat([past.with_columns(part=0), later.drop("counts").with_columns(part=1)])
+    pitches = pitches.sort("pitcher_id", "part", *PITCH_ORDER)
+    row, tested = pl.col("index"), pl.col("part") == 1
+    fits = (
+        pitches.with_row_index()
+        .group_by("pitcher_id", maintain_order=True)
+        .agg(
+            pl.col("game_date").last(),
+            past=row.first(),
+            test=row.filter(tested).first(),
+            test_stop=row.last() + 1,
+        )
+        .drop_nulls()
+    )
+    return Sample(pitches, fits.with_columns(past_stop="test"))
+
+
+def _pitchers(sample: Sample, design: Design, model: str) -> pl.DataFrame:
+    """Those with enough pitches, and whether each can be scored."""
+    described = histories.describe_fits(sample, model)
+    if design.split_method == "random":
+        replayed = pl.col("n_history")
+        described = described.with_columns(pl.col("n_pitches", "n_pitches_test") - replayed)
+    counted = pl.when(pl.col("n_history") > 0).then("n_pitches_test").otherwise("n_pitches")
+    status = (
+        pl.when(pl.col("n_history") == 0).then(pl.lit("debut_no_history"))
+        .when(pl.col("n_past_classes") == 1).then(pl.lit("single_pitch_type"))
+        .otherwise(pl.lit("evaluated"))
+    )  # fmt: skip
+    return described.with_columns(n_pitches_test=counted, status=status).filter(
+        pl.col("n_pitches_test") >= design.min_test_pitches,
+        pl.col("n_pitches_test") + pl.col("n_history") >= design.min_total_pitches,
+    )
