@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
+from deception_assets.catalog.grades import arsenals
 from deception_assets.catalog.lines import (
     imported_lines,
     line_status,
@@ -20,6 +21,7 @@ from deception_assets.store.columns import Column
 from deception_assets.store.declare import Check, Job, artifact, earlier, optional
 from deception_assets.store.folder import Store
 
+BySeason = Mapping[int, pl.LazyFrame]
 FRA_BASIS = {"mlb": "MLB formula", "aaa": "MLB formula, untranslated to Triple-A"}
 
 
@@ -128,7 +130,12 @@ def _unforecast(rows: pl.LazyFrame, store: Store, level: Level, season: int) -> 
 
 @artifact(
     group="forecast",
-    inputs={"lines": season_lines, "past": earlier(season_lines)},
+    inputs={
+        "lines": season_lines,
+        "past": earlier(season_lines),
+        "grades": optional(arsenals),
+        "past_grades": earlier(arsenals),
+    },
     columns=[
         *SUMMARY,
         _number("era_forecast", "Next season's ERA at this level, forecast from seasons so far"),
@@ -148,11 +155,22 @@ def _unforecast(rows: pl.LazyFrame, store: Store, level: Level, season: int) -> 
         )
     ],
 )
-def forecasts(job: Job, lines: pl.LazyFrame, past: Mapping[int, pl.LazyFrame]) -> pl.DataFrame:
+def forecasts(
+    job: Job,
+    lines: pl.LazyFrame,
+    past: BySeason,
+    grades: pl.LazyFrame | None,
+    past_grades: BySeason,
+) -> pl.DataFrame:
     """Next season's ERA with an 80% interval, beside FRA and its rivals. Sees no later season."""
     from deception_assets.forecast.model import forecast_season
 
-    return forecast_season(pl.concat([*past.values(), lines]).collect(), job.season)
+    # Grades that were calibrated on a later season have seen the future.
+    leaks = job.settings.calibration_season.get(job.level, job.season) > job.season
+    graded = None
+    if grades is not None and not leaks:
+        graded = pl.concat([*past_grades.values(), grades]).filter(pitch_type="ALL").collect()
+    return forecast_season(pl.concat([*past.values(), lines]).collect(), job.season, graded)
 
 
 @artifact(
@@ -166,8 +184,8 @@ def forecasts(job: Job, lines: pl.LazyFrame, past: Mapping[int, pl.LazyFrame]) -
     ],
     key=["season", "pitcher_id"],
 )
-def season_pairs(job: Job, lines: pl.LazyFrame, past: Mapping[int, pl.LazyFrame]) -> pl.DataFrame:
-    """Back-to-back 100-inning seasons so far. Still in mid-season, so the study is too."""
+def season_pairs(job: Job, lines: pl.LazyFrame, past: BySeason) -> pl.DataFrame:
+    """Back-to-back 100-inning seasons. One in progress is left out, so nights skip the study."""
     return back_to_back(pl.concat([*past.values(), lines]).collect())
 
 
