@@ -1,34 +1,65 @@
-"""Print or write a table."""
+"""Print a board, or write a table."""
 
 from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
 
-from deception_assets.cli.options import LevelOption, SeasonOption
+from deception_assets.cli.options import DateOption, LevelOption, season_of
 
 app = typer.Typer()
 
-ASSETS = {
-    "pitches": "raw_pitches",
-    "appearances": "scored_appearances",
-    "pitchers": "pitcher_seasons",
-}
+TABLES = (
+    "leaderboard, pitchers, appearances, splits, catchers, tells, arsenals, pitch_types, "
+    "best_pitches, forecasts, risers, fallers, pitches, pitch_scores, pitch_grades, or any asset."
+)
 
 
 @app.command()
 def show(
-    table: str, season: SeasonOption, level: LevelOption = "mlb", out: Path | None = None
+    table: Annotated[str, typer.Argument(help=TABLES)],
+    season: Annotated[int | None, typer.Option(help="The latest built, if left out.")] = None,
+    level: LevelOption = "mlb",
+    date: DateOption = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Write the whole table to this .csv or .parquet file.")
+    ] = None,
+    role: Annotated[
+        Literal["starter", "reliever"] | None, typer.Option(case_sensitive=False)
+    ] = None,
+    hand: Annotated[Literal["L", "R"] | None, typer.Option(case_sensitive=False)] = None,
+    team: Annotated[str | None, typer.Option(help="Savant's code, such as SEA.")] = None,
+    pitch_type: Annotated[str | None, typer.Option(help="Savant's code, such as SL.")] = None,
+    name: Annotated[
+        str | None, typer.Option("--name", "--search", help="Part of a name, accents ignored.")
+    ] = None,
+    min_pitches: Annotated[int | None, typer.Option(min=0, max=10**6)] = None,
+    min_ip: Annotated[float | None, typer.Option(min=0, help="Fewest innings.")] = None,
+    sort: Annotated[str | None, typer.Option(help="A column's name; best first.")] = None,
+    ascending: Annotated[bool | None, typer.Option("--ascending/--descending")] = None,
+    top: Annotated[
+        int | None, typer.Option(min=1, max=10**9, help="Rows to keep; a board prints 25.")
+    ] = None,
+    columns: Annotated[str, typer.Option(help="Column names, with commas between.")] = "",
 ) -> None:
-    """Print a table, or write it as .csv or .parquet."""
+    """Print a board, or write a whole table as .csv or .parquet."""
     from deception_assets import catalog
+    from deception_assets.cli.selection import Filters, Selection
+    from deception_assets.report.export import check_target, write_table
     from deception_assets.store.folder import Store
-    from deception_assets.store.staleness import Node
 
-    node = Node(catalog.find(ASSETS.get(table, table)), season)
-    rows = catalog.plan(Store(), level).read(node).collect()
+    day = date.date() if date else None
+    season = season_of(season, day)
+    chosen = tuple(dict.fromkeys(columns.replace(",", " ").split()))
+    filters = Filters(
+        day, role, hand, team, pitch_type, name, min_pitches, min_ip, sort, ascending, top, chosen
+    )
+    plan = catalog.plan(Store(), level)
     if out is None:
-        typer.echo(rows)
-    elif out.suffix == ".parquet":
-        rows.write_parquet(out)
+        from deception_assets.cli.boards import print_board
+
+        print_board(plan, table, season, filters)
     else:
-        rows.write_csv(out)
+        check_target(out)
+        write_table(Selection(plan, table, season).export(filters), out, plan.store.simulated)
+        typer.echo(f"Wrote {out}{' (simulated data)' * plan.store.simulated}.")

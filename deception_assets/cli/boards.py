@@ -1,0 +1,185 @@
+"""Print a board in the terminal."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
+
+import polars as pl
+import polars.selectors as cs
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from deception_assets.cli.selection import Filters, Selection
+from deception_assets.errors import InputError
+from deception_assets.pitches.vocabulary import REGULAR
+from deception_assets.report.about import About
+from deception_assets.report.export import flat
+from deception_assets.report.fields import FIELDS, REASONS, Field
+from deception_assets.store.staleness import Node, Plan
+
+TOP = 25
+WIDTH = 100
+WIDEST_CELL = 24  # longer text wraps
+LONGEST_TEXT = 200
+NAMES_LISTED = 12
+# Control characters, and those that reorder or break a line.
+UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def print_board(
+    plan: Plan, name: str, season: int | None = None, filters: Filters | None = None
+) -> None:
+    """Print a board or any asset, with its defaults wherever `filters` is silent."""
+    selection = Selection(plan, name, season)
+    board = selection.board
+    for column in board.names(wide=False):
+        selection.add_detail(column, needed=False)
+    filters = _with_defaults(selection, filters or Filters())
+    rows = board.rows(selection.matching(filters))
+    unscored = pl.DataFrame()
+    if board.columns and selection.has("status"):
+        unscored = rows.filter(pl.col("status") != "evaluated").collect()
+        rows = rows.filter(status="evaluated")
+    rows = selection.ranked(rows, filters)
+    total = rows.select(pl.len()).collect().item()
+    shown = rows.head(filters.top or TOP).collect()
+
+    console = Console(highlight=False)
+    console.width = min(console.width, WIDTH) if console.is_terminal else WIDTH
+    about = _about(selection, filters.date)
+    console.print(_text(board.title, "bold"), _text(about.line), sep="\n")
+    for warning in about.warnings:
+        console.print(_text(warning, "bold yellow"))
+    wanted = list(filters.columns) or _columns(selection, filters)
+    fields = {n: _field(n, shown.schema[n], plain=not board.columns) for n in wanted}
+    printed = _print_table(console, shown, fields) if total else []
+    notes = [
+        _extent(shown.height, total, filters),
+        *_left_out(wanted, printed),
+        *_trust(shown),
+        *_unscored(unscored),
+    ]
+    for note in notes:
+        console.print(_text(note))
+    for field in (fields[n] for n in printed if fields[n].about):
+        console.print(_text(f"{field.label}: {field.about}", "dim"))
+
+
+def _with_defaults(selection: Selection, filters: Filters) -> Filters:
+    """A search looks at every date and sample size."""
+    board, rows = selection.board, selection.board.rows(selection.rows)
+    if board.size and selection.has("game_date"):
+        days = rows.select(pl.col("game_date").unique().sort()).collect().to_series()
+        if filters.date and len(days) and filters.date not in days:
+            raise InputError(
+                f"No outing is stored for {filters.date}. The dates run from {days[0]} to {days[-1]}."
+            )
+        if not (filters.date or filters.name) and len(days):
+            filters = replace(filters, date=days[-1])
+    if filters.name or filters.min_pitches is not None or filters.min_ip is not None:
+        return filters
+    minimum = board.default_minimum(rows) or None
+    if board.size == "ip":
+        return replace(filters, min_ip=minimum)
+    return replace(filters, min_pitches=minimum)
+
+
+def _about(selection: Selection, day: date | None) -> About:
+    plan, season = selection.plan, selection.season
+    days = [
+        date.fromisoformat(name)
+        for name, manifest in plan.stored(Node(plan.raw, season)).items()
+        if manifest.rows and (selection.has("game_date") or REGULAR in manifest.notes["game_types"])
+    ]
+    dates = (day or min(days), day or max(days)) if days else None
+    model, calibration = plan.settings.model, plan.calibration(season)
+    return About(plan.level, season, dates, model, calibration, plan.store.simulated)
+
+
+def _columns(selection: Selection, filters: Filters) -> list[str]:
+    board = selection.board
+    names = [n for n in board.names(wide=False) if selection.has(n)] or selection.stored
+    if board.size and selection.has("game_date") and not filters.date:
+        names = ["game_date", *names]
+    if filters.sort and filters.sort not in names:
+        names = [names[0], filters.sort, *names[1:]]
+    return names
+
+
+def _field(name: str, dtype: pl.DataType, plain: bool) -> Field:
+    known = None if plain else FIELDS.get(name)
+    return known or Field(name, digits=3 if dtype.is_float() else None)
+
+
+def _print_table(console: Console, rows: pl.DataFrame, fields: dict[str, Field]) -> list[str]:
+    """Print as many of the columns as fit, and return their names."""
+    values = flat(rows.lazy().select(*fields).with_columns(cs.binary().bin.size())).collect()
+    table = Table(box=box.SIMPLE_HEAD, padding=0, show_edge=False)
+    room, cells = console.width + 1, {}
+    for name, field in fields.items():
+        texts = [_text(field.text(value)[:LONGEST_TEXT]) for value in values[name]]
+        widest = max(cell_len(text.plain) for text in texts)
+        width = max(len(field.label), min(WIDEST_CELL, widest))
+        if cells and width + 1 > room:
+            break
+        room -= width + 1
+        cells[name] = texts
+        table.add_column(
+            Text(field.label),
+            justify="right" if values.schema[name].is_numeric() else "left",
+            no_wrap=widest <= WIDEST_CELL,
+            overflow="fold",
+        )
+    for row in zip(*cells.values(), strict=True):
+        table.add_row(*row)
+    console.print("", table, "")
+    return list(cells)
+
+
+def _text(value: str, style: str = "") -> Text:
+    """`Text` is never read as markup."""
+    return Text(UNPRINTABLE.sub("\ufffd", value), style)
+
+
+def _extent(shown: int, total: int, filters: Filters) -> str:
+    floors = (("pitches", filters.min_pitches), ("innings", filters.min_ip))
+    minimum = "".join(f" with {n:g}+ {unit}" for unit, n in floors if n)
+    if not total:
+        return f"No row{minimum} matches."
+    more = " --top N prints more, and --out FILE writes them all." * (shown < total)
+    return f"{shown:,} of {total:,} rows{minimum}.{more}"
+
+
+def _left_out(wanted: list[str], printed: list[str]) -> Iterator[str]:
+    if printed and (rest := wanted[len(printed) :]):
+        yield f"No room for {_some(rest)}. Choose with --columns, or use --out."
+
+
+def _trust(rows: pl.DataFrame) -> Iterator[str]:
+    """How far the scores can be trusted at these sample sizes, or why there are none."""
+    if "deception_plus_reliability" not in rows.columns:
+        return
+    yield from (f"Plus scores are blank. {note}" for note in rows["note"].drop_nulls().unique())
+    rated = rows.drop_nulls("deception_plus_reliability").sort("n_pitches_test")
+    if rated.height:
+        middle = rated.row(rated.height // 2, named=True)
+        yield (
+            f"Reliability at {middle['n_pitches_test']:,} pitches, the median here: "
+            f"Deception+ {middle['deception_plus_reliability']:.2f}, "
+            f"Surprise+ {middle['surprise_plus_reliability']:.2f} (0 is noise, 1 is exact)."
+        )
+
+
+def _unscored(rows: pl.DataFrame) -> Iterator[str]:
+    for status, reason in REASONS.items():
+        if rows.height and (names := rows.filter(status=status)["pitcher_name"].to_list()):
+            yield f"Not scored, {reason}: {_some(list(dict.fromkeys(names)))}."
+
+
+def _some(names: list[str]) -> str:
+    rest = len(names) - NAMES_LISTED
+    return ", ".join(names[:NAMES_LISTED]) + f" and {rest} more" * (rest > 0)

@@ -1,0 +1,1 @@
+"""Boards, the static site and pictures: pure functions of tables."""

@@ -1,0 +1,181 @@
+"""The boards: which rows and columns each has, and in what order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from deception_assets.forecast.boards import QUALIFYING_SHARE
+from deception_assets.grades.terms import BOARD_PITCHES
+from deception_assets.pitches.schema import PITCH_KEY
+from deception_assets.report.fields import FIELDS
+from deception_assets.unpredictability.scales import SEASON_PITCHES
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    asset: str
+    title: str
+    about: str = ""
+    # Names and spaces. Those marked * are left to the site, which has the room.
+    columns: str = ""
+    sort: Sequence[str] = ()  # the later ones settle ties and blanks
+    reverse: bool = False  # worst first
+    size: str | None = None  # the column that a minimum applies to
+    minimum: int | None = 0  # None for a share of the leader's
+    where: pl.Expr | None = None
+
+    def names(self, wide: bool) -> list[str]:
+        return [n.rstrip("*") for n in self.columns.split() if wide or not n.endswith("*")]
+
+    def default_minimum(self, rows: pl.LazyFrame) -> int:
+        """Early in a season nobody has the usual minimum, so it follows the leader."""
+        if self.size is None or self.minimum == 0:
+            return 0
+        leader = rows.select(pl.col(self.size).max()).collect().item() or 0
+        reached = self.minimum is not None and leader >= self.minimum
+        return self.minimum if self.minimum and reached else int(QUALIFYING_SHARE * leader)
+
+    def rows(self, table: pl.LazyFrame) -> pl.LazyFrame:
+        return table if self.where is None else table.filter(self.where)
+
+    def ranked(self, rows: pl.LazyFrame) -> pl.LazyFrame:
+        if not self.sort:
+            return rows
+        descending = [falls(name) != self.reverse for name in self.sort]
+        return rows.sort(self.sort, descending=descending, nulls_last=True, maintain_order=True)
+
+
+def falls(name: str) -> bool:
+    """Whether a number sorts from high to low, which puts the best first."""
+    return name not in FIELDS or FIELDS[name].better >= 0
+
+
+WHO = "pitcher_name team p_throws* role"
+DECEPTION = "deception_plus deception_plus_low deception_plus_high deception_plus_reliability"
+GRADES = "stuff_plus location_plus pitching_plus run_value_plus"
+FORECAST = "era_forecast era_forecast_low era_forecast_high"
+
+_ARSENALS = Board(
+    "arsenals",
+    "Pitch grades",
+    "Each pitcher's pitches, graded on the whiffs and runs that they deserve.",
+    f"pitcher_name team p_throws* role* pitch_type n_pitches usage* speed whiff_rate* {GRADES}",
+    ["pitching_plus"],
+    size="n_pitches",
+    minimum=BOARD_PITCHES,
+)
+_FORECASTS = Board(
+    "forecasts",
+    "ERA forecasts",
+    "Next season's ERA, beside this season's and its estimators.",
+    f"pitcher_name team* p_throws* role ip era k_bb_pct fip* xfip* siera fra {FORECAST}",
+    ["era_forecast", "fra"],
+    size="ip",
+    minimum=None,
+)
+_MOVERS = replace(
+    _FORECASTS,
+    columns=f"pitcher_name team* p_throws* role ip era fra {FORECAST} expected_change",
+    sort=["expected_change"],
+)
+
+BOARDS = {
+    "leaderboard": Board(
+        "pitcher_summaries",
+        "Leaderboard",
+        "How hard he is to guess, how good his pitches are, and what comes next.",
+        "pitcher_name team p_throws* role* total_pitches deception_plus deception_plus_low* "
+        "deception_plus_high* surprise_plus* stuff_plus location_plus* pitching_plus "
+        "run_value_plus* era fra* era_forecast",
+        ["deception_plus", "unpredictability_ratio"],
+        size="total_pitches",
+        minimum=SEASON_PITCHES,
+    ),
+    "pitchers": Board(
+        "pitcher_seasons",
+        "Unpredictability",
+        "How much a model that knows his habits is still surprised, over the regular season.",
+        f"{WHO} n_pitches_test {DECEPTION} surprise_plus unpredictability_ratio arsenal_size*",
+        ["deception_plus", "unpredictability_ratio"],
+        size="n_pitches_test",
+        minimum=SEASON_PITCHES,
+    ),
+    "appearances": Board(
+        "scored_appearances",
+        "Daily board",
+        "Who kept batters guessing. One outing is a small sample: it describes the day.",
+        f"{WHO} n_pitches surprise_plus surprise_plus_reliability* deception_plus "
+        "normed_surprise arsenal_size* n_new_pitches",
+        ["surprise_plus", "normed_surprise"],
+        size="n_pitches",
+        minimum=15,
+    ),
+    "arsenals": _ARSENALS,
+    "pitch_types": replace(
+        _ARSENALS,
+        title="Pitch types",
+        about="The best four-seamers, sliders, changeups and the rest.",
+        where=pl.col("pitch_type") != "ALL",
+    ),
+    "best_pitches": Board(
+        "best_pitches",
+        "Best pitches",
+        "The season's best single pitches, each graded against others of its family.",
+        f"pitcher_name team* game_date pitch_type speed p_pitching* whiff* {GRADES}",
+        ["pitching_plus"],
+        where=pl.struct(PITCH_KEY).is_first_distinct(),  # a pitch can lead on several grades
+    ),
+    "tells": Board(
+        "tells",
+        "Tells",
+        "Situations that give the next pitch away, strongest first.",
+        "pitcher_name team p_throws* role* tell n* rate* expected_rate* q_value*",
+        ["q_value"],
+    ),
+    "splits": Board(
+        "splits",
+        "Splits",
+        "Deception+ by the batter's side, the time through the order, leverage and catcher.",
+        f"pitcher_name team p_throws* role* split n_pitches_test {DECEPTION} deception_plus_diff",
+        ["deception_plus", "unpredictability_ratio"],
+        size="n_pitches_test",
+        minimum=SEASON_PITCHES,
+    ),
+    "catchers": Board(
+        "catchers",
+        "Catchers",
+        "Whose pitchers are harder to guess when he is behind the plate.",
+        "catcher_name n_pitches_test n_pitchers effect effect_low effect_high reliability",
+        ["effect"],
+        size="n_pitches_test",
+        minimum=1000,
+    ),
+    "forecasts": _FORECASTS,
+    "fallers": replace(
+        _MOVERS,
+        title="ERA fallers",
+        about="The pitchers whose ERA should improve most next season.",
+        where=pl.col("expected_change") < 0,
+    ),
+    "risers": replace(
+        _MOVERS,
+        title="ERA risers",
+        about="The pitchers whose ERA should worsen most next season.",
+        reverse=True,
+        where=pl.col("expected_change") > 0,
+    ),
+    "pitches": Board(
+        "raw_pitches",
+        "Pitches",
+        columns="game_date game_pk pitcher batter pitch_type release_speed description",
+    ),
+    "pitch_scores": Board(
+        "pitch_scores",
+        "Pitch scores",
+        columns="game_date pitcher_name pitch_class expected_class surp_model surp_base",
+    ),
+    "pitch_grades": Board(
+        "pitch_grades", "Graded pitches", columns=f"game_date pitcher_name pitch_type {GRADES}"
+    ),
+}

@@ -1,0 +1,47 @@
+"""Write a table for spreadsheets and other programs."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+import polars.selectors as cs
+
+from deception_assets.errors import InputError
+
+# A spreadsheet runs a cell that starts so. The site's downloads use the same pattern.
+FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+
+
+def check_target(path: Path) -> None:
+    if path.suffix.lower() not in (".csv", ".parquet"):
+        raise InputError(f"--out must end in .csv or .parquet, and {path.name!r} does not.")
+    if path.is_dir():
+        raise InputError(f"--out must name a file, and {path} is a folder.")
+
+
+def write_table(rows: pl.LazyFrame, path: Path, simulated: bool) -> None:
+    """Write all of `rows` or nothing, as the path's suffix says."""
+    if simulated:
+        rows = rows.with_columns(simulated=True)
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=target.parent, prefix=".deception-") as scratch:
+        draft = Path(scratch, "draft")
+        if path.suffix.lower() == ".csv":
+            flat(rows).with_columns(cs.string().str.replace(FORMULA, "'${1}")).sink_csv(draft)
+        else:
+            rows.sink_parquet(draft)
+        draft.replace(target)
+
+
+def flat(rows: pl.LazyFrame) -> pl.LazyFrame:
+    """With lists as JSON, bytes as Base64, and codes as plain text."""
+    nested = cs.expand_selector(rows, cs.nested())
+    return rows.with_columns(
+        cs.binary().bin.encode("base64"),
+        (cs.enum() | cs.categorical()).cast(pl.String),
+        *(
+            pl.struct(v=name).struct.json_encode().str.slice(len('{"v":')).str.head(-1).alias(name)
+            for name in nested
+        ),
+    )

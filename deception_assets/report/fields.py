@@ -1,0 +1,136 @@
+"""How each column is named, explained and rounded, in the terminal and on the site."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from deception_assets.pitches.vocabulary import PITCH_NAMES
+
+
+@dataclass(frozen=True)
+class Field:
+    label: str
+    about: str = ""
+    digits: int | None = None  # None for text
+    style: Literal["plain", "percent", "signed"] = "plain"
+    better: Literal[-1, 0, 1] = 0  # -1 if lower is better for the pitcher
+    spread: float | None = None  # of a score whose average is 100; the site shades by it
+    words: dict[Any, str] | None = None  # what to print for each code
+
+    def text(self, value: Any) -> str:
+        if value is None:
+            return ""
+        if self.digits is None:
+            return (self.words or {}).get(value, str(value))
+        sign = "+" if self.style == "signed" else ""
+        return f"{value:{sign}z,.{self.digits}{'%' if self.style == 'percent' else 'f'}}"
+
+
+def _score(label: str, about: str, spread: float = 10) -> Field:
+    return Field(label, f"{about} 100 is average.", 1, better=1, spread=spread)
+
+
+def _runs(label: str, about: str) -> Field:
+    return Field(label, about, 2, better=-1)
+
+
+def _share(label: str, about: str, better: Literal[-1, 0, 1] = 0) -> Field:
+    return Field(label, about, 1, "percent", better)
+
+
+REASONS = {
+    "evaluated": "scored",
+    "incomplete": "pitches are missing from the data",
+    "debut_no_history": "no earlier pitches to learn from",
+    "insufficient_history": "under 100 earlier pitches",
+    "insufficient_test_pitches": "under 5 pitches to score",
+    "single_pitch_type": "only one pitch type",
+}
+PITCH_WORDS = {code: name.capitalize() for code, name in PITCH_NAMES.items()} | {"ALL": "All"}
+
+FIELDS = {
+    "pitcher_name": Field("Pitcher"),
+    "team": Field("Team"),
+    "p_throws": Field("Hand"),
+    "role": Field("Role", words={"starter": "SP", "reliever": "RP"}),
+    "game_date": Field("Date"),
+    "status": Field("Why not", words=REASONS),
+    "pitch_type": Field("Pitch", words=PITCH_WORDS),
+    "total_pitches": Field("Pitches", digits=0),
+    "n_pitches": Field("Pitches", digits=0),
+    "n_pitches_test": Field("Scored", "Pitches that the model tried to guess.", 0),
+    "n_new_pitches": Field(
+        "New", "Pitches of a type missing from his last 500: a new pitch, or a new label.", 0
+    ),
+    "deception_plus": _score(
+        "Deception+", "How hard his next pitch is to guess, beyond the count and the batter's side."
+    ),
+    "deception_plus_low": Field("Low", "The ends of the 95% interval of Deception+.", 1),
+    "deception_plus_high": Field("High", digits=1),
+    "deception_plus_reliability": Field(
+        "Trust", "The share of the spread in Deception+ that is real at his sample size.", 2
+    ),
+    "surprise_plus": _score(
+        "Surprise+", "How near his choices come to a coin flip among his own pitches."
+    ),
+    "surprise_plus_low": Field("Low", digits=1),
+    "surprise_plus_high": Field("High", digits=1),
+    "surprise_plus_reliability": Field(
+        "Trust", "The share of the spread in Surprise+ that is real at this sample size.", 2
+    ),
+    "unpredictability_ratio": Field(
+        "Ratio", "The model's surprise over a simple baseline's. Lower is easier to guess.", 3
+    ),
+    "normed_surprise": Field("Raw", "Surprise before scaling. 1 is a coin flip.", 3),
+    "arsenal_size": Field("Types", "Pitch types he throws. Rare ones count in part.", 1),
+    "stuff_plus": _score("Stuff+", "Whiffs expected from speed, movement and release alone.", 5),
+    "location_plus": _score("Location+", "Whiffs expected from location and count alone.", 2),
+    "pitching_plus": _score("Pitching+", "Whiffs expected from stuff and location together.", 4),
+    "run_value_plus": _score("Runs+", "Runs his pitches should save, weak contact included.", 2),
+    "usage": _share("Usage", "The share of his pitches."),
+    "whiff_rate": _share("Whiff%", "Swinging strikes, as a share of all pitches.", 1),
+    "speed": Field("MPH", digits=1, better=1),
+    "spin_rate": Field("Spin", digits=0),
+    "vertical_break": Field("Rise", "Inches of upward break, gravity left out.", 1),
+    "arm_side_break": Field("Run", "Inches of break toward his arm side.", 1),
+    "p_pitching": _share("xWhiff%", "The chance of a whiff behind Pitching+.", 1),
+    "whiff": Field("Whiff", words={True: "yes", False: "no"}),
+    "split": Field("Split"),
+    "deception_plus_diff": Field("Diff", "The split's Deception+ less his season's.", 1, "signed"),
+    "catcher_name": Field("Catcher"),
+    "n_pitchers": Field("Pitchers", digits=0),
+    "effect": Field(
+        "Effect",
+        "Deception+ that he adds, against the same pitchers' other catchers, shrunk toward 0.",
+        1,
+        "signed",
+        1,
+    ),
+    "effect_low": Field("Low", "The ends of the effect's 95% interval.", 1, "signed"),
+    "effect_high": Field("High", digits=1, style="signed"),
+    "reliability": Field("Trust", "The share of his raw effect that is kept as real.", 2),
+    "tell": Field("Tell"),
+    "n": Field("Times", "How often the situation came up.", 0),
+    "rate": Field("Threw", "How often he then threw that pitch.", 0, "percent"),
+    "expected_rate": Field(
+        "Usual", "How often the count, the batter's side and that day's mix call for it.", 0, "percent"
+    ),
+    "q_value": Field("Fluke", "The share of tells this strong that are chance.", 1, "percent", -1),
+    "ip": Field("IP", "Innings as a decimal: 5.3 is five and a third.", 1),
+    "era": _runs("ERA", "Earned runs per nine innings."),
+    "k_bb_pct": _share("K-BB%", "Strikeouts less walks, as a share of batters faced.", 1),
+    "avg_exit_velocity": Field("Exit velo", "The mean speed of balls in play, in mph.", 1, better=-1),
+    "avg_launch_angle": Field(
+        "Launch", "The mean launch angle in degrees. Lower means more grounders.", 1, better=-1
+    ),
+    "fip": _runs("FIP", "ERA estimated from strikeouts, walks, hit batters and home runs."),
+    "xfip": _runs("xFIP", "FIP with the league's rate of home runs per fly ball."),
+    "siera": _runs("SIERA", "ERA estimated from strikeouts, walks and ground balls."),
+    "xera": _runs("xERA", "Baseball Savant's ERA from the quality of contact."),
+    "fra": _runs("FRA", "Next season's ERA from K-BB%, exit velocity and launch angle."),
+    "era_forecast": _runs("Forecast", "Next season's ERA, forecast from his seasons so far."),
+    "era_forecast_low": Field("Low", "The ends of the forecast's 80% interval.", 2),
+    "era_forecast_high": Field("High", digits=2),
+    "expected_change": Field(
+        "Change", "The forecast less this season's ERA. Positive means worse.", 2, "signed", -1
+    ),
+}  # fmt: skip

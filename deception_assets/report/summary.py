@@ -1,0 +1,20 @@
+"""One row per pitcher with all three answers."""
+
+import polars as pl
+
+GRADES = ("stuff_plus", "location_plus", "pitching_plus", "run_value_plus", "whiff_rate")
+LINE = (
+    "ip", "era", "k_bb_pct", "avg_exit_velocity", "avg_launch_angle", "fip", "xfip", "siera",
+    "xera", "fra", "era_forecast", "era_forecast_low", "era_forecast_high",
+)  # fmt: skip
+
+
+def summarize(
+    seasons: pl.LazyFrame, arsenals: pl.LazyFrame, forecasts: pl.LazyFrame | None
+) -> pl.DataFrame:
+    """Everyone in `seasons`, with blanks where he has no grades or no season line."""
+    overall = arsenals.filter(pitch_type="ALL").select("pitcher_id", *GRADES)
+    rows = seasons.join(overall, on="pitcher_id", how="left")
+    if forecasts is None:
+        return rows.with_columns(**dict.fromkeys(LINE)).collect()
+    return rows.join(forecasts.select("pitcher_id", *LINE), on="pitcher_id", how="left").collect()
