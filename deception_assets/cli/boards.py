@@ -50,7 +50,7 @@ def print_board(
 
     console = Console(highlight=False)
     console.width = min(console.width, WIDTH) if console.is_terminal else WIDTH
-    about = _about(selection, filters.date)
+    about = _about(selection, filters.day)
     console.print(_text(board.title, "bold"), _text(about.line), sep="\n")
     for warning in about.warnings:
         console.print(_text(warning, "bold yellow"))
@@ -74,12 +74,12 @@ def _with_defaults(selection: Selection, filters: Filters) -> Filters:
     board, rows = selection.board, selection.board.rows(selection.rows)
     if board.size and selection.has("game_date"):
         days = rows.select(pl.col("game_date").unique().sort()).collect().to_series()
-        if filters.date and len(days) and filters.date not in days:
+        if filters.day and len(days) and filters.day not in days:
             raise InputError(
-                f"No outing is stored for {filters.date}. The dates run from {days[0]} to {days[-1]}."
+                f"No outing is stored for {filters.day}. Dates run from {days[0]} to {days[-1]}."
             )
-        if not (filters.date or filters.name) and len(days):
-            filters = replace(filters, date=days[-1])
+        if not (filters.day or filters.name) and len(days):
+            filters = replace(filters, day=days[-1])
     if filters.name or filters.min_pitches is not None or filters.min_ip is not None:
         return filters
     minimum = board.default_minimum(rows) or None
@@ -103,7 +103,7 @@ def _about(selection: Selection, day: date | None) -> About:
 def _columns(selection: Selection, filters: Filters) -> list[str]:
     board = selection.board
     names = [n for n in board.names(wide=False) if selection.has(n)] or selection.stored
-    if board.size and selection.has("game_date") and not filters.date:
+    if board.size and selection.has("game_date") and not filters.day:
         names = ["game_date", *names]
     if filters.sort and filters.sort not in names:
         names = [names[0], filters.sort, *names[1:]]
@@ -119,7 +119,8 @@ def _print_table(console: Console, rows: pl.DataFrame, fields: dict[str, Field])
     """Print as many of the columns as fit, and return their names."""
     values = flat(rows.lazy().select(*fields).with_columns(cs.binary().bin.size())).collect()
     table = Table(box=box.SIMPLE_HEAD, padding=0, show_edge=False)
-    room, cells = console.width + 1, {}
+    room = console.width + 1
+    cells: dict[str, list[Text]] = {}
     for name, field in fields.items():
         texts = [_text(field.text(value)[:LONGEST_TEXT]) for value in values[name]]
         widest = max(cell_len(text.plain) for text in texts)

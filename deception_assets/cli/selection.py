@@ -24,7 +24,7 @@ SIZES = ("n_pitches", "n_pitches_test", "total_pitches")
 
 @dataclass(frozen=True)
 class Filters:
-    date: date | None = None
+    day: date | None = None
     role: str | None = None
     hand: str | None = None
     team: str | None = None
@@ -83,8 +83,8 @@ class Selection:
     def matching(self, filters: Filters) -> pl.LazyFrame:
         """The rows that pass the filters given, other than the minimums."""
         tests = []
-        if filters.date:
-            tests.append(self.column("--date", "game_date") == filters.date)
+        if filters.day:
+            tests.append(self.column("--date", "game_date") == filters.day)
         for option, value, columns in (
             ("--role", filters.role, ["role"]),
             ("--hand", filters.hand, ["p_throws"]),
@@ -99,7 +99,10 @@ class Selection:
             names = folded(self.column("--name", *own, "pitcher_name"))
             words = pl.select(folded(pl.lit(filters.name))).item().split()
             tests += [names.str.contains(word, literal=True) for word in words]
-        for option, name in (("--sort", filters.sort), *(("--columns", c) for c in filters.columns)):
+        for option, name in (
+            ("--sort", filters.sort),
+            *(("--columns", c) for c in filters.columns),
+        ):
             if name:
                 self.column(option, name)
         return self.rows.filter(*tests) if tests else self.rows
@@ -111,7 +114,9 @@ class Selection:
             rows = rows.filter(self.column("--min-pitches", *own, *SIZES) >= filters.min_pitches)
         if filters.min_ip is not None:
             rows = rows.filter(self.column("--min-ip", "ip") >= filters.min_ip)
-        order = replace(self.board, sort=[filters.sort], reverse=False) if filters.sort else self.board
+        order = (
+            replace(self.board, sort=[filters.sort], reverse=False) if filters.sort else self.board
+        )
         if order.sort:
             text = rows.collect_schema()[order.sort[0]] == pl.String
             ascending = True if text and filters.ascending is None else filters.ascending

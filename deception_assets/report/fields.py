@@ -112,13 +112,18 @@ FIELDS = {
     "n": Field("Times", "How often the situation came up.", 0),
     "rate": Field("Threw", "How often he then threw that pitch.", 0, "percent"),
     "expected_rate": Field(
-        "Usual", "How often the count, the batter's side and that day's mix call for it.", 0, "percent"
+        "Usual",
+        "How often the count, the batter's side and that day's mix call for it.",
+        0,
+        "percent",
     ),
     "q_value": Field("Fluke", "The share of tells this strong that are chance.", 1, "percent", -1),
     "ip": Field("IP", "Innings as a decimal: 5.3 is five and a third.", 1),
     "era": _runs("ERA", "Earned runs per nine innings."),
     "k_bb_pct": _share("K-BB%", "Strikeouts less walks, as a share of batters faced.", 1),
-    "avg_exit_velocity": Field("Exit velo", "The mean speed of balls in play, in mph.", 1, better=-1),
+    "avg_exit_velocity": Field(
+        "Exit velo", "The mean speed of balls in play, in mph.", 1, better=-1
+    ),
     "avg_launch_angle": Field(
         "Launch", "The mean launch angle in degrees. Lower means more grounders.", 1, better=-1
     ),
@@ -133,4 +138,4 @@ FIELDS = {
     "expected_change": Field(
         "Change", "The forecast less this season's ERA. Positive means worse.", 2, "signed", -1
     ),
-}  # fmt: skip
+}
