@@ -1,4 +1,2 @@
 load_from:
-  - python_module:
-      module_name: deception_assets.definitions
-      location_name: deception
+  - python_module: deception_assets.definitions

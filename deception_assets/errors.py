@@ -1,5 +1,7 @@
 """Failures that users can act on. The message gives the cause and the remedy."""
 
+import errno
+
 
 class DeceptionError(Exception):
     """The work could not be done."""
@@ -15,3 +17,13 @@ class InputError(DeceptionError):
 
 class StaleError(DeceptionError):
     """An artifact is out of date, damaged or not built."""
+
+
+def explain(error: DeceptionError | OSError) -> str:
+    """The message for an expected failure."""
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return (
+            f"There is no room to write ({error.strerror}). Nothing stored was lost. "
+            "Free some disk space and run the command again."
+        )
+    return str(error)

@@ -1,17 +1,19 @@
 """Download and build for a command. Dagster is imported only once there is work for it."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import cast
 
 import typer
 
 from deception_assets import catalog
-from deception_assets.errors import DeceptionError
+from deception_assets.errors import DeceptionError, InputError
 from deception_assets.levels import Level
 from deception_assets.store.declare import Artifact, Request, Source, Table
 from deception_assets.store.folder import Store
 from deception_assets.store.staleness import LATEST, Node, ancestors
+from deception_assets.store.upkeep import tidy
 
 
 def selected(names: Sequence[str]) -> list[Table]:
@@ -55,12 +57,13 @@ def download(request: Request, tables: Sequence[Table]) -> list[str]:
 
 def build_season(store: Store, level: Level, season: int, tables: Sequence[Table]) -> None:
     """Build those of `tables` that are missing or stale, and that the stored data allows."""
+    tidy(store, level, catalog.tables().values())
     plan = catalog.plan(store, level)
     artifacts = [table for table in tables if isinstance(table, Artifact)]
     possible = [a for a in artifacts if a.partitioned and plan.available(Node(a, season))]
     if not possible:
         raise DeceptionError(
-            f"No {level} data for that is stored for {season}. Download or import it first."
+            f"No {level} data to build from is stored for {season}. Download or import it first."
         )
     todo = [a for a in possible if plan.reasons(Node(a, season))]
     for leaf in (Node(a, LATEST) for a in artifacts if not a.partitioned):
@@ -68,6 +71,18 @@ def build_season(store: Store, level: Level, season: int, tables: Sequence[Table
         if will_change or (plan.available(leaf) and plan.reasons(leaf)):
             todo.append(cast(Artifact, leaf.table))
     build(store, level, season, todo)
+
+
+@contextmanager
+def noting(failures: list[str]) -> Iterator[None]:
+    """Print a failure and go on, so that one season's trouble doesn't hold up the others."""
+    try:
+        yield
+    except InputError:
+        raise
+    except DeceptionError as error:
+        typer.echo(f"Error: {error}", err=True)
+        failures.append(str(error))
 
 
 def build(store: Store, level: Level, season: int, artifacts: Sequence[Artifact]) -> None:

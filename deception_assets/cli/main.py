@@ -7,7 +7,7 @@ import sys
 import typer
 
 from deception_assets.cli import commands
-from deception_assets.errors import DeceptionError
+from deception_assets.errors import DeceptionError, explain
 
 app = typer.Typer(
     help="Judge baseball pitchers from Statcast data.",
@@ -24,5 +24,9 @@ def run() -> None:
     try:
         app(prog_name="deception")
     except (DeceptionError, OSError) as error:
-        typer.echo(f"Error: {error}", err=True)
+        typer.echo(f"Error: {explain(error)}", err=True)
         sys.exit(getattr(error, "exit_code", 1))
+    except SystemExit as stop:
+        if stop.code == 130:  # Typer's answer to Ctrl-C
+            typer.echo("Interrupted. Nothing is lost: run the command again to finish.", err=True)
+        raise

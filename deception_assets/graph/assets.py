@@ -9,7 +9,7 @@ import dagster as dg
 from pydantic import Field
 
 from deception_assets import catalog
-from deception_assets.errors import DeceptionError
+from deception_assets.errors import DeceptionError, explain
 from deception_assets.graph import checks
 from deception_assets.graph.instance import alive
 from deception_assets.graph.metadata import column_schema, describe, stored_event
@@ -31,6 +31,12 @@ class Downloads(dg.ConfigurableResource):
         default=None, description="Act as the nightly run of this YYYY-MM-DD date."
     )
 
+    @contextmanager
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["Downloads"]:
+        """Every run has this resource from its first step to its last, so it marks it alive."""
+        with alive(Store(), context.run.run_id if context.run else ""):
+            yield self
+
     def fetch(
         self, source: Source, level: Level, season: int, days: list[date] | None = None
     ) -> Iterator[str]:
@@ -42,14 +48,12 @@ class Downloads(dg.ConfigurableResource):
 
 @contextmanager
 def working(context: dg.AssetExecutionContext | dg.OpExecutionContext) -> Iterator[Store]:
-    """Mark the run as alive, and show expected failures as their message."""
+    """The data folder, with expected failures shown as their message."""
     try:
-        store = Store()
-        with alive(store, context.run.run_id):
-            yield store
+        yield Store()
     except (DeceptionError, OSError) as error:
         exit_code = getattr(error, "exit_code", 1)
-        raise dg.Failure(str(error), metadata={"exit_code": exit_code}) from None
+        raise dg.Failure(explain(error), metadata={"exit_code": exit_code}) from None
 
 
 def source_asset(level: Level, source: Source) -> dg.AssetsDefinition | dg.AssetSpec:
@@ -103,23 +107,23 @@ def artifact_asset(level: Level, artifact: Artifact, code_version: str) -> dg.As
                 for partition in downloads.fetch(source, level, node.season):
                     context.log_event(stored_event(store, level, source, partition))
             plan = catalog.plan(store, level)
-            if not plan.available(node) and not plan.manifest(node):
+            if not plan.available(node) and node.season not in plan.built(artifact):
                 yield _nothing_to_build(context, plan, node)
                 return
             try:
                 for built in ensure(lambda: catalog.plan(store, level), node):
                     if built != node:
-                        _report(context, catalog.plan(store, level), built)
+                        _report(context, store, level, built)
             except SchemaError as error:
                 yield dg.AssetCheckResult(
                     check_name=checks.SCHEMA, passed=False, description=str(error)
                 )
                 raise
-            plan = catalog.plan(store, level)
+            metadata, version, outcomes = _account(store, level, node)
             yield dg.MaterializeResult(
-                metadata=describe(plan, node),
-                data_version=dg.DataVersion(plan.stored(node)[node.partition].output_hash),
-                check_results=[dg.AssetCheckResult(**o) for o in checks.outcomes(plan, node)],
+                metadata=metadata,
+                data_version=dg.DataVersion(version),
+                check_results=[dg.AssetCheckResult(**outcome) for outcome in outcomes],
             )
 
     return materialize
@@ -149,23 +153,30 @@ def _nothing_to_build(
     )
 
 
-def _report(context: dg.AssetExecutionContext, plan: Plan, node: Node) -> None:
+def _account(
+    store: Store, level: Level, node: Node
+) -> tuple[dict[str, Any], str, list[dict[str, Any]]]:
+    """A stored node's metadata, data version and check outcomes."""
+    with store.lock(level, node.table.name, node.partition):  # or another run could replace it
+        plan = catalog.plan(store, level)
+        version = plan.stored(node)[node.partition].output_hash
+        return describe(plan, node), version, list(checks.outcomes(plan, node))
+
+
+def _report(context: dg.AssetExecutionContext, store: Store, level: Level, node: Node) -> None:
     """Record a stale ancestor that this step had to rebuild first."""
-    assert isinstance(node.table, Artifact)
-    tags = {
-        "dagster/data_version": plan.stored(node)[node.partition].output_hash,
-        "dagster/code_version": plan.version(node.table).code_version,
-    }
+    metadata, version, outcomes = _account(store, level, node)
+    code_version = catalog.plan(store, level).recipe(node).code_version
     context.log_event(
         dg.AssetMaterialization(
-            key(plan.level, node.table),
-            partition=node.partition,
-            metadata=describe(plan, node),
-            tags=tags,
+            key(level, node.table),
+            partition=node.partition if node.season else None,
+            metadata=metadata,
+            tags={"dagster/data_version": version, "dagster/code_version": code_version},
         )
     )
-    for outcome in checks.outcomes(plan, node):
-        context.log_event(checks.evaluation(plan.level, node, outcome))  # type: ignore[arg-type]
+    for outcome in outcomes:
+        context.log_event(checks.evaluation(level, node, outcome))  # type: ignore[arg-type]
 
 
 def _dependencies(level: Level, artifact: Artifact) -> list[dg.AssetDep]:

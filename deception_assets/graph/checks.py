@@ -37,7 +37,7 @@ def outcomes(plan: Plan, node: Node) -> Iterator[dict[str, Any]]:
     yield {"check_name": SCHEMA, "passed": True}
     yield freshness(plan, node)
     for check in node.table.checks:
-        odd = check.find(plan.read(node), plan.store, plan.level, node.season)
+        odd = check.find(plan.scan(node), plan.store, plan.level, node.season)
         found = {"description": f"{odd.height} odd rows. Expected: {check.description}"}
         yield {
             "check_name": check.name,

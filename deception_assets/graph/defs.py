@@ -6,8 +6,11 @@ from collections.abc import Sequence
 import dagster as dg
 
 from deception_assets import catalog
+from deception_assets.errors import InputError
 from deception_assets.graph.assets import Downloads, artifact_asset, source_asset
+from deception_assets.graph.home import BROKER, broker_url
 from deception_assets.graph.jobs import season_job
+from deception_assets.graph.sensor import rebuild_sensor
 from deception_assets.levels import LEVELS, Level
 from deception_assets.store.folder import Store
 
@@ -28,5 +31,17 @@ def build_defs(levels: Sequence[Level] = LEVELS) -> dg.Definitions:
         assets=assets,
         jobs=[season_job(level) for level in levels],
         resources={"downloads": Downloads()},
-        executor=dg.in_process_executor,
+        sensors=[rebuild_sensor(level) for level in levels],
+        executor=_executor(),
     )
+
+
+def _executor() -> dg.ExecutorDefinition:
+    if not broker_url():
+        return dg.in_process_executor
+    try:
+        from dagster_celery import celery_executor
+    except ImportError:
+        raise InputError(f"{BROKER} is set, but the `cluster` extra is not installed.") from None
+    # By name, which keeps the broker's password out of the run history.
+    return celery_executor.configured({"broker": {"env": BROKER}, "backend": {"env": BROKER}})

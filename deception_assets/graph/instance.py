@@ -1,60 +1,71 @@
 """The Dagster instance, which lives in the data folder unless DAGSTER_HOME names another."""
 
-import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from uuid import uuid4
 
 import dagster as dg
-from filelock import Timeout
+from sqlalchemy.exc import DBAPIError
 
-from deception_assets.store.folder import Store, replace_file
+from deception_assets.errors import DeceptionError
+from deception_assets.graph.home import configure, dagster_home
+from deception_assets.store.folder import Store
+from deception_assets.store.presence import abandoned, holding
 
-CONFIG = """\
-telemetry:
-  enabled: false
-concurrency:
-  runs:
-    max_concurrent_runs: 2  # a season needs up to 3 GB
-"""
+EVENT_LOG = {"module": "deception_assets.graph.event_log", "class": "EventLog"}
+MARK = ".deception/process"
 
 
-def dagster_home(store: Store) -> Path:
-    home = Path(os.environ.get("DAGSTER_HOME") or store.root / "dagster")
-    with store.lock("instance"):
-        home.mkdir(parents=True, exist_ok=True)
-        if not (home / "dagster.yaml").exists():
-            replace_file(home / "dagster.yaml", CONFIG.encode())
-    return home
+@contextmanager
+def open_instance(store: Store) -> Iterator[dg.DagsterInstance]:
+    home = dagster_home(store)
+    try:
+        # Two processes creating the same tables at once would collide.
+        with store.lock("instance"):
+            instance = _load(home, ours=home == store.root / "dagster")
+        with instance:
+            fail_dead_runs(store, instance)
+            yield instance
+    except DBAPIError as error:
+        raise DeceptionError(
+            f"Dagster's run history ({home}) can't be used: {str(error.orig).strip()}. Free some "
+            "disk space, or start its database. If it is damaged, delete it: no data is kept there."
+        ) from None
 
 
-def open_instance(store: Store) -> dg.DagsterInstance:
-    # Two processes creating the same SQLite tables at once would collide.
-    with store.lock("instance"):
-        instance = dg.DagsterInstance.from_config(str(dagster_home(store)))
-        fail_dead_runs(store, instance)
+def _load(home: Path, ours: bool) -> dg.DagsterInstance:
+    home.mkdir(parents=True, exist_ok=True)
+    if not ours:
+        configure(home)
+        return dg.DagsterInstance.from_config(str(home))
+    # Dagster can't finish a database that it was killed in the making of, so that starts again.
+    unfinished = home / "being-created"
+    if unfinished.exists() or not (home / "history").exists():
+        unfinished.touch()
+        for name in ("history", "schedules"):
+            shutil.rmtree(home / name, ignore_errors=True)
+    where = {"base_dir": str(home / "history" / "runs")}
+    configure(home, event_log_storage=EVENT_LOG | {"config": where})
+    instance = dg.DagsterInstance.from_config(str(home))
+    unfinished.unlink(missing_ok=True)
     return instance
 
 
 @contextmanager
-def alive(store: Store, run_id: str) -> Iterator[None]:
-    """Hold a lock while working on a run. A lock file that nobody holds marks a killed run."""
-    lock = store.lock("run", run_id, str(os.getpid()))
-    with lock:
-        try:
-            yield
-        finally:
-            Path(lock.lock_file).unlink()
+def alive(store: Store, run_id: str = "") -> Iterator[dict[str, str]]:
+    """Mark this process as working on a run. One that doesn't exist yet takes the tags yielded."""
+    mark = f"{run_id}.{uuid4().hex}"
+    with holding(store, "run", mark):
+        yield {MARK: mark}
 
 
 def fail_dead_runs(store: Store, instance: dg.DagsterInstance) -> None:
     """A killed run stays "started" for ever, holding a place in the queue, unless it is failed."""
-    for path in (store.root / "locks").glob("run-*.lock"):
-        try:
-            with store.lock(path.stem).acquire(timeout=0):
-                path.unlink(missing_ok=True)
-        except Timeout:
-            continue
-        run = instance.get_run_by_id(path.stem.removeprefix("run-").rpartition("-")[0])
-        if run and not run.is_finished:
-            instance.report_run_failed(run, "Its process was killed.")
+    for mark in abandoned(store, "run"):
+        run_id = mark.partition(".")[0]
+        which = dg.RunsFilter(run_ids=[run_id]) if run_id else dg.RunsFilter(tags={MARK: mark})
+        for run in instance.get_runs(which):
+            if not run.is_finished:
+                instance.report_run_failed(run, "Its process was killed.")

@@ -1,4 +1,4 @@
-"""Run jobs in this process, on the instance that the UI shows."""
+"""Run jobs from a command, on the instance that the UI shows."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -7,7 +7,8 @@ import dagster as dg
 
 from deception_assets.errors import DeceptionError, InputError
 from deception_assets.graph.defs import build_defs
-from deception_assets.graph.instance import open_instance
+from deception_assets.graph.home import broker_url
+from deception_assets.graph.instance import alive, open_instance
 from deception_assets.graph.jobs import downloads_config, season_job_name
 from deception_assets.graph.metadata import stored_event
 from deception_assets.graph.partitions import key
@@ -16,19 +17,22 @@ from deception_assets.store.declare import Artifact, Source
 from deception_assets.store.folder import Store
 
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+INTERRUPTS = ("KeyboardInterrupt", "DagsterExecutionInterruptedError")
+Result = dg.ExecuteInProcessResult | dg.JobExecutionResult
 
 
 def materialize(
     store: Store, level: Level, season: int, artifacts: Sequence[Artifact]
 ) -> list[str]:
     """Build from stored data, and return what the checks warn of."""
-    result = execute(
-        store,
-        build_defs([level]).resolve_job_def(season_job_name(level)),
-        downloads_config(offline=True),
-        partition_key=str(season) if any(a.partitioned for a in artifacts) else None,
-        asset_selection=[key(level, artifact) for artifact in artifacts],
-    )
+    config, keys = downloads_config(offline=True), [key(level, a) for a in artifacts]
+    partition = str(season) if any(a.partitioned for a in artifacts) else None
+    result: Result
+    if broker_url():
+        result = _execute_on_workers(store, level, config, partition, keys)
+    else:
+        job = level_job(level)
+        result = execute(store, job, config, partition_key=partition, asset_selection=keys)
     return [
         f"{check.asset_key.to_user_string()} {check.partition or ''}: {check.description}"
         for check in result.get_asset_check_evaluations()
@@ -36,21 +40,47 @@ def materialize(
     ]
 
 
+def level_job(level: Level) -> dg.JobDefinition:
+    return build_defs([level]).resolve_job_def(season_job_name(level))
+
+
 def execute(
     store: Store, job: dg.JobDefinition, config: dict[str, Any], **options: Any
 ) -> dg.ExecuteInProcessResult:
-    """Run a job. A step's expected failure is raised again as the error that it was."""
-    with open_instance(store) as instance:
-        result = job.execute_in_process(config | QUIET, instance, raise_on_error=False, **options)
+    """Run a job here. A step's expected failure is raised again as the error that it was."""
+    with open_instance(store) as instance, alive(store) as tags:
+        result = job.execute_in_process(
+            config | QUIET, instance, raise_on_error=False, tags=tags, **options
+        )
+    _raise_failure(result)
+    return result
+
+
+def _execute_on_workers(
+    store: Store, level: Level, config: dict[str, Any], season: str | None, keys: list[dg.AssetKey]
+) -> dg.JobExecutionResult:
+    job = dg.build_reconstructable_job(__name__, level_job.__name__, (level,))
+    with open_instance(store) as instance, alive(store) as tags:
+        tags |= {"dagster/partition": season} if season else {}
+        result = dg.execute_job(job, instance, config | QUIET, tags, asset_selection=keys)
+    _raise_failure(result)
+    return result
+
+
+def _raise_failure(result: Result) -> None:
     for event in result.get_step_failure_events():
         failure = event.step_failure_data
         if expected := failure.user_failure_data:
             exit_code = expected.metadata["exit_code"].value
             raise (InputError if exit_code == 2 else DeceptionError)(expected.description)
+        if failure.error and failure.error.cls_name in INTERRUPTS:
+            raise KeyboardInterrupt
         raise RuntimeError(f"{event.step_key} failed.\n{failure.error}")
     if not result.success:
-        raise DeceptionError("The run was interrupted. Run the command again to finish it.")
-    return result
+        raise DeceptionError(
+            f"Run {result.run_id} stopped early, as when a worker is lost or the broker is down. "
+            "The UI has its log. Run the command again to finish it."
+        )
 
 
 def record_stored(store: Store, stored: Iterable[tuple[Level, Source, str]]) -> None:

@@ -37,7 +37,7 @@ def preview(rows: pl.DataFrame) -> dg.TableMetadataValue:
 
 
 def describe(plan: Plan, node: Node) -> dict[str, Any]:
-    manifest, rows = plan.stored(node)[node.partition], plan.read(node)
+    manifest, rows = plan.stored(node)[node.partition], plan.scan(node)
     described: dict[str, Any] = {
         "dagster/row_count": manifest.rows,
         "data": "SIMULATED" if manifest.simulated else "real",

@@ -15,7 +15,8 @@ from deception_assets.store.columns import conform
 from deception_assets.store.declare import Artifact, Input, Job
 from deception_assets.store.fingerprint import Code
 from deception_assets.store.manifest import Manifest, digest
-from deception_assets.store.staleness import Node, Plan
+from deception_assets.store.site import publish
+from deception_assets.store.staleness import GONE, UNPUBLISHED, Node, Plan
 
 LIBRARIES = ("polars", "numpy", "numba", "scipy", "scikit-learn", "xgboost", "xgboost-cpu")
 ATTEMPTS = 5
@@ -28,6 +29,9 @@ def ensure(new_plan: Callable[[], Plan], node: Node) -> Iterator[Node]:
         plan = new_plan()
         if not plan.reasons(node):
             return
+        if not isinstance(node.table, Artifact):
+            plan.read(node)  # a damaged source can't be rebuilt, and this says how to mend it
+            return
         for parent in plan.parents(node):
             if plan.reasons(parent):
                 yield from ensure(new_plan, parent)
@@ -36,11 +40,13 @@ def ensure(new_plan: Callable[[], Plan], node: Node) -> Iterator[Node]:
             if not plan.reasons(node):
                 return
             try:
-                _build(plan, node)
+                if plan.reasons(node) != [UNPUBLISHED]:
+                    _build(plan, node)
             except (FileNotFoundError, StaleError):
                 if not attempts_left:
                     raise
                 continue
+            publish(plan.store, plan.level, node.table, node.partition)
         yield node
         return
 
@@ -50,8 +56,8 @@ def _build(plan: Plan, node: Node) -> None:
     assert isinstance(artifact, Artifact)
     if not plan.available(node):
         raise DeceptionError(
-            f"{plan.level}/{node} can't be rebuilt: the data that it was made from is gone. "
-            f"Download or import {node.season} again."
+            f"{plan.level}/{node} can't be rebuilt: {GONE}. Download or import it again, or "
+            f"delete {plan.store.folder(plan.level, artifact, node.partition)}."
         )
     tables = {name: _read(plan, given, node.season) for name, given in artifact.inputs.items()}
     recipe = plan.recipe(node)
@@ -79,7 +85,7 @@ def _build(plan: Plan, node: Node) -> None:
         rows = artifact.build(job, **tables)
         rows = conform(f"{plan.level}/{node}", rows, artifact.columns, artifact.key)
 
-    on_disk = Plan(plan.store, plan.level, plan.raw, Code())
+    on_disk = Plan(plan.store, plan.level, plan.raw, Code.on_disk())
     if on_disk.version(artifact).code != recipe.code:
         raise DeceptionError(
             f"The code of {artifact.name} changed after this process started, so nothing was "

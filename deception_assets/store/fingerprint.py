@@ -5,12 +5,15 @@ It hashes syntax trees without docstrings or annotations, so comments and format
 """
 
 import ast
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+from deception_assets.errors import DeceptionError
+from deception_assets.store.files import stamp
 from deception_assets.store.manifest import digest
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -29,26 +32,37 @@ class Trace:
 class Code:
     """The package's files at one moment."""
 
-    def __init__(self) -> None:
-        paths = (p for p in ROOT.rglob("*") if p.is_file() and "__pycache__" not in p.parts)
-        self._files = {p.relative_to(ROOT).as_posix(): p.read_bytes() for p in paths}
+    def __init__(self, files: dict[str, bytes]) -> None:
+        self._files = files
         self._modules = {
             f"{PACKAGE}/{name[:-3]}".removesuffix("/__init__").replace("/", "."): content
             for name, content in self._files.items()
             if name.endswith(".py")
         }
-        self._traces: dict[tuple[str, str], Trace] = {}
+        self._traces: dict[tuple[str, ...], Trace] = {}
+
+    @staticmethod
+    def on_disk() -> "Code":
+        """The files as they are now. Traces are kept for as long as none of them changes."""
+        stamps = []
+        for folder, inner, names in os.walk(ROOT):
+            inner[:] = [name for name in inner if name != "__pycache__"]
+            # Editors' hidden and backup files come and go.
+            paths = (f"{folder}/{n}" for n in names if not n.startswith(".") and n[-1] not in "~#")
+            stamps += [(path, stamp(path)) for path in paths]
+        return _read(tuple(stamps))
 
     def trace(self, module: str, name: str, files: Sequence[str] = ()) -> Trace:
-        if (module, name) not in self._traces:
-            self._traces[module, name] = self._trace(module, name)
-        trace = self._traces[module, name]
-        others = {
-            path: digest(content.hex())
-            for path, content in self._files.items()
-            if any(Path(path).match(pattern) for pattern in files)
-        }
-        return Trace(trace.hashes | others, trace.attributes)
+        """What a top-level definition runs, and the package's files that match `files`."""
+        if (module, name, *files) not in self._traces:
+            trace = self._trace(module, name)
+            others = {
+                path: digest(content.hex())
+                for path, content in self._files.items()
+                if any(Path(path).match(pattern) for pattern in files)
+            }
+            self._traces[module, name, *files] = Trace(trace.hashes | others, trace.attributes)
+        return self._traces[module, name, *files]
 
     def _trace(self, module: str, name: str) -> Trace:
         texts: dict[str, dict[str, list[str]]] = defaultdict(dict)
@@ -58,7 +72,12 @@ class Code:
             module, name = todo.pop()
             if module not in self._modules or module.startswith(NOT_MATH) or name in texts[module]:
                 continue
-            definitions, imports = _index(self._modules[module])
+            try:
+                definitions, imports = _index(self._modules[module])
+            except SyntaxError as error:
+                raise DeceptionError(
+                    f"{module} has a syntax error on line {error.lineno}: {error.msg}."
+                ) from None
             if name not in definitions and name not in imports:
                 continue
             texts[module][name] = [d.text for d in definitions.get(name, [])]
@@ -72,6 +91,12 @@ class Code:
                 todo += [(m, attr) for owner, attr in reads for m in imports.get(owner, [])]
         hashes = {m.removeprefix(f"{PACKAGE}."): digest(t) for m, t in texts.items() if t}
         return Trace(hashes, frozenset(attributes))
+
+
+@lru_cache(maxsize=1)
+def _read(stamps: tuple[tuple[str, object], ...]) -> Code:
+    paths = (Path(path) for path, _ in stamps)
+    return Code({path.relative_to(ROOT).as_posix(): path.read_bytes() for path in paths})
 
 
 class _Definition:
@@ -162,4 +187,4 @@ def _is_import(node: ast.stmt) -> bool:
 
 
 # What this process runs. Builds refuse to write once the files on disk say something else.
-LOADED = Code()
+LOADED = Code.on_disk()

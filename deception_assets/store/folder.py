@@ -1,30 +1,44 @@
 """The data folder: `LEVEL/TABLE/PARTITION/` holds a manifest and the Parquet files it names.
 
 Files are named by their content and the manifest is replaced last, in one rename. So a table and
-its manifest change together, and a crash leaves at worst a file that nothing names.
+its manifest change together, and a crash leaves at worst a file that nothing names. A new partition
+appears in one rename too, so one without a manifest has been damaged.
 """
 
 import hashlib
 import io
 import json
 import os
+import re
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 from filelock import FileLock
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from deception_assets.errors import DeceptionError, InputError, StaleError
 from deception_assets.levels import Level
 from deception_assets.store.columns import conform
 from deception_assets.store.declare import Source, Table
+from deception_assets.store.files import DRAFT, first_damaged, new_folder, replace_file, stamp
 from deception_assets.store.manifest import FORMAT_VERSION, File, Manifest, digest
 
 MANIFEST = "manifest.json"
+NO_MANIFEST = "its manifest is missing or damaged"
 ROW_GROUP = 1 << 17
+PARTITION = re.compile(r"[\w-]+")
+OUR_FILE = re.compile(rf"[0-9a-f]{{16}}\.parquet|.+\{DRAFT}")
+
+
+class About(BaseModel):
+    """The folder's `store.json`."""
+
+    format_version: int
+    simulated: bool = False
 
 
 def data_folder() -> Path:
@@ -37,28 +51,33 @@ class Store:
         self._marker = self.root / "store.json"
         if self.root.exists() and not self.root.is_dir():
             raise InputError(f"The data folder {self.root} is a file. Set DECEPTION_DATA.")
-        if (found := self._about().get("format_version", FORMAT_VERSION)) > FORMAT_VERSION:
+        if (found := self._about().format_version) > FORMAT_VERSION:
             raise InputError(
                 f"{self.root} was written by a newer Deception (format {found}; this one reads "
                 f"up to {FORMAT_VERSION}). Upgrade, or set DECEPTION_DATA to another folder."
             )
 
-    def _about(self) -> dict[str, Any]:
+    def _about(self) -> About:
         try:
-            return json.loads(self._marker.read_bytes()) if self._marker.exists() else {}
-        except ValueError:
-            raise DeceptionError(f"{self._marker} is damaged. Restore it from a backup.") from None
+            return About.model_validate_json(self._marker.read_bytes())
+        except FileNotFoundError:
+            return About(format_version=FORMAT_VERSION)
+        except ValidationError:
+            raise DeceptionError(
+                f"{self._marker} is damaged. For a folder of real data, it should read "
+                f"{About(format_version=FORMAT_VERSION).model_dump_json()}"
+            ) from None
 
     @property
     def simulated(self) -> bool:
-        return self._about().get("simulated", False)
+        return self._about().simulated
 
     def admit(self, simulated: bool) -> None:
         """Call before adding data: a folder holds real data or simulated, never both."""
         with self.lock("folder"):
             if not self._marker.exists():
-                about = {"format_version": FORMAT_VERSION, "simulated": simulated}
-                replace_file(self._marker, json.dumps(about).encode())
+                about = About(format_version=FORMAT_VERSION, simulated=simulated)
+                replace_file(self._marker, about.model_dump_json().encode())
         if self.simulated != simulated:
             held, new = ("simulated", "real") if self.simulated else ("real", "simulated")
             raise InputError(
@@ -77,13 +96,15 @@ class Store:
         """Those that were written to, whether or not they are sound."""
         top = self.root / level / table.name
         names = [p.name for p in os.scandir(top) if p.is_dir()] if top.is_dir() else []
-        return sorted(name for name in names if name.startswith(prefix))
+        return sorted(
+            name for name in names if name.startswith(prefix) and PARTITION.fullmatch(name)
+        )
 
     def manifest(self, level: Level, table: Table, partition: str) -> Manifest | None:
         """None if it is missing or unreadable."""
         path = f"{self.root}/{level}/{table.name}/{partition}/{MANIFEST}"
         try:
-            return _parse(path, _stamp(path))
+            return _parse(path, stamp(path))
         except (FileNotFoundError, ValidationError):
             return None
 
@@ -91,23 +112,34 @@ class Store:
         found = {p: self.manifest(level, table, p) for p in self.partitions(level, table, prefix)}
         return {partition: manifest for partition, manifest in found.items() if manifest}
 
+    def unreadable(self, level: Level, table: Table, prefix: str = "") -> list[str]:
+        """The partitions that `manifests` leaves out."""
+        stored = self.partitions(level, table, prefix)
+        return [partition for partition in stored if not self.manifest(level, table, partition)]
+
     def damage(self, level: Level, table: Table, partition: str) -> str | None:
         """What is wrong with a stored partition's files, if anything."""
         manifest = self.manifest(level, table, partition)
         if manifest is None:
-            return "its manifest is missing or damaged"
-        return _damage(self.folder(level, table, partition), manifest)
+            return NO_MANIFEST
+        return first_damaged(self.folder(level, table, partition), manifest.hashes)
+
+    def damaged(self, level: Level, table: Table, partition: str, problem: str) -> StaleError:
+        """The error for a damaged partition, with its remedy."""
+        remedy = "Run `deception refresh`."
+        if isinstance(table, Source):
+            remedy = f"Delete {self.folder(level, table, partition)} and import it again"
+            download = f", or run `deception season {partition[:4]} --level {level}` to download it"
+            remedy += f"{download if table.fetch else ''}."
+        return StaleError(f"{level}/{table.name} {partition}: {problem}. {remedy}")
 
     def scan(self, level: Level, table: Table, stored: Mapping[str, Manifest]) -> pl.LazyFrame:
         """The rows that these partitions' manifests describe. Says nothing of staleness."""
         paths = []
         for partition, manifest in stored.items():
             folder = self.folder(level, table, partition)
-            if problem := _damage(folder, manifest):
-                raise StaleError(
-                    f"{level}/{table.name} {partition}: {problem}. "
-                    "`deception verify` says how to mend it."
-                )
+            if problem := first_damaged(folder, manifest.hashes):
+                raise self.damaged(level, table, partition, problem)
             paths += [folder / file.name for file in manifest.files.values()]
         if not paths:
             return pl.LazyFrame(schema={c.name: c.dtype for c in table.columns})
@@ -115,6 +147,8 @@ class Store:
 
     def read(self, level: Level, source: Source, prefix: str) -> pl.LazyFrame:
         """A source's rows for a season, month or date; empty if none is stored."""
+        for partition in self.unreadable(level, source, prefix):
+            raise self.damaged(level, source, partition, NO_MANIFEST)
         return self.scan(level, source, self.manifests(level, source, prefix))
 
     def put(
@@ -122,7 +156,8 @@ class Store:
     ) -> bool:
         """Validate and store a source's partition, and say whether that changed anything."""
         rows = conform(f"{level}/{source.name} {partition}", rows, source.columns, source.key)
-        before = self.manifest(level, source, partition)
+        sound = not self.damage(level, source, partition)
+        before = self.manifest(level, source, partition) if sound else None
         after = self.write(level, source, partition, [("all", rows)], Manifest(notes=notes))
         return after != before
 
@@ -135,74 +170,44 @@ class Store:
         manifest: Manifest,
     ) -> Manifest:
         """Store `parts` beside the files that `manifest` already names, and drop all others."""
-        folder = self.folder(level, table, partition)
-        files = dict(manifest.files)
+        place, files = self.folder(level, table, partition), dict(manifest.files)
         with self.lock(level, table.name, partition):
-            folder.mkdir(parents=True, exist_ok=True)
-            for part, frame in parts:
-                buffer = io.BytesIO()
-                frame.rechunk().write_parquet(buffer, compression="lz4", row_group_size=ROW_GROUP)
-                content = buffer.getbuffer()
-                files[part] = File(sha256=hashlib.sha256(content).hexdigest(), rows=frame.height)
-                replace_file(folder / files[part].name, content)
-            manifest = manifest.model_copy(
-                update={
-                    "files": dict(sorted(files.items())),
-                    "output_hash": digest({part: file.sha256 for part, file in files.items()}),
-                    "simulated": self.simulated,
-                }
-            )
-            text = json.dumps(manifest.model_dump(mode="json"), indent=1, sort_keys=True)
-            replace_file(folder / MANIFEST, text.encode())
-            self.sweep(level, table, partition)
+            with nullcontext(place) if place.exists() else new_folder(place) as folder:
+                files |= {part: _write_part(folder, rows) for part, rows in parts}
+                manifest = manifest.model_copy(
+                    update={
+                        "files": dict(sorted(files.items())),
+                        "output_hash": _output_hash(files),
+                        "simulated": self.simulated,
+                    }
+                )
+                text = json.dumps(manifest.model_dump(mode="json"), indent=1, sort_keys=True)
+                replace_file(folder / MANIFEST, text.encode())
+            for path in self.orphans(level, table, partition):
+                path.unlink()
         return manifest
 
-    def sweep(self, level: Level, table: Table, partition: str) -> None:
-        """Remove the files that a partition's manifest does not name."""
-        with self.lock(level, table.name, partition):
-            if manifest := self.manifest(level, table, partition):
-                named = {MANIFEST, *(file.name for file in manifest.files.values())}
-                for path in self.folder(level, table, partition).iterdir():
-                    if path.name not in named:
-                        path.unlink()
+    def orphans(self, level: Level, table: Table, partition: str) -> list[Path]:
+        """Files of ours that a partition's manifest does not name."""
+        if not (manifest := self.manifest(level, table, partition)):
+            return []
+        folder, named = self.folder(level, table, partition), manifest.hashes
+        return [p for p in folder.iterdir() if p.name not in named and OUR_FILE.fullmatch(p.name)]
 
 
-def replace_file(path: Path, content: bytes | memoryview) -> None:
-    """Write all of `content` or nothing. The caller holds a lock on `path`."""
-    draft = path.with_name("draft.tmp")
-    try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def _write_part(folder: Path, rows: pl.DataFrame) -> File:
+    buffer = io.BytesIO()
+    rows.rechunk().write_parquet(buffer, compression="lz4", row_group_size=ROW_GROUP)
+    file = File(sha256=hashlib.sha256(buffer.getbuffer()).hexdigest(), rows=rows.height)
+    replace_file(folder / file.name, buffer.getbuffer())
+    return file
 
 
-def _damage(folder: Path, manifest: Manifest) -> str | None:
-    for file in manifest.files.values():
-        path = f"{folder}/{file.name}"
-        try:
-            if _sha256(path, _stamp(path)) != file.sha256:
-                return f"{file.name} is damaged"
-        except FileNotFoundError:
-            return f"{file.name} is missing"
-    return None
-
-
-def _stamp(path: str) -> tuple[int, ...]:
-    """Changes whenever the file does, so it can key a cache."""
-    stat = os.stat(path)  # noqa: PTH116 - called for thousands of dates, and Path is slow
-    return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+def _output_hash(files: Mapping[str, File]) -> str:
+    return digest({part: file.sha256 for part, file in files.items()})
 
 
 @lru_cache(maxsize=1 << 14)
-def _parse(path: str, _: tuple[int, ...]) -> Manifest:
-    return Manifest.model_validate_json(Path(path).read_bytes())
-
-
-@lru_cache(maxsize=1 << 14)
-def _sha256(path: str, _: tuple[int, ...]) -> str:
-    with Path(path).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _parse(path: str, _: tuple[int, ...]) -> Manifest | None:
+    manifest = Manifest.model_validate_json(Path(path).read_bytes())
+    return manifest if manifest.output_hash == _output_hash(manifest.files) else None

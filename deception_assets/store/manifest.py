@@ -53,5 +53,9 @@ class Manifest(BaseModel):
     def rows(self) -> int:
         return sum(file.rows for file in self.files.values())
 
+    @property
+    def hashes(self) -> dict[str, str]:
+        return {file.name: file.sha256 for file in self.files.values()}
+
     def version_through(self, last: str) -> str:
         return digest([self.basis, {day: h for day, h in self.dates.items() if day <= last}])

@@ -15,11 +15,18 @@ from deception_assets.settings import Settings, load_settings
 from deception_assets.store.calibration import Calibration, choose_calibration
 from deception_assets.store.declare import Artifact, Input, Source, Table
 from deception_assets.store.fingerprint import LOADED, Code
-from deception_assets.store.folder import Store
+from deception_assets.store.folder import NO_MANIFEST, Store
 from deception_assets.store.manifest import Manifest, Recipe, digest
+from deception_assets.store.site import is_published, site_folder
 
 NOT_BUILT = "it is not built"
+GONE = "the data that it was made from is gone"
+UNPUBLISHED = "its site is missing or altered"
 LATEST = 0  # stands for the season of an artifact without partitions
+QUESTIONS = (
+    "calibration", "_regular_dates", "unreadable", "stored", "manifest", "built", "available",
+    "parents", "version", "recipe", "outdated", "reasons",
+)  # fmt: skip
 
 
 class Node(NamedTuple):
@@ -43,19 +50,27 @@ class Plan:
         self.store, self.level, self.raw, self.code = store, level, raw, code
         self.settings = load_settings(store.root)
         # The graph is full of diamonds, so every question is answered once.
-        for name in ("calibration", "stored", "available", "version", "recipe", "reasons"):
+        for name in QUESTIONS:
             setattr(self, name, cache(getattr(self, name)))
 
     def calibration(self, season: int) -> Calibration:
         named = self.settings.calibration_season.get(self.level)
         years = {named or season, *range(self._first_season(self.raw, season), season + 1)}
-        regular_dates = {
+        regular_dates = {day: full for y in years for day, full in self._regular_dates(y).items()}
+        return choose_calibration(season, regular_dates, named)
+
+    def _regular_dates(self, season: int) -> dict[date, bool]:
+        node = Node(self.raw, season)
+        # A damaged date counts, so that it stops the builds and doesn't change their calibration.
+        return {date.fromisoformat(day): True for day in self.unreadable(node)} | {
             date.fromisoformat(day): manifest.notes["game_types"]["R"]["status"] != "partial"
-            for year in years
-            for day, manifest in self.stored(Node(self.raw, year)).items()
+            for day, manifest in self.stored(node).items()
             if "R" in manifest.notes["game_types"] and manifest.rows
         }
-        return choose_calibration(season, regular_dates, named)
+
+    def unreadable(self, node: Node) -> list[str]:
+        """A source's partitions whose manifests are damaged."""
+        return self.store.unreadable(self.level, node.table, node.partition)
 
     def stored(self, node: Node) -> dict[str, Manifest]:
         """The node's manifests by partition: one, or one a date for a daily source."""
@@ -80,7 +95,7 @@ class Plan:
     def available(self, node: Node) -> bool:
         """Whether the data that it is made from is stored."""
         if not isinstance(node.table, Artifact):
-            return self.manifest(node) is not None
+            return bool(self.manifest(node) or self.unreadable(node))
         inputs = node.table.inputs.values()
         # An earlier season alone doesn't make this one exist.
         now = [i for i in inputs if i.scope not in ("previous", "earlier")]
@@ -141,7 +156,7 @@ class Plan:
         assert isinstance(artifact, Artifact)
         version = self.version(artifact)
         settings: dict[str, Any] = dict(version.settings)
-        trace = self.code.trace(artifact.build.__module__, artifact.build.__name__)
+        trace = self.code.trace(artifact.build.__module__, artifact.build.__name__, artifact.files)
         if ("job", "calibration") in trace.attributes:
             chosen = self.calibration(node.season)
             settings |= {"calibrated on": chosen.season, "provisional": chosen.provisional}
@@ -162,27 +177,38 @@ class Plan:
 
     def reasons(self, node: Node) -> list[str]:
         """Why the node must be built. Empty if it is fresh."""
+        reasons, manifest = self.outdated(node), self.manifest(node)
+        if not isinstance(node.table, Artifact) or manifest is None:
+            return reasons
+        if problem := self.store.damage(self.level, node.table, node.partition):
+            return [*reasons, problem]
+        if not reasons and node.table.publish:
+            site = site_folder(self.store, self.level, node.partition)
+            return [] if is_published(site, manifest) else [UNPUBLISHED]
+        return reasons
+
+    def outdated(self, node: Node) -> list[str]:
+        """The reasons that pass down the graph. A damaged file spoils nothing made before it."""
         if not isinstance(node.table, Artifact):
-            return []
+            return [f"{partition}: {NO_MANIFEST}" for partition in self.unreadable(node)]
         manifest = self.manifest(node)
         if manifest is None or manifest.recipe is None:
-            return [NOT_BUILT]
+            return [NO_MANIFEST if self.unreadable(node) else NOT_BUILT]
         if not self.available(node):
-            return ["the data that it was made from is gone"]
+            return [GONE]
         was, now = manifest.recipe, self.recipe(node)
         reasons = []
         if changed := _changed(was.code, now.code):
             reasons.append(f"its code changed ({', '.join(changed)})")
         for key in _changed(was.settings, now.settings):
             reasons.append(f"{key} was {was.settings.get(key)}, is {now.settings.get(key)}")
-        if waiting := [str(parent) for parent in self.parents(node) if self.reasons(parent)]:
-            reasons.append(f"it reads stale {', '.join(waiting)}")
+        if waiting := [parent for parent in self.parents(node) if self.outdated(parent)]:
+            state = {p: "stale" if isinstance(p.table, Artifact) else "damaged" for p in waiting}
+            reasons.append(f"it reads {', '.join(f'{state[p]} {p}' for p in waiting)}")
         elif changed := _changed(was.inputs, now.inputs):
             reasons.append(f"its inputs changed ({', '.join(changed)})")
         if not reasons and was.code_version != now.code_version:
             reasons.append("the math upstream of it changed")
-        if problem := self.store.damage(self.level, node.table, node.partition):
-            reasons.append(problem)
         return reasons
 
     def stale(self, artifacts: Iterable[Artifact]) -> dict[Node, list[str]]:
@@ -196,12 +222,28 @@ class Plan:
         """The node's rows. Refuses unless they are fresh."""
         label = f"{self.level}/{node.table.name} {node.partition}"
         flag = "" if self.level == "mlb" else f" --level {self.level}"
-        if self.manifest(node) is None:
+        if isinstance(node.table, Source):
+            for partition in self.unreadable(node):
+                raise self.store.damaged(self.level, node.table, partition, NO_MANIFEST)
+        if self.manifest(node) is None and not self.unreadable(node):
             command = f"deception season {node.season or 'YEAR'}{flag}"
             raise StaleError(f"{label} is not built. Run `{command}`.")
         if reasons := self.reasons(node):
             raise StaleError(f"{label} is stale: {'; '.join(reasons)}. Run `deception refresh`.")
+        return self.scan(node)
+
+    def scan(self, node: Node) -> pl.LazyFrame:
+        """The node's rows, fresh or not: only for describing what was just written."""
         return self.store.scan(self.level, node.table, self.stored(node))
+
+
+def by_season(nodes: Iterable[Node]) -> dict[int, list[Artifact]]:
+    """The nodes as runs, earliest season first. Those without a season go with the last run."""
+    runs: dict[int, list[Artifact]] = {}
+    for table, season in sorted(nodes, key=lambda node: (not node.season, node.season)):
+        assert isinstance(table, Artifact)
+        runs.setdefault(season or max(runs, default=LATEST), []).append(table)
+    return runs
 
 
 @cache

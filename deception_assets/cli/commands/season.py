@@ -22,10 +22,12 @@ def season(
     ] = None,
 ) -> None:
     """Download what is missing, then build what is missing or stale."""
-    from deception_assets.cli.building import build_season, download, downloadable, selected
+    from deception_assets import catalog
+    from deception_assets.cli.building import build_season, download, downloadable, noting, selected
     from deception_assets.settings import load_settings
     from deception_assets.store.declare import Artifact, Request
     from deception_assets.store.folder import Store
+    from deception_assets.store.staleness import Node
 
     if offline and refetch:
         raise InputError("--refetch downloads, so it can't go with --offline.")
@@ -39,8 +41,18 @@ def season(
         failures += download(Request(store, level, year, refetch), downloadable(names))
     for failure in failures:
         typer.echo(f"Error: {failure}", err=True)
+    unbuilt: list[str] = []
     if any(isinstance(table, Artifact) for table in tables):
         for year in sorted(set(years)):
-            build_season(store, level, year, tables)
+            with noting(unbuilt):
+                build_season(store, level, year, tables)
     if failures:
-        raise DeceptionError("Some downloads failed. Run the command again to fetch the rest.")
+        raise DeceptionError(
+            "Some downloads failed. Run the command again to fetch the rest, or add --offline to "
+            "make do with what is stored."
+        )
+    if unbuilt:
+        raise typer.Exit(1)
+    plan = catalog.plan(store, level)
+    if any(plan.outdated(Node(a, s)) for a in catalog.artifacts() for s in plan.built(a)):
+        typer.echo("Other tables are stale. Run `deception refresh`.")

@@ -1,0 +1,60 @@
+"""Run servers for as long as a command lasts, and notice edits meanwhile."""
+
+import signal
+import socket
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from watchfiles import watch
+
+from deception_assets.errors import InputError
+
+LOOPBACK = "127.0.0.1"
+STOP_SECONDS = 30
+
+
+def python(module: str, *arguments: object) -> list[str]:
+    return [sys.executable, "-m", module, *map(str, arguments)]
+
+
+def free_port(port: int, option: str) -> int:
+    """`port` if nothing listens on it; for 0, any such port."""
+    try:
+        with socket.create_server((LOOPBACK, port)) as probe:
+            return probe.getsockname()[1]
+    except OSError as error:
+        raise InputError(f"Can't use port {port}: {error.strerror}. Change {option}.") from None
+
+
+@contextmanager
+def running(
+    command: Sequence[object], stop: signal.Signals = signal.SIGTERM, **options: Any
+) -> Iterator[subprocess.Popen[bytes]]:
+    """A server that ends with the block, also when this process is told to end."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    server = subprocess.Popen(list(map(str, command)), stdin=subprocess.DEVNULL, **options)
+    try:
+        yield server
+    finally:
+        server.send_signal(stop)
+        try:
+            server.wait(STOP_SECONDS)
+        except subprocess.TimeoutExpired:
+            server.kill()
+
+
+def edits(*others: Path) -> Iterator[bool]:
+    """Every second or so, whether the package or one of these files has changed."""
+    from deception_assets.store.fingerprint import ROOT
+
+    def contents() -> list[bytes | None]:
+        return [path.read_bytes() if path.exists() else None for path in others]
+
+    known = contents()
+    for changes in watch(ROOT, rust_timeout=1000, yield_on_timeout=True):
+        before, known = known, contents()
+        yield bool(changes) or known != before

@@ -1,0 +1,51 @@
+"""Find what is damaged, and clear away what killed runs left behind."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from filelock import Timeout
+
+from deception_assets.levels import Level
+from deception_assets.store.declare import Artifact, Table
+from deception_assets.store.files import DRAFT
+from deception_assets.store.folder import Store
+from deception_assets.store.site import is_published, site_folder
+
+
+def problems(store: Store, level: Level, table: Table) -> Iterator[tuple[str, str]]:
+    """Each partition that is not as its manifest says, and what is wrong with it."""
+    for partition in store.partitions(level, table):
+        problem = store.damage(level, table, partition) or _unpublished(
+            store, level, table, partition
+        )
+        if problem:
+            yield partition, problem
+
+
+def _unpublished(store: Store, level: Level, table: Table, partition: str) -> str | None:
+    manifest, site = store.manifest(level, table, partition), site_folder(store, level, partition)
+    wanted = isinstance(table, Artifact) and table.publish
+    if wanted and manifest and not is_published(site, manifest):
+        return f"{site} is missing or altered"
+    return None
+
+
+def lost_dates(store: Store, level: Level, raw: Table, artifacts: Iterable[Table]) -> list[str]:
+    """Dates that tables were built from, and whose folders are no longer there."""
+    manifests = (m for artifact in artifacts for m in store.manifests(level, artifact).values())
+    used = {day for manifest in manifests for day in manifest.dates}
+    return sorted(used.difference(store.partitions(level, raw)))
+
+
+def tidy(store: Store, level: Level, tables: Iterable[Table]) -> None:
+    """Remove drafts, and files that no manifest names. What a live run holds is left to it."""
+    for table in tables:
+        drafts = (store.root / level / table.name).glob(f"*{DRAFT}")
+        unfinished = [draft.name.removesuffix(DRAFT) for draft in drafts]
+        littered = [p for p in store.partitions(level, table) if store.orphans(level, table, p)]
+        for partition in unfinished + littered:
+            with suppress(Timeout), store.lock(level, table.name, partition).acquire(timeout=0):
+                shutil.rmtree(store.folder(level, table, partition + DRAFT), ignore_errors=True)
+                for path in store.orphans(level, table, partition):
+                    path.unlink()
