@@ -6,7 +6,10 @@ import pytest
 from assets_tests.forecast import league
 from assets_tests.forecast.test_model import grades
 from deception_assets import catalog
-from deception_assets.catalog.forecast import forecasts
+from deception_assets.catalog.forecast import forecasts, season_lines
+from deception_assets.catalog.lines import imported_lines
+from deception_assets.forecast.columns import TABLE, shaped
+from deception_assets.forecast.lines import combine_lines
 from deception_assets.store.folder import Store
 from deception_assets.store.staleness import Node
 
@@ -23,6 +26,20 @@ def test_grades_calibrated_on_a_later_season_are_left_out(named, method):
         job, league.lines(2019).lazy(), {2018: league.lines(2018).lazy()}, now, {2018: before}
     )
     assert set(rows["method"]) == {method}
+
+
+def test_checks_find_a_partial_table_and_its_faults():
+    table = pl.DataFrame(
+        {"pitcher_id": [1, 2, 3], "outs": [30, None, 9], "batters_faced": 40, "walks": [4, 4, 41]}
+    )
+    Store().put("mlb", imported_lines, "2019", shaped(table, TABLE))
+    rows = combine_lines(2019, table=table).lazy()
+    found = {c.name: c.find(rows, Store(), "mlb", 2019)["pitcher_id"] for c in season_lines.checks}
+    assert {name: ids.to_list() for name, ids in found.items()} == {
+        "lines_cover_the_league": [1, 3],
+        "imported_pitchers_have_lines": [2],
+        "counts_add_up": [3],
+    }
 
 
 def test_the_simulated_league_is_forecast_from_its_pitches(built_folder):

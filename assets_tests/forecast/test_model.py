@@ -82,6 +82,11 @@ def test_one_teams_table_is_judged_against_the_last_league():
     assert 3.1 < forecast_season(lines, 2019)["era_forecast"].mean() < 3.7
 
 
+def test_lines_without_an_out_yet_are_forecast_from_earlier_seasons():
+    opening = combine_lines(2020, league.official(2020).head(2).with_columns(outs=0))
+    assert forecast_season(pl.concat([LINES, opening]), 2020)["era_forecast"].count() == 2
+
+
 def test_boards_lead_with_the_biggest_moves():
     rows = forecast_season(LINES, 2019)
     change = rows["era_forecast"] - rows["era"]

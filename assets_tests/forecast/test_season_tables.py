@@ -68,6 +68,10 @@ def test_fangraphs_ids_are_looked_up_when_mlbs_are_absent(parse, monkeypatch):
     assert parse("Name,PlayerId,IP\nA,7,9\nB,sa8,9")["pitcher_id"].to_list() == [700]
 
 
+def test_a_row_of_totals_is_left_out(parse):
+    assert parse("Name,MLBAMID,IP\nA,1,9\nTotal,,4000")["outs"].to_list() == [27]
+
+
 def test_a_traded_pitchers_total_stands_for_his_teams(parse):
     assert parse("Team,MLBAMID,IP\nSEA,1,9\n- - -,1,17\nBOS,1,8")["outs"].to_list() == [51]
 

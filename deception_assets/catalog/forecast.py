@@ -69,6 +69,11 @@ def _not_a_league(rows: pl.LazyFrame, store: Store, level: Level, season: int) -
     return rows.filter(~pl.col("league_wide")).select("pitcher_id", "pitcher_name").collect()
 
 
+def _left_out(rows: pl.LazyFrame, store: Store, level: Level, season: int) -> pl.DataFrame:
+    imported = store.read(level, imported_lines, str(season)).select("pitcher_id", "pitcher_name")
+    return imported.join(rows, on="pitcher_id", how="anti").collect()
+
+
 def _impossible(rows: pl.LazyFrame, store: Store, level: Level, season: int) -> pl.DataFrame:
     outcomes = pl.sum_horizontal("strikeouts", "walks", "hit_batters", "home_runs")
     wrong = (outcomes > pl.col("batters_faced")) | (pl.col("games_started") > pl.col("games"))
@@ -100,6 +105,12 @@ def _impossible(rows: pl.LazyFrame, store: Store, level: Level, season: int) -> 
             "The imported table is only part of a league, so it gives no league constants and "
             "the forecast learns nothing from it. Download the season, or import all of it.",
             _not_a_league,
+        ),
+        Check(
+            "imported_pitchers_have_lines",
+            "Imported pitchers were left out: their rows have no IP, or the official lines lack "
+            "them. Check the table's columns, level and season.",
+            _left_out,
         ),
         Check("counts_add_up", "A line has more outcomes than chances.", _impossible),
     ],

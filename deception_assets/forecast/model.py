@@ -21,6 +21,7 @@ Z_80 = 1.2816
 LUCK, TALENT = 75.0, 0.2
 FRA_NOISE = 24.0  # FRA's own variance, times batters faced
 FEWEST_BATTERS = 70  # under which a lone season's FRA is made up with average batters
+FORMULAS = {"fra": "FRA", "siera": "SIERA", "xfip": "xFIP", "kwera": "kwERA", "fip": "FIP"}
 
 
 def forecast_season(
@@ -87,7 +88,8 @@ def _learned(pairs: pl.DataFrame, now: pl.DataFrame) -> pl.DataFrame:
 
 def _usable(names: Sequence[str], pairs: pl.DataFrame, now: pl.DataFrame, fewest: int) -> list[str]:
     """A model that leaned on an input which this season lacks would under-use the others."""
-    covered = now.select(pl.col(names).is_not_null().dot("outs") / pl.col("outs").sum())
+    share = (pl.col("outs") + 1) / (pl.col("outs") + 1).sum()
+    covered = now.select(pl.col(names).is_not_null().dot(share))
     return [name for name in names if covered[name].item() >= 0.5 and pairs[name].count() >= fewest]
 
 
@@ -140,13 +142,15 @@ def _variance(innings: pl.Expr) -> pl.Expr:
 
 
 def _from_one_season(lines: pl.DataFrame) -> pl.DataFrame:
-    """With nothing to learn from: FRA, or kwERA where contact was not measured."""
-    estimate = pl.coalesce("fra", "kwera")
+    """With nothing to learn from: FRA, or the next formula that he has the inputs of."""
+    estimate = pl.coalesce(*FORMULAS)
     batters = pl.coalesce("batters_faced", pl.col("outs") * BATTERS_PER_OUT).clip(1)
     trust = (batters / FEWEST_BATTERS).clip(upper_bound=1)
     centre = trust * estimate + (1 - trust) * weighted_mean(estimate, batters)
     margin = Z_80 * (_variance(IP.clip(40)) + trust**2 * FRA_NOISE / batters).sqrt()
-    formula = pl.when(pl.col("fra").is_not_null()).then(pl.lit("FRA")).otherwise(pl.lit("kwERA"))
+    formula = pl.coalesce(
+        pl.when(pl.col(c).is_not_null()).then(pl.lit(n)) for c, n in FORMULAS.items()
+    )
     regressed = pl.when(trust < 1).then(pl.lit(", regressed")).otherwise(pl.lit(""))
     return lines.with_columns(
         era_forecast=centre,
@@ -154,6 +158,6 @@ def _from_one_season(lines: pl.DataFrame) -> pl.DataFrame:
         era_forecast_high=centre + margin,
         method=pl.when(estimate.is_not_null())
         .then(pl.format("{}{}: no earlier season to learn from", formula, regressed))
-        .otherwise(pl.lit("none: no earlier season to learn from, and no inputs for FRA")),
+        .otherwise(pl.lit("none: no earlier season to learn from, and no inputs for a formula")),
         training_pairs=pl.lit(0),
     )

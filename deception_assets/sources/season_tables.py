@@ -47,19 +47,21 @@ ROUNDING = dict.fromkeys(("era", "fip", "xfip", "siera", "xera"), 0.005) | {
 
 
 def is_season_table(frame: pl.DataFrame) -> bool:
-    """Whether the lower-cased columns are those of pitchers' seasons."""
+    """Whether the columns from `read_table` are those of pitchers' seasons."""
     return bool({"ip", "era", "tbf", "fip", "xfip", "siera", "xera"} & set(frame.columns))
 
 
 def parse_season_table(frame: pl.DataFrame, path: Path, season: int | None) -> pl.DataFrame:
     """`season` and the columns of `TABLE`, blank where the file has none."""
+    ids = _ids(frame, path)
+    frame = frame.filter(ids.is_not_null())  # such as a row of totals
     rows = _values(frame, path).with_columns(
         season=_seasons(frame, path, season),
-        pitcher_id=_ids(frame, path),
+        pitcher_id=ids.drop_nulls(),
         pitcher_name=_first(frame, NAMES, pl.String(), path),
         team=_first(frame, ["team"], pl.String(), path),
     )
-    rows = _one_line_each(rows.drop_nulls("pitcher_id"), path)
+    rows = _one_line_each(rows, path)
     return shaped(rows, pl.Schema({"season": pl.Int32(), **TABLE}))
 
 
