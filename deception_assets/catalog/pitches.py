@@ -4,10 +4,38 @@ import polars as pl
 
 from deception_assets.catalog.raw import players, raw_pitches
 from deception_assets.catalog.shared_columns import PITCHER_ID, PITCHER_NAME
+from deception_assets.levels import Level
 from deception_assets.pitches import clean, names
-from deception_assets.pitches.schema import PITCH_ORDER, REQUIRED
+from deception_assets.pitches.schema import PITCH_KEY, PITCH_ORDER, REQUIRED
+from deception_assets.pitches.vocabulary import AUTOMATIC, COMPETITIVE
+from deception_assets.sources.raw_dates import RawDates
 from deception_assets.store.columns import Column
-from deception_assets.store.declare import Job, artifact, optional
+from deception_assets.store.declare import Check, Job, artifact, optional
+from deception_assets.store.folder import Store
+
+
+def _missing_games(_: pl.LazyFrame, store: Store, level: Level, season: int) -> pl.DataFrame:
+    partial = [
+        (day, game_type, " ".join(map(str, coverage.missing)) or "unknown")
+        for day, types in RawDates(store, level, raw_pitches).season(season).items()
+        for game_type, coverage in types.items()
+        if coverage.status == "partial"
+    ]
+    return pl.DataFrame(partial, ["game_date", "game_type", "missing_games"], orient="row")
+
+
+def _repeated_pitches(rows: pl.LazyFrame, *_: object) -> pl.DataFrame:
+    # Keys are unique within a date, so only a game with two dates can repeat one.
+    split = rows.select("game_pk", "game_date").unique().filter(pl.col("game_pk").is_duplicated())
+    suspects = rows.select(PITCH_ORDER).join(split, on="game_pk", how="semi")
+    return suspects.filter(pl.struct(PITCH_KEY).is_duplicated()).sort(PITCH_ORDER).collect()
+
+
+def _untyped_dates(rows: pl.LazyFrame, *_: object) -> pl.DataFrame:
+    thrown = pl.col("game_type").is_in(COMPETITIVE) & ~pl.col("description").is_in(AUTOMATIC)
+    untyped = pl.col("pitch_type").is_null().mean()
+    shares = rows.filter(thrown).group_by("game_date").agg(pitches=pl.len(), untyped=untyped)
+    return shares.filter(pl.col("untyped") >= 0.1).sort("game_date").collect()
 
 
 @artifact(
@@ -23,6 +51,11 @@ from deception_assets.store.declare import Job, artifact, optional
     ],
     key=PITCH_ORDER,
     by_date=True,
+    checks=[
+        Check("games_as_scheduled", "Every final game of a stored date, whole.", _missing_games),
+        Check("unique_pitches", "No pitch is stored under two dates.", _repeated_pitches),
+        Check("typed_pitches", "Under 10% of a date's pitches lack a type.", _untyped_dates),
+    ],
 )
 def season_pitches(job: Job, raw: pl.LazyFrame) -> pl.DataFrame:
     """The season's rows in pitch order, cut to the columns that the metrics read.

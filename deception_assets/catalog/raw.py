@@ -1,10 +1,25 @@
 """Pitches and names as they were downloaded or imported."""
 
+from collections.abc import Iterator
+
 import polars as pl
 
 from deception_assets.pitches.schema import PITCH_KEY, REQUIRED, SAVANT_SCHEMA
 from deception_assets.store.columns import Column
-from deception_assets.store.declare import Source
+from deception_assets.store.declare import Request, Source
+
+
+def _fetch_pitches(request: Request) -> Iterator[str]:
+    from deception_assets.sources.downloads import fetch_pitches
+
+    return fetch_pitches(request, raw_pitches)
+
+
+def _fetch_players(request: Request) -> Iterator[str]:
+    from deception_assets.sources.players import fetch_players
+
+    return fetch_players(request, raw_pitches, players)
+
 
 raw_pitches = Source(
     name="raw_pitches",
@@ -17,6 +32,7 @@ raw_pitches = Source(
     ],
     key=PITCH_KEY,
     daily=True,
+    fetch=_fetch_pitches,
 )
 
 players = Source(
@@ -29,4 +45,5 @@ players = Source(
         Column("birth_date", pl.Date, "His date of birth", nullable=True),
     ],
     key=["player_id"],
+    fetch=_fetch_players,
 )

@@ -10,6 +10,7 @@ import typer
 from deception_assets import catalog
 from deception_assets.errors import DeceptionError, InputError
 from deception_assets.levels import Level
+from deception_assets.settings import load_settings
 from deception_assets.store.declare import Artifact, Request, Source, Table
 from deception_assets.store.folder import Store
 from deception_assets.store.staleness import LATEST, Node, ancestors
@@ -36,23 +37,57 @@ def downloadable(names: Sequence[str]) -> list[Table]:
     return [table for table in selected(names) if wanted(table)]
 
 
-def download(request: Request, tables: Sequence[Table]) -> list[str]:
-    """Fetch the sources among `tables`, and return what failed."""
+@contextmanager
+def recording(store: Store) -> Iterator[list[tuple[Level, Source, str]]]:
+    """Show the partitions added to this list in the UI, even if the work stops halfway."""
     stored: list[tuple[Level, Source, str]] = []
-    failures = []
     try:
-        for source in tables:
-            if isinstance(source, Source) and source.fetch and not request.store.simulated:
-                try:
-                    stored.extend((request.level, source, p) for p in source.fetch(request))
-                except DeceptionError as error:
-                    failures.append(str(error))
+        yield stored
     finally:
         if stored:
             from deception_assets.graph.launch import record_stored
 
-            record_stored(request.store, stored)
+            record_stored(store, stored)
+
+
+def download(request: Request, tables: Sequence[Table]) -> list[str]:
+    """Fetch the sources among `tables`, and return what failed."""
+    failures = []
+    with recording(request.store) as stored:
+        for source in tables:
+            if isinstance(source, Source) and source.fetch and not request.store.simulated:
+                try:
+                    stored.extend((request.level, source, p) for p in source.fetch(request))
+                except InputError:
+                    raise
+                except DeceptionError as error:
+                    failures.append(str(error))
     return failures
+
+
+def update(requests: Sequence[Request], names: Sequence[str] = (), offline: bool = False) -> None:
+    """Download each season, then build the named tables, or all, from whatever arrived."""
+    tables, failures = selected(names), []
+    for request in [] if offline else requests:
+        load_settings(request.store.root)  # a bad setting should stop an hour of downloads
+        failures += download(request, downloadable(names))
+    for failure in failures:
+        typer.echo(f"Error: {failure}", err=True)
+    unbuilt: list[str] = []
+    if any(isinstance(table, Artifact) for table in tables):
+        for request in requests:
+            with noting(unbuilt):
+                build_season(request.store, request.level, request.season, tables)
+    if failures:
+        raise DeceptionError(
+            "Some downloads failed. Run the command again to fetch the rest, or run "
+            "`deception season YEAR --offline` to make do with what is stored."
+        )
+    if unbuilt:
+        raise typer.Exit(1)
+    plan = catalog.plan(requests[0].store, requests[0].level)
+    if any(plan.outdated(Node(a, s)) for a in catalog.artifacts() for s in plan.built(a)):
+        typer.echo("Other tables are stale. Run `deception refresh`.")
 
 
 def build_season(store: Store, level: Level, season: int, tables: Sequence[Table]) -> None:

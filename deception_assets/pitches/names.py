@@ -27,11 +27,16 @@ def roster(pitches: pl.LazyFrame, players: pl.LazyFrame | None = None) -> pl.Dat
 def _names_in_rows(pitches: pl.LazyFrame) -> pl.LazyFrame:
     """`player_name` is the pitcher's or the batter's. It is his if it stays as batters change."""
     name = pl.col("player_name").str.replace(r"^(.+), ([^,]+)$", "${2} ${1}")
-    pairs = pitches.select("pitcher", "batter", "player_name").drop_nulls().unique()
+    outing = ("game_pk", "pitcher")
+    faced = pitches.select(*outing, "batter", "player_name").drop_nulls().unique()
+    batters = pl.col("batters")
     return (
-        pairs.group_by(pitcher_id="pitcher", pitcher_name=name)
-        .agg(batters=pl.col("batter").n_unique())
-        .filter(pl.col("batters") > 1)
+        faced.group_by(*outing, "player_name")
+        .agg(batters=pl.len())
+        # Two batters may share a name, so it must also be on most of those he faced.
+        .filter(batters > 1, 2 * batters > batters.sum().over(outing))
+        .group_by(pitcher_id="pitcher", pitcher_name=name)
+        .agg(batters.sum())
         .group_by("pitcher_id")
         .agg(pl.col("pitcher_name").sort_by("batters", "pitcher_name").last())
     )

@@ -27,6 +27,8 @@ class ServiceError(DeceptionError):
 class BadReply(ServiceError):
     """A failure that asking again may cure."""
 
+    retries: int | None = None  # fewer than the service allows
+
     def __init__(self, message: str, retry_after: int = 0) -> None:
         super().__init__(message)
         self.retry_after = retry_after
@@ -34,6 +36,8 @@ class BadReply(ServiceError):
 
 class Unreachable(BadReply):
     """No connection could be made."""
+
+    retries = 2  # someone who is offline should hear so soon
 
 
 class Refused(ServiceError):
@@ -54,11 +58,15 @@ class Service:
         """The parsed reply. `parse` raises `BadReply` to have it asked for again."""
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(BadReply),
-            stop=tenacity.stop_after_attempt(len(self.waits) + 1),
+            stop=self._stop,
             wait=self._wait,
             reraise=True,
         )
         return retrying(lambda: parse(self._request(path, params)))
+
+    def _stop(self, state: tenacity.RetryCallState) -> bool:
+        error = state.outcome.exception() if state.outcome else None
+        return state.attempt_number > len(self.waits[: getattr(error, "retries", None)])
 
     def _wait(self, state: tenacity.RetryCallState) -> float:
         error = state.outcome.exception() if state.outcome else None

@@ -30,6 +30,7 @@ class Request:
     refetch: bool = False
     as_of: date | None = None  # set by the nightly run: the day that it runs on
     days: Sequence[date] | None = None  # only these dates, for a backfill or a study
+    spring: bool = False  # spring training too
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,62 @@
+"""What a season's downloads still owe, kept from one run to the next."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, ValidationError
+
+from deception_assets.levels import Level
+from deception_assets.store.folder import Store, replace_file
+
+TIME_ZONE = "America/New_York"
+WINDOW = timedelta(days=10)  # Savant relabels pitches, and fills some columns, days later
+
+
+def today() -> date:
+    """In baseball's time zone: east of it, "yesterday" may still be being played."""
+    return datetime.now(ZoneInfo(TIME_ZONE)).date()
+
+
+def playing_days(season: int, spring: bool = False) -> list[date]:
+    """Every date that may have a game."""
+    first, last = date(season, 2 if spring else 3, 15), date(season, 11, 15)
+    return [first + timedelta(n) for n in range((last - first).days + 1)]
+
+
+def is_settled(season: int, day: date) -> bool:
+    """Whether the season's last date has left the nightly window by `day`."""
+    return day > playing_days(season)[-1] + WINDOW
+
+
+class Backlog(BaseModel):
+    """Its file exists only while the season is under way or a date is owed."""
+
+    last_run: date | None = None  # the last day that the window was fetched on
+    owed: list[date] = []  # dates to fetch, even if they are stored
+
+    @classmethod
+    def load(cls, store: Store, level: Level, season: int) -> "Backlog":
+        with suppress(FileNotFoundError, ValidationError):
+            return cls.model_validate_json(_path(store, level, season).read_bytes())
+        return cls()
+
+    def save(self, store: Store, level: Level, season: int) -> None:
+        """The caller holds the download lock."""
+        path = _path(store, level, season)
+        if self.owed or self.last_run:
+            path.parent.mkdir(exist_ok=True)
+            replace_file(path, self.model_dump_json().encode())
+        else:
+            path.unlink(missing_ok=True)
+
+
+def open_seasons(store: Store, level: Level) -> Iterator[int]:
+    pattern = _path(store, level, "[0-9]" * 4)
+    return (int(path.stem[-4:]) for path in pattern.parent.glob(pattern.name))
+
+
+def _path(store: Store, level: Level, season: int | str) -> Path:
+    return store.root / "downloads" / f"{level}-{season}.json"

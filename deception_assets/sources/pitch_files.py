@@ -1,0 +1,116 @@
+"""Check users' pitch files and set their rows aside, so that nothing is stored until all pass."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import date
+from itertools import groupby
+from pathlib import Path
+
+import polars as pl
+
+from deception_assets.errors import InputError
+from deception_assets.levels import FIRST_SEASON, Level
+from deception_assets.pitches.vocabulary import COMPETITIVE
+from deception_assets.sources.backlog import today
+from deception_assets.sources.cells import LINE, cast_columns, refuse
+from deception_assets.sources.pitch_rows import savant_rows, with_savant_names
+from deception_assets.sources.tables import BATCH_ROWS, read_batches
+
+log = logging.getLogger(__name__)
+
+FIRST_SIMULATED_GAME = 900_000_000
+MLB_CLUBS = """
+    ANA ARI ATH ATL AZ BAL BOS CHC CHW CIN CLE COL CWS DET FLA HOU KC KCR LAA LAD MIA MIL MIN NYM
+    NYY OAK PHI PIT SD SDP SEA SF SFG STL TB TBR TEX TOR WAS WSH WSN
+"""
+
+
+class PitchFiles:
+    """Rows wait in `folder`, and come back a month at a time, so memory stays flat."""
+
+    def __init__(self, folder: Path, level: Level) -> None:
+        self.folder, self.level = folder, level
+        self.games: dict[date, set[int]] = defaultdict(set)
+        self.simulated: set[bool] = set()
+        self._pieces: dict[Path, set[date]] = {}
+
+    def add(self, path: Path, batches: Iterable[pl.DataFrame]) -> None:
+        clubs, dates, count = [], None, 0
+        for batch in map(with_savant_names, batches):
+            if "game_date" in batch and _may_be_ambiguous(batch["game_date"]):
+                dates = dates or _dates_in(path)
+                spelled = pl.col("game_date").cast(pl.String)
+                batch = batch.with_columns(spelled.replace_strict(dates, default=None))
+            rows = savant_rows(batch, path)
+            self._check_dates(path, batch[LINE], rows["game_date"])
+            simulated = _simulated(batch, rows)
+            self.simulated |= set(simulated.unique())
+            real = rows.filter(~simulated, pl.col("game_type").is_in(COMPETITIVE))
+            clubs += [*real["home_team"].unique(), *real["away_team"].unique()]
+            self._set_aside(rows)
+            count += rows.height
+        if not count:
+            raise InputError(f"{path} has column names but no pitches.")
+        if len(self.simulated) > 1:
+            raise InputError(
+                f"{path} would mix simulated pitches with real ones. Import them apart."
+            )
+        self._check_clubs(path, set(filter(None, clubs)))
+
+    def dates(self) -> Iterator[tuple[date, pl.DataFrame]]:
+        """Each date's rows, in the order that the files gave them."""
+        for _, grouped in groupby(sorted(self.games), lambda day: (day.year, day.month)):
+            days = list(grouped)
+            pieces = [path for path, held in self._pieces.items() if not held.isdisjoint(days)]
+            rows = pl.scan_parquet(pieces, glob=False)
+            month = rows.filter(pl.col("game_date").is_between(days[0], days[-1])).collect()
+            yield from ((day, month.filter(pl.col("game_date") == day)) for day in days)
+
+    def _set_aside(self, rows: pl.DataFrame) -> None:
+        path = self.folder / f"{len(self._pieces)}.parquet"
+        # Sorted into row groups, so that reading a month skips the others.
+        rows = rows.sort("game_date", maintain_order=True)
+        rows.write_parquet(path, compression="lz4", row_group_size=BATCH_ROWS // 8)
+        self._pieces[path] = set(rows["game_date"].unique())
+        for day, game in rows.select("game_date", "game_pk").unique().iter_rows():
+            self.games[day].add(game)
+
+    def _check_dates(self, path: Path, lines: pl.Series, days: pl.Series) -> None:
+        first = FIRST_SEASON[self.level]
+        wrong = (days.dt.year() < first) | (days > today()) | days.dt.month().is_in([12, 1])
+        if wrong.any():
+            seasons = f"{self.level} seasons run from February to November, from {first} to today"
+            refuse(path, lines, days, wrong, f"is in no season: {seasons}")
+
+    def _check_clubs(self, path: Path, clubs: set[str]) -> None:
+        """No column gives the level, but the clubs do: only COL is a code at both."""
+        minor = sorted(clubs - set(MLB_CLUBS.split()))
+        if self.level == "mlb" and minor:
+            raise InputError(
+                f"{path} has clubs that are not MLB's ({', '.join(minor[:5])}). If it is Triple-A, "
+                "give --level aaa; if it mixes levels, export each apart."
+            )
+        if self.level == "aaa" and clubs and not minor:
+            log.warning(f"{path} has only MLB clubs, but is being stored as Triple-A.")
+
+
+def _may_be_ambiguous(days: pl.Series) -> bool:
+    return days.dtype == pl.String and bool(days.str.contains(r"^\s*\d\d?[/-]").any())
+
+
+def _dates_in(path: Path) -> dict[str, date]:
+    """Each spelling's date. One 6/13 anywhere in the file settles what 6/4 means."""
+    columns = (with_savant_names(b).select(LINE, "game_date") for b in read_batches(path))
+    spellings = pl.concat(c.unique("game_date", keep="first", maintain_order=True) for c in columns)
+    spellings = spellings.drop_nulls()
+    dates = cast_columns(spellings, {"game_date": pl.Date()}, path)
+    return dict(zip(spellings["game_date"], dates["game_date"], strict=True))
+
+
+def _simulated(batch: pl.DataFrame, rows: pl.DataFrame) -> pl.Series:
+    by_id = rows["game_pk"] >= FIRST_SIMULATED_GAME
+    if "simulated" not in batch:
+        return by_id
+    label = batch["simulated"].cast(pl.String).str.strip_chars().str.to_lowercase()
+    return by_id | label.is_in(["true", "t", "1", "1.0", "yes"]).fill_null(False)

@@ -1,0 +1,178 @@
+"""Merge checked pitch files into the stored dates, by pitch key."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date
+from statistics import median
+
+import polars as pl
+
+from deception_assets.pitches.completeness import whole_games
+from deception_assets.pitches.schema import PITCH_KEY, SAVANT_SCHEMA
+from deception_assets.sources.pitch_files import PitchFiles
+from deception_assets.sources.raw_dates import (
+    Coverage,
+    Day,
+    Games,
+    RawDates,
+    games_by_type,
+    games_in,
+    of_games,
+)
+
+WHOLE_DAY_GAMES = 5
+LEAGUE_WIDE_DATES = 10
+# `player_name` is the pitcher's in one export and the batter's in the next.
+COMPARED = [name for name in SAVANT_SCHEMA if name not in (*PITCH_KEY, "player_name")]
+
+
+@dataclass
+class PitchImport:
+    raw: RawDates
+    files: PitchFiles
+    replace: bool
+    _counts: Counter[str] = field(default_factory=Counter)
+    _conflicts: Counter[str] = field(default_factory=Counter)  # by column
+    _example: str = ""
+    _homes: dict[int, set[date]] = field(default_factory=lambda: defaultdict(set))
+
+    def run(self) -> Iterator[str]:
+        """Store the files' rows, and yield each date that changed."""
+        self.raw.store.admit(simulated=True in self.files.simulated)
+        seasons = defaultdict(list)
+        for day, games in self.files.games.items():
+            seasons[day.year].append(len(games))
+        for season in seasons:
+            for day, types in self.raw.season(season).items():
+                for game in games_in(types):
+                    self._homes[game].add(day)
+        # Where an import plainly covers the league, its thin dates are whole too.
+        league_wide = {
+            season: len(games) >= LEAGUE_WIDE_DATES and median(games) >= WHOLE_DAY_GAMES
+            for season, games in seasons.items()
+        }
+        for day, rows in self.files.dates():
+            self._counts["read"] += rows.height
+            yield from map(str, self._add(day, rows, league_wide[day.year]))
+
+    def summary(self) -> str:
+        counts, days = self._counts, sorted(self.files.games)
+        statuses = Counter(c.status for day in days for c in self.raw.coverage(day).values())
+        label = self.raw.level + " (simulated)" * self.raw.store.simulated
+        lines = [
+            f"{label}: read {counts['read']:,} pitches on {len(days)} dates, {days[0]} to "
+            f"{days[-1]}; added {counts['added']:,} and filled {counts['filled']:,} blanks."
+        ]
+        if self._conflicts:
+            columns = ", ".join(f"{name} {n:,}" for name, n in self._conflicts.most_common(5))
+            outcome = "replaced" if self.replace else "left as stored; --replace overwrites them"
+            lines.append(f"Conflicts ({columns}), such as {self._example}, were {outcome}.")
+        if counts["protected"]:
+            lines.append(
+                f"{counts['protected']:,} pitches are of downloaded games, which no import "
+                "changes. `deception season YEAR --refetch` downloads them again."
+            )
+        if statuses["partial"]:
+            lines.append(
+                f"{statuses['partial']} dates are partial: they lack games or pitches. Outings "
+                "that lack pitches are not scored, and `deception season YEAR` downloads the rest."
+            )
+        return "\n".join(lines)
+
+    def _add(self, day: date, rows: pl.DataFrame, league_wide: bool) -> Iterator[date]:
+        """A game is kept under one date, or it would count twice."""
+        games = Games(rows["game_pk"].unique())
+        moving: dict[date, Games] = {}
+        for other in sorted({home for game in games for home in self._homes[game]} - {day}):
+            types = self.raw.coverage(other)
+            shared = games_in(types) & Games(rows["game_pk"].unique())
+            self._conflicts["game_date"] += rows.filter(of_games(shared)).height
+            self._example = self._example or f"games on {day} that are stored under {other}"
+            moving[other] = shared - _downloaded(types) if self.replace else Games()
+            if staying := shared - moving[other]:
+                if self._merge_date(other, rows.filter(of_games(staying)), league_wide=False):
+                    yield other
+                rows = rows.filter(~of_games(staying))
+        carried = [self.raw.rows(d).filter(of_games(g)).collect() for d, g in moving.items() if g]
+        if rows.height and self._merge_date(day, rows, league_wide, *carried):
+            yield day
+        for other, moved in moving.items():
+            if moved:
+                self.raw.remove(other, moved)
+                yield other
+        for game in rows["game_pk"].unique():
+            self._homes[game] = {day}
+
+    def _merge_date(
+        self, day: date, new: pl.DataFrame, league_wide: bool, *carried: pl.DataFrame
+    ) -> bool:
+        with self.raw.lock(day):
+            before = self.raw.coverage(day)
+            stored = rows = self.raw.rows(day).collect()
+            unprotected = new.filter(~of_games(_downloaded(before)))
+            self._counts["protected"] += new.height - unprotected.height
+            for frame in (*carried, unprotected):
+                for layer in _layers(frame.with_columns(game_date=day)):
+                    rows = self._merge(rows, layer)
+            self._counts["added"] += rows.height - stored.height
+            rows = rows.sort(PITCH_KEY)
+            types = _judge(before, rows, league_wide)
+            return not (types == before and rows.equals(stored)) and self.raw.put(day, rows, types)
+
+    def _merge(self, old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+        added = new.join(old, on=PITCH_KEY, how="anti")
+        if added.height == new.height:
+            return pl.concat([old, new])
+        both = old.join(new, on=PITCH_KEY, how="left", suffix="_new", maintain_order="left")
+        differs = both.select(_differs(name).fill_null(False) for name in COMPARED)
+        for name, count in differs.sum().row(0, named=True).items():
+            if count:
+                self._conflicts[name] += count
+                row = both.filter(differs[name]).row(0, named=True)
+                self._example = self._example or (
+                    f"{name} {row[name]!r} against {row[f'{name}_new']!r} in the file (game "
+                    f"{row['game_pk']}, at-bat {row['at_bat_number']}, pitch {row['pitch_number']})"
+                )
+
+        def merged(name: str) -> pl.Series:
+            if name in PITCH_KEY:
+                return both[name]
+            was, now = both[name], both[f"{name}_new"]
+            overwrite = self.replace and name in differs
+            take = was.is_null() | differs[name] if overwrite else was.is_null()
+            return now.zip_with(take, was).alias(name)
+
+        rows = pl.DataFrame([merged(name) for name in SAVANT_SCHEMA])
+        self._counts["filled"] += sum(old.null_count().row(0)) - sum(rows.null_count().row(0))
+        return pl.concat([rows, added])
+
+
+def _downloaded(types: Day) -> Games:
+    return Games().union(*(coverage.downloaded for coverage in types.values()))
+
+
+def _layers(rows: pl.DataFrame) -> list[pl.DataFrame]:
+    """Each pitch's first copy, then its second, and so on: overlapping files repeat pitches."""
+    if not rows.select(PITCH_KEY).is_duplicated().any():
+        return [rows]
+    rows = rows.unique(maintain_order=True)
+    copy = pl.int_range(pl.len()).over(PITCH_KEY)
+    return rows.with_columns(copy=copy).partition_by("copy", include_key=False)
+
+
+def _differs(name: str) -> pl.Expr:
+    was, now = pl.col(name), pl.col(f"{name}_new")
+    # Spreadsheets keep about ten digits.
+    return (was - now).abs() > 1e-6 if SAVANT_SCHEMA[name].is_float() else was != now
+
+
+def _judge(before: Day, rows: pl.DataFrame, league_wide: bool) -> Day:
+    # A shortened game is rare, so a date of nothing else is an export of the early innings.
+    whole = Games(whole_games(rows) if (rows["inning"] >= 8).any() else ())
+    return {
+        game_type: before.get(game_type, Coverage()).without_schedule(
+            games, whole, whole_day=league_wide or len(games) >= WHOLE_DAY_GAMES
+        )
+        for game_type, games in games_by_type(rows).items()
+    }

@@ -1,0 +1,118 @@
+"""The stored dates of raw pitches, and each one's account of how much of its day it holds."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Literal
+
+import polars as pl
+from filelock import FileLock
+
+from deception_assets.levels import Level
+from deception_assets.store.declare import Source
+from deception_assets.store.folder import Store
+
+Status = Literal["verified", "unverified", "partial"]
+Games = frozenset[int]
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """One game type on one date."""
+
+    status: Status = "partial"
+    games: Games = frozenset()  # those with any row
+    downloaded: Games = frozenset()  # whole and from Savant, so no import changes them
+    missing: Games = frozenset()  # final by the schedule, but absent or not whole
+    unfinished: Games = frozenset()  # not yet final when they were downloaded
+
+    def without_schedule(self, games: Games, whole: Games, whole_day: bool) -> "Coverage":
+        """The coverage once the date holds `games`, of which `whole` lack nothing."""
+        trusted = Games() if self.status == "partial" else self.games
+        missing = self.missing - whole
+        status: Status = "unverified"
+        if missing or games - whole - trusted or not (whole_day or trusted or self.missing):
+            status = "partial"
+        elif games == trusted:
+            status = self.status
+        return replace(self, status=status, games=games, missing=missing)
+
+
+Day = dict[str, Coverage]  # by game type
+
+
+def games_in(day: Day) -> Games:
+    return Games().union(*(coverage.games for coverage in day.values()))
+
+
+def games_by_type(rows: pl.DataFrame) -> dict[str, Games]:
+    grouped = rows.group_by("game_type").agg(pl.col("game_pk").unique())
+    return {game_type: Games(games) for game_type, games in grouped.iter_rows()}
+
+
+def of_games(games: Collection[int]) -> pl.Expr:
+    return pl.col("game_pk").is_in(list(games))
+
+
+@dataclass(frozen=True)
+class RawDates:
+    """A damaged date counts as not stored."""
+
+    store: Store
+    level: Level
+    source: Source
+
+    def lock(self, day: date) -> FileLock:
+        return self.store.lock(self.level, self.source.name, str(day))
+
+    def season(self, season: int) -> dict[date, Day]:
+        names = self.store.partitions(self.level, self.source, str(season))
+        days = {day: self.coverage(day) for day in map(date.fromisoformat, names)}
+        return {day: types for day, types in days.items() if types}
+
+    def coverage(self, day: date) -> Day:
+        return {} if self.store.damage(self.level, self.source, str(day)) else self.noted(day)
+
+    def noted(self, day: date) -> Day:
+        """What the manifest says, even if the rows are damaged."""
+        manifest = self.store.manifest(self.level, self.source, str(day))
+        return {
+            game_type: Coverage(
+                notes["status"], **{k: Games(v) for k, v in notes.items() if k != "status"}
+            )
+            for game_type, notes in (manifest.notes["game_types"] if manifest else {}).items()
+        }
+
+    def rows(self, *days: date) -> pl.LazyFrame:
+        stored = (self.store.manifest(self.level, self.source, str(day)) for day in days)
+        sound = {str(d): m for d, m in zip(days, stored, strict=True) if m and self.coverage(d)}
+        return self.store.scan(self.level, self.source, sound)
+
+    def put(self, day: date, rows: pl.DataFrame, types: Day) -> bool:
+        """Store a date, and say whether that changed or mended it."""
+        damaged = bool(self.store.damage(self.level, self.source, str(day)))
+        notes = _as_json(types)
+        return self.store.put(self.level, self.source, str(day), rows, game_types=notes) or damaged
+
+    def annotate(self, day: date, types: Day) -> None:
+        """Change a stored date's account and leave its rows. The caller holds its lock."""
+        if manifest := self.store.manifest(self.level, self.source, str(day)):
+            noted = manifest.model_copy(update={"notes": {"game_types": _as_json(types)}})
+            self.store.write(self.level, self.source, str(day), [], noted)
+
+    def remove(self, day: date, games: Games) -> None:
+        """Take games off a date, once they are stored under their true one."""
+        with self.lock(day):
+            types = {
+                game_type: replace(c, games=c.games - games, downloaded=c.downloaded - games)
+                for game_type, c in self.coverage(day).items()
+                if c.games - games
+            }
+            self.put(day, self.rows(day).filter(~of_games(games)).collect(), types)
+
+
+def _as_json(types: Mapping[str, Coverage]) -> dict[str, dict[str, object]]:
+    return {
+        game_type: {k: v if k == "status" else sorted(v) for k, v in vars(coverage).items() if v}
+        for game_type, coverage in types.items()
+    }

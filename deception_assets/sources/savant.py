@@ -1,0 +1,59 @@
+"""One date's pitches from Baseball Savant's search."""
+
+from collections.abc import Callable
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+
+from deception_assets.errors import InputError
+from deception_assets.levels import Level
+from deception_assets.pitches.schema import PITCH_KEY
+from deception_assets.sources.http import BadReply, Service, ServiceError
+from deception_assets.sources.pitch_rows import savant_rows
+from deception_assets.sources.tables import read_table
+
+SAVANT = Service(
+    "Savant",
+    "https://baseballsavant.mlb.com",
+    "DECEPTION_SAVANT_URL",
+    pause=2,
+    timeout=180,
+    waits=(5, 15, 45, 90, 90, 90),
+)
+ROW_CAP = 25_000
+
+
+def search(level: Level, day: date, spring: bool, inspect: Callable[[pl.DataFrame], None]) -> None:
+    """Pass the date's rows to `inspect`, which raises `BadReply` to have them asked for again."""
+    path = "/statcast_search/csv"
+    params = {
+        "all": "true",
+        "type": "details",
+        "player_type": "pitcher",
+        "hfGT": "R|PO|" + "S|" * (spring and level == "mlb"),
+        "game_date_gt": str(day),
+        "game_date_lt": str(day),
+    }
+    if level == "aaa":
+        # The path alone still gives MLB rows, and without hfLevel Single-A's mix in.
+        path = "/statcast-search-minors/csv"
+        params |= {"minors": "true", "hfLevel": "AAA|", "hfSea": f"{day.year}|"}
+    SAVANT.get(path, params, lambda body: inspect(_parse(body, day)))
+
+
+def _parse(body: bytes, day: date) -> pl.DataFrame:
+    with TemporaryDirectory() as folder:
+        (path := Path(folder, "reply")).write_bytes(body)
+        try:
+            table = read_table(path)
+            if "game_pk" not in table:
+                raise BadReply(f"Savant sent {body[:60]!r} in place of pitches")
+            rows = savant_rows(table, path, drop_unplaced=True)
+        except InputError as error:
+            raise BadReply(str(error).replace(str(path), "Savant's reply").rstrip(".")) from None
+    if table.height >= ROW_CAP:
+        raise ServiceError(f"Savant's reply has {table.height:,} rows, so it was cut short")
+    rows = rows.filter(pl.col("game_date") == day)
+    return rows.unique(PITCH_KEY, keep="first").sort(PITCH_KEY)
