@@ -150,39 +150,46 @@ def other_model(settings: Settings) -> Settings:
 
 @artifact(
     group="validation",
-    inputs={"pitches": calibration(season_pitches), **CALIBRATION_HISTORY},
-    columns=columns.LAYER,
-    key=["fold"],
+    inputs=outings.inputs,
+    columns=outings.columns,
+    key=OUTING_KEY,
+    by_date=True,
     view=other_model,
 )
-def rival_league_model(
-    job: Job, pitches: Rows, features: Rows, before: Rows | None
-) -> pl.DataFrame:
-    """The league layer of the model that is not in use. It has no rows if that is `reference`."""
-    from deception_assets.unpredictability.histories import list_outings
-    from deception_assets.unpredictability.scoring import fit_league
-
-    history = both_seasons(features, before)
-    days = list_outings(to_build(job, pitches), history, job.settings.model)
-    return fit_league(history, days.lazy(), job.settings)
+def rival_outings(job: Job, pitches: Rows, features: Rows, before: Rows | None) -> pl.DataFrame:
+    """The outings as the model that is not in use counts their pitches and classes."""
+    return outings.build(job, pitches, features, before)
 
 
 @artifact(
     group="validation",
-    inputs={"pitches": season_pitches, "layer": rival_league_model, **HISTORY},
+    inputs={"days": calibration(rival_outings), **CALIBRATION_HISTORY},
+    columns=columns.LAYER,
+    key=["fold"],
+    view=other_model,
+)
+def rival_league_model(job: Job, days: Rows, features: Rows, before: Rows | None) -> pl.DataFrame:
+    """The league layer of the model that is not in use. It has no rows if that is `reference`."""
+    from deception_assets.unpredictability.scoring import fit_league
+
+    return fit_league(both_seasons(features, before), days, job.settings)
+
+
+@artifact(
+    group="validation",
+    inputs={"days": rival_outings, "layer": rival_league_model, **HISTORY},
     columns=columns.PITCH_SCORES,
     key=PITCH_ORDER,
     by_date=True,
     view=other_model,
 )
 def rival_scores(
-    job: Job, pitches: Rows, layer: Rows, features: Rows, before: Rows | None
+    job: Job, days: Rows, layer: Rows, features: Rows, before: Rows | None
 ) -> pl.DataFrame:
     """Pitch scores from the model that is not in use, at its defaults, to compare the two."""
-    from deception_assets.unpredictability.histories import evaluated_sample, list_outings
+    from deception_assets.unpredictability.histories import evaluated_sample
     from deception_assets.unpredictability.scoring import fit_and_score
 
     history = both_seasons(features, before)
-    days = list_outings(to_build(job, pitches), history, job.settings.model)
-    sample = evaluated_sample(history, days.lazy(), job.settings.model)
+    sample = evaluated_sample(history, to_build(job, days), job.settings.model)
     return fit_and_score(sample, layer.collect(), job.settings)
