@@ -1,0 +1,1 @@
+"""Whether the scores are sound: accuracy, reliability, and links to results."""

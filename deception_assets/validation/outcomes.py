@@ -1,0 +1,49 @@
+"""Whether unpredictable pitchers get better results."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from deception_assets.pitches import exact
+from deception_assets.pitches.vocabulary import PLATE_APPEARANCES, REGULAR, STRIKEOUTS, WHIFFS
+from deception_assets.unpredictability.scales import PLUS
+from deception_assets.validation.figures import Figure, by_role, correlation
+
+OUTCOMES = ("whiff_rate", "called_strike_rate", "k_pct", "woba", "xfip", "siera")
+QUALITY = ("stuff_plus", "location_plus", "pitching_plus")
+
+
+def results(
+    pitches: pl.LazyFrame, lines: pl.LazyFrame | None, arsenals: pl.LazyFrame | None
+) -> pl.DataFrame:
+    """Each pitcher's regular-season results and pitch quality, as far as they are stored."""
+    call, event = pl.col("description"), pl.col("events")
+    thrown, counted = pl.col("pitch_type").is_not_null(), pl.col("woba_denom") > 0
+    rows = (
+        pitches.filter(~pl.col("incomplete"), game_type=REGULAR)
+        .group_by(pitcher_id="pitcher")
+        .agg(
+            whiff_rate=(call.is_in(WHIFFS) & thrown).sum() / thrown.sum(),
+            called_strike_rate=((call == "called_strike") & thrown).sum() / thrown.sum(),
+            k_pct=event.is_in(STRIKEOUTS).sum() / event.is_in(PLATE_APPEARANCES).sum(),
+            woba=exact.mean(pl.when(counted).then("woba_value")),
+        )
+        .fill_nan(None)
+    )
+    if lines is not None:
+        rows = rows.join(lines.select("pitcher_id", "xfip", "siera"), on="pitcher_id", how="left")
+    if arsenals is not None:
+        quality = arsenals.filter(pitch_type="ALL").select("pitcher_id", *QUALITY)
+        rows = rows.join(quality, on="pitcher_id", how="left")
+    return rows.collect()
+
+
+def links(seasons: pl.DataFrame) -> Iterator[Figure]:
+    """`seasons` has the scores and the results."""
+    for group, rows in by_role(seasons):
+        for metric, score in PLUS.items():
+            for outcome in (name for name in OUTCOMES if name in rows):
+                yield Figure("outcomes", group, score, outcome, correlation(rows, metric, outcome))
+                if QUALITY[0] in rows:
+                    partial = correlation(rows, metric, outcome, QUALITY)
+                    yield Figure("outcomes_given_quality", group, score, outcome, partial)

@@ -1,0 +1,17 @@
+"""The parts of the validation table, in reading order, with what each one shows."""
+
+BINS = 20  # of the calibration curve
+
+SECTIONS = {
+    "log_loss": "Mean surprise in nats, and the share of it that the model saves",
+    "calibration": "How often a class came when the model gave it probability x",
+    "gain": "Where the model's gain over the baseline comes from",
+    "history": "The model's gain over the baseline, by the pitcher's history",
+    "reliability": "Odd against even outings, and one outing against the next",
+    "dependence": "Correlation of season scores with what they should not measure",
+    "outcomes": "Correlation of season scores with results",
+    "outcomes_given_quality": "The same, with Stuff+, Location+ and Pitching+ held fixed",
+    "grades": "The grade models on this season's pitches",
+    "grade_stability": "Correlation of last season's grade with this season's, and with its whiffs",
+    "forecasts": "Last season's forecasts against this season's ERA",
+}
