@@ -86,7 +86,7 @@ def _among_peers(rows: pl.DataFrame) -> pl.DataFrame:
         value, peers = pl.col(name), pl.col(name).filter("qualified").sort()
         below = (peers.search_sorted(value, "left") + peers.search_sorted(value, "right")) / 2
         z = (value - exact.mean(peers)) / exact.mean((peers - exact.mean(peers)) ** 2).sqrt()
-        percentile = pl.when(value.is_not_null()).then(100 * below / peers.len())
+        percentile = pl.when(value.is_not_null()).then((100 * below / peers.len()).clip(0, 100))
         rows = rows.with_columns(
             enough.then(percentile).alias(f"{model}_percentile"),
             enough.then((50 + 5 * (2 * z).round()).clip(20, 80).fill_nan(50)).alias(
