@@ -4,6 +4,8 @@ import hashlib
 from functools import partial
 from pathlib import Path
 
+import polars as pl
+
 from deception_assets import catalog
 from deception_assets.levels import LEVELS
 from deception_assets.store.build import ensure
@@ -28,3 +30,8 @@ def contents(root: Path) -> dict[str, str]:
     """The hash of every stored file, by its path in the folder."""
     paths = (path for level in LEVELS for path in (root / level).rglob("*") if path.is_file())
     return {str(p.relative_to(root)): hashlib.sha256(p.read_bytes()).hexdigest() for p in paths}
+
+
+def stored(root: Path, name: str, season: int) -> pl.DataFrame:
+    """One season of an MLB table."""
+    return catalog.plan(Store(root), "mlb").read(Node(catalog.find(name), season)).collect()

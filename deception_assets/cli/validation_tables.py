@@ -1,5 +1,6 @@
 """The validation table, laid out for reading: a table for each section, a column for each model."""
 
+from collections import defaultdict
 from typing import Any
 
 import polars as pl
@@ -27,22 +28,22 @@ def print_validation(rows: pl.DataFrame, label: str) -> None:
 
 def _table(rows: pl.DataFrame) -> Table:
     models = rows["model"].unique().sort().to_list()
-    lines: dict[tuple[str, ...], dict[str, Any]] = {}
-    for row in rows.sort("group", "measure", "subject", "x").iter_rows(named=True):
-        label = (row["group"], row["subject"], row["measure"], _place(row))
-        lines.setdefault(label, {})[row["model"]] = row
-    # A label that is the same on every line says nothing.
-    headers = ("group", "subject", "measure", "x")
-    shown = [at for at in range(4) if len({names[at] for names in lines}) > 1 or at == 0]
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for at in shown:
-        table.add_column(headers[at], overflow="fold")
+    table = Table("", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for model in models:
         table.add_column(model, justify="right", overflow="fold")
         table.add_column("n", justify="right", style="dim", no_wrap=True)
-    for names, found in lines.items():
-        cells = (cell for model in models for cell in _cells(found.get(model)))
-        table.add_row(*(names[at] for at in shown), *cells)
+    # A label that is the same on every line says nothing.
+    labels = [name for name in ("subject", "measure") if rows[name].n_unique() > 1]
+    lines: dict[str, dict[str, dict[str, Any]]] = defaultdict(lambda: defaultdict(dict))
+    for row in rows.sort("group", "subject", "measure", "x").iter_rows(named=True):
+        label = " ".join([*(row[name] for name in labels), _place(row)]).strip()
+        lines[row["group"]][label][row["model"]] = row
+    for group, figures in lines.items():
+        if "" not in figures:
+            table.add_row(group, style="bold")
+        for label, found in figures.items():
+            cells = (cell for model in models for cell in _cells(found.get(model)))
+            table.add_row(f"  {label}" if label else group, *cells)
     return table
 
 

@@ -43,6 +43,8 @@ def log_loss(outings: pl.DataFrame, baseline: str) -> Iterator[Figure]:
         "own": "pitcher's logit",
         "model": "model",
     }
+    if (outings["own"] - outings["model"]).abs().lt(1e-4).all():  # it has no league layer
+        del predictors["own"]
     shared = outings.filter(pl.col("both_n") > 0).with_columns(
         *(pl.col(f"both_{name}").alias(name) for name in predictors), n_pitches_test="both_n"
     )

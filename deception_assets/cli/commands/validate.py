@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from deception_assets.cli.options import LevelOption, SeasonOption
-from deception_assets.errors import InputError
 from deception_assets.levels import check_season
 
 app = typer.Typer()
@@ -23,16 +22,17 @@ def validate(
     from deception_assets.catalog.validation import validation
     from deception_assets.cli.building import build_season, selected
     from deception_assets.cli.validation_tables import print_validation
+    from deception_assets.report.export import check_target, write_table
     from deception_assets.store.folder import Store
     from deception_assets.store.staleness import Node
 
     check_season(level, season)
-    if out and out.suffix not in (".csv", ".parquet"):
-        raise InputError(f"--out {out} must end in .csv or .parquet.")
+    if out:
+        check_target(out)
     store = Store()
     build_season(store, level, season, selected([validation.name]))
-    rows = catalog.plan(store, level).read(Node(validation, season)).collect()
+    rows = catalog.plan(store, level).read(Node(validation, season))
     if out:
-        (rows.write_csv if out.suffix == ".csv" else rows.write_parquet)(out)
+        write_table(rows, out, store.simulated)
     else:
-        print_validation(rows, f"{level} {season}{' (simulated)' * store.simulated}")
+        print_validation(rows.collect(), f"{level} {season}{' (simulated)' * store.simulated}")

@@ -1,0 +1,153 @@
+"""The validation figures, against sums done here and against planted truths."""
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy.stats import pearsonr
+
+from assets_tests.folders import build_all, stored
+from deception_assets.catalog.simulated import store_league
+from deception_assets.pitches.vocabulary import CLASSES
+from deception_assets.sources.simulated import simulate
+from deception_assets.store.folder import Store
+from deception_assets.validation import accuracy, stability
+from deception_assets.validation.figures import correlation, ratio
+from deception_assets.validation.sections import SECTIONS
+
+
+@pytest.fixture(scope="module")
+def figure(built_folder):
+    table = stored(built_folder, "validation", 2025)
+    return lambda **which: table.filter(**which).row(by_predicate=pl.lit(True), named=True)
+
+
+def test_log_loss_is_the_mean_surprise_of_each_model(built_folder, figure):
+    for model, name in (("pooled", "pitch_scores"), ("reference", "rival_scores")):
+        scores = stored(built_folder, name, 2025)
+        found = figure(model=model, group="all", subject="model", measure="nats")
+        assert (found["value"], found["n"]) == (
+            pytest.approx(scores["surp_model"].mean()),
+            len(scores),
+        )
+
+
+def test_links_to_results_agree_with_the_official_lines(league, built_folder, figure):
+    lines = league[2025].lines.select(
+        "pitcher_id", k=pl.col("strikeouts") / pl.col("batters_faced")
+    )
+    seasons = stored(built_folder, "pitcher_seasons", 2025).join(lines, on="pitcher_id")
+    starters = seasons.filter(pl.col("n_pitches_test") >= 200, role="starter")
+    r = pearsonr(starters["deception_plus"], starters["k"])
+    found = figure(
+        section="outcomes",
+        model="pooled",
+        group="starter",
+        subject="deception_plus",
+        measure="k_pct",
+    )
+    expected = [r.statistic, *r.confidence_interval()]
+    assert [found["value"], found["low"], found["high"]] == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_partial_correlation_follows_the_textbook_formula():
+    z, a, b = np.random.default_rng(0).normal(size=(3, 200)).cumsum(axis=0)
+    rows = pl.DataFrame({"pitcher_id": range(200), "a": a, "b": b, "z": z, "flat": 0.1})
+    (_, ab, az), (_, _, bz), _ = np.corrcoef([a, b, z])
+    expected = (ab - az * bz) / np.sqrt((1 - az**2) * (1 - bz**2))
+    assert correlation(rows, "a", "b", ["flat", "z"]).value == pytest.approx(expected)
+    assert correlation(rows, "a", "flat") is None
+    assert correlation(rows.head(9), "a", "b") is None
+
+
+def test_repeating_a_pitchers_outings_does_not_narrow_an_interval():
+    rows = pl.DataFrame({"pitcher_id": range(30), "y": np.arange(30.0), "n_pitches_test": 1})
+    once, often = (
+        ratio(r, pl.col("y"), pl.col("n_pitches_test")) for r in (rows, pl.concat([rows] * 9))
+    )
+    assert once.high - once.value == pytest.approx(1.96 * rows["y"].std() / np.sqrt(30), 1e-4)
+    assert often[:3] == pytest.approx(once[:3])
+
+
+def test_split_half_finds_a_planted_reliability():
+    # Talent has variance 1 and an outing's noise 10, so ten outings are half signal.
+    rng, pitchers = np.random.default_rng(0), np.repeat(np.arange(3000), 40)
+    score = rng.normal(50, 1, 3000)[pitchers] + rng.normal(0, np.sqrt(10), len(pitchers))
+    outings = pl.DataFrame(
+        {"pitcher_id": pitchers, "model": score, "base": 1.0, "normed_surprise": score}
+    ).with_columns(n_pitches_test=50)
+    found = {(f.group, f.x): f.estimate.value for f in stability.split_half(outings)}
+    assert found["first x pitches", 500] == pytest.approx(0.5, abs=0.04)
+    assert found["x pitches or more", 500] == pytest.approx(0.8, abs=0.02)
+
+
+def scores_of(fastball):
+    """A model that knows each pitch's true chances, against a baseline that says half and half."""
+    came = np.random.default_rng(0).random(len(fastball)) < fastball
+    surprise = -np.log(np.where(came, fastball, 1 - fastball))
+    blank = {f"{of}_{name}": pl.lit(None, pl.Float32) for of in ("p", "base") for name in CLASSES}
+    given = {"p_FF": fastball, "p_SL": 1 - fastball, "base_FF": 0.5, "base_SL": 0.5}
+    return pl.DataFrame(
+        {"pitch_class": np.where(came, "FF", "SL"), "surp_model": surprise}
+    ).with_columns(
+        **blank | given,
+        **dict.fromkeys(["surp_base", "surp_own", "surp_prior"], np.log(2)),
+        pitcher_id=pl.int_range(pl.len()) // 1000,
+        game_date=0,
+        stand=pl.lit("R"),
+        both_scored=True,
+    )
+
+
+@pytest.mark.parametrize(("chances", "share"), [([0.8, 0.8], 1), ([0.8, 0.2], 0)])
+def test_the_gain_is_put_down_to_its_true_source(chances, share):
+    scores = scores_of(np.random.default_rng(1).choice(chances, 20_000))
+    outings = accuracy.outing_totals(scores).with_columns(n_pitches_test=1000, role=pl.lit(""))
+    mix, situation = (f.estimate.value for f in accuracy.sources_of_gain(outings) if f.estimate)
+    assert mix / (mix + situation) == pytest.approx(share, abs=0.06)
+
+
+def test_calibration_tells_true_chances_from_overconfident_ones():
+    true = scores_of(np.full(20_000, 0.72))
+    for scores, error in ((true, 0), (true.with_columns(p_FF=0.92, p_SL=0.08), 0.2)):
+        low, high, overall = accuracy.calibration(scores)
+        assert (low.estimate.value, high.estimate.value) == pytest.approx((0.28, 0.72), abs=0.01)
+        assert (high.x, overall.estimate.value) == pytest.approx((0.72 + error, error), abs=0.01)
+
+
+def test_last_seasons_forecast_is_held_against_this_seasons_era(built_folder, figure):
+    before, now = (
+        stored(built_folder, "forecasts", 2024),
+        stored(built_folder, "season_lines", 2025),
+    )
+    pairs = before.join(now, on="pitcher_id").filter(pl.col("ip") >= 40, pl.col("ip_right") >= 40)
+    found = figure(group="40+ innings", subject="era_forecast", measure="rmse")
+    assert found["value"] == pytest.approx(
+        ((pairs["era_forecast"] - pairs["era_right"]) ** 2).mean() ** 0.5
+    )
+
+
+def test_the_command_prints_every_section_and_writes_the_table(cli, folder, tmp_path):
+    status, output = cli("validate", "--season", 2025)
+    assert status == 0
+    assert "(simulated)" in output
+    assert all(f"\n{section}: " in output for section in SECTIONS)
+    assert cli("validate", "--season", 2025, "--out", tmp_path / "v.parquet").status == 0
+    written = pl.read_parquet(tmp_path / "v.parquet")
+    assert written.drop("simulated").equals(stored(folder, "validation", 2025))
+
+
+def test_the_command_refuses_what_it_cannot_do(cli):
+    assert cli("validate", "--season", 2024, "--out", "v.xlsx").status == 2
+    status, output = cli("validate", "--season", 2024)
+    assert status == 1
+    assert "Download or import" in output
+
+
+@pytest.mark.parametrize("dates", [1, 9])
+def test_thin_data_gives_fewer_rows(cli, dates):
+    store_league(Store(), simulate(2024, teams=2, dates=dates))
+    build_all(Store())
+    status, output = cli("validate", "--season", 2024)
+    assert status == 0
+
+    assert "outcomes" in output.partition("Too little data")[2]
