@@ -1,5 +1,7 @@
 """The validation figures, against sums done here and against planted truths."""
 
+from datetime import date
+
 import numpy as np
 import polars as pl
 import pytest
@@ -13,6 +15,7 @@ from deception_assets.store.folder import Store
 from deception_assets.validation import accuracy, stability
 from deception_assets.validation.figures import correlation, ratio
 from deception_assets.validation.sections import SECTIONS
+from deception_assets.validation.totals import outing_totals
 
 
 @pytest.fixture(scope="module")
@@ -92,16 +95,33 @@ def scores_of(fastball):
         **blank | given,
         **dict.fromkeys(["surp_base", "surp_own", "surp_prior"], np.log(2)),
         pitcher_id=pl.int_range(pl.len()) // 1000,
-        game_date=0,
+        game_date=date(2024, 4, 1),
+        game_type=pl.lit("R"),
+        game_pk=1,
+        at_bat_number=pl.int_range(pl.len()),
+        pitch_number=1,
         stand=pl.lit("R"),
-        both_scored=True,
     )
+
+
+def totals_of(scores):
+    return outing_totals(scores.drop("stand").lazy(), scores.lazy(), scores.lazy(), date.min)
+
+
+def test_one_nights_totals_are_those_of_a_whole_build(built_folder):
+    tables = [
+        stored(built_folder, name, 2025).lazy()
+        for name in ("pitch_scores", "rival_scores", "pitch_features")
+    ]
+    whole = outing_totals(*tables, date.min).sort("game_date", "pitcher_id")
+    last = whole["game_date"].max()
+    assert outing_totals(*tables, last).sort("pitcher_id").equals(whole.filter(game_date=last))
 
 
 @pytest.mark.parametrize(("chances", "share"), [([0.8, 0.8], 1), ([0.8, 0.2], 0)])
 def test_the_gain_is_put_down_to_its_true_source(chances, share):
     scores = scores_of(np.random.default_rng(1).choice(chances, 20_000))
-    outings = accuracy.outing_totals(scores).with_columns(n_pitches_test=1000, role=pl.lit(""))
+    outings = totals_of(scores).with_columns(n_pitches_test=1000, role=pl.lit(""))
     mix, situation = (f.estimate.value for f in accuracy.sources_of_gain(outings) if f.estimate)
     assert mix / (mix + situation) == pytest.approx(share, abs=0.06)
 
@@ -109,7 +129,7 @@ def test_the_gain_is_put_down_to_its_true_source(chances, share):
 def test_calibration_tells_true_chances_from_overconfident_ones():
     true = scores_of(np.full(20_000, 0.72))
     for scores, error in ((true, 0), (true.with_columns(p_FF=0.92, p_SL=0.08), 0.2)):
-        low, high, overall = accuracy.calibration(scores)
+        low, high, overall = accuracy.calibration(totals_of(scores))
         assert (low.estimate.value, high.estimate.value) == pytest.approx((0.28, 0.72), abs=0.01)
         assert (high.x, overall.estimate.value) == pytest.approx((0.72 + error, error), abs=0.01)
 

@@ -8,6 +8,7 @@ from deception_assets.catalog.grades import arsenals
 from deception_assets.catalog.pitches import season_pitches
 from deception_assets.catalog.plus_scores import pitcher_seasons
 from deception_assets.catalog.score_columns import number
+from deception_assets.catalog.shared_columns import GAME_DATE, PITCHER_ID
 from deception_assets.catalog.unpredictability import (
     Rows,
     other_model,
@@ -18,14 +19,42 @@ from deception_assets.catalog.unpredictability import (
 )
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import Job, artifact, optional, previous
-from deception_assets.validation.sections import SECTIONS
+from deception_assets.validation.sections import BINS, PREDICTORS, SECTIONS
+
+
+@artifact(
+    group="validation",
+    inputs={"scores": pitch_scores, "rival": rival_scores, "features": pitch_features},
+    columns=[
+        GAME_DATE,
+        PITCHER_ID,
+        Column("is_rival", pl.Boolean, "The row is about the model that is not in use"),
+        *(number(name, f"The {who}'s summed surprise") for name, who in PREDICTORS.items()),
+        number("mix", "The baseline's, once it is told of the model's recent mix"),
+        Column("both_n", pl.Int32, "Pitches that both models scored"),
+        *(number(f"both_{name}", f"The {who}'s on those") for name, who in PREDICTORS.items()),
+        Column("bin_n", pl.Array(pl.Int16, BINS), "Probabilities given, in equal bins from 0 to 1"),
+        Column("bin_given", pl.Array(pl.Float32, BINS), "Their sum"),
+        Column("bin_came", pl.Array(pl.Int16, BINS), "Those of the class that was thrown"),
+    ],
+    key=["game_date", "pitcher_id", "is_rival"],
+    by_date=True,
+)
+def outing_accuracy(job: Job, scores: Rows, rival: Rows, features: Rows) -> pl.DataFrame:
+    """How well each model foretold each regular-season outing, as sums that validation adds up."""
+    from deception_assets.validation.totals import outing_totals
+
+    return pl.concat(
+        outing_totals(own, other, features, job.since).with_columns(is_rival=own is rival)
+        for own, other in ((scores, rival), (rival, scores))
+    )
 
 
 @artifact(
     group="validation",
     inputs={
         "pitches": season_pitches,
-        "features": pitch_features,
+        "totals": outing_accuracy,
         "seasons": pitcher_seasons,
         "days": outings,
         "scores": pitch_scores,
@@ -53,7 +82,7 @@ from deception_assets.validation.sections import SECTIONS
 def validation(
     job: Job,
     pitches: Rows,
-    features: Rows,
+    totals: Rows,
     seasons: Rows,
     days: Rows,
     scores: Rows,
@@ -73,16 +102,14 @@ def validation(
 
     roles = seasons.select("pitcher_id", "role").collect()
     results = outcomes.results(pitches, lines, grades).join(roles, on="pitcher_id")
-    models = [
-        (job.settings, days, scores, rival),
-        (other_model(job.settings), rival_days, rival, scores),
-    ]
-    parts = [
-        tabulate(
-            settings.model, judge(tests, own, other, features, results, settings.baseline_type)
-        )
-        for settings, tests, own, other in models
-    ]
+    parts = []
+    for settings, tests, own in (
+        (job.settings, days, scores),
+        (other_model(job.settings), rival_days, rival),
+    ):
+        sums = totals.filter(is_rival=own is rival).collect()
+        figures = judge(tests, own, sums, results, settings.baseline_type)
+        parts.append(tabulate(settings.model, figures))
     if grades is not None and old_grades is not None:
         parts.append(tabulate("grades", carryover.grade_stability(grades, old_grades)))
     if lines is not None and old_forecasts is not None:

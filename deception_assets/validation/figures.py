@@ -45,11 +45,11 @@ def correlation(
 
     A pitcher's rows are not independent, so the interval counts each pitcher once.
     """
-    rows = rows.drop_nulls([a, b, *held_fixed])
+    rows = rows.select("pitcher_id", *held_fixed, a, b).drop_nulls()
     pitchers = rows["pitcher_id"].n_unique() - len(held_fixed)
     if pitchers < FEWEST:
         return None
-    given = rows.select(*held_fixed, a, b).cast(pl.Float64).to_numpy().T
+    given = np.array([column.to_numpy() for column in rows.get_columns()[1:]], float)
     left = given - given.mean(axis=1, keepdims=True)
 
     def varies(row: int) -> bool:

@@ -1,6 +1,8 @@
 """The parts of the validation table, in reading order, with what each one shows."""
 
 BINS = 20  # of the calibration curve
+# Each has a column surp_NAME in the pitch scores.
+PREDICTORS = {"prior": "prior", "base": "baseline", "own": "pitcher's logit", "model": "model"}
 
 SECTIONS = {
     "log_loss": "Mean surprise in nats, and the share of it that the model saves",

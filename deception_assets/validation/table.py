@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from deception_assets.pitches.schema import PITCH_KEY
-from deception_assets.pitches.vocabulary import REGULAR
 from deception_assets.unpredictability import scales
 from deception_assets.validation import accuracy, outcomes, stability
 from deception_assets.validation.figures import Figure
@@ -25,26 +23,15 @@ def tabulate(model: str, figures: Iterable[Figure]) -> pl.DataFrame:
 def judge(
     outings: pl.LazyFrame,
     scores: pl.LazyFrame,
-    rival: pl.LazyFrame,
-    features: pl.LazyFrame,
+    totals: pl.DataFrame,
     results: pl.DataFrame,
     baseline: str,
 ) -> Iterator[Figure]:
     """Every figure about one model, in the regular season. `results` has the roles too."""
-    pitches = (
-        scores.filter(game_type=REGULAR)
-        .join(features.select(*PITCH_KEY, "stand"), on=PITCH_KEY, maintain_order="left")
-        .join(rival.select(*PITCH_KEY, both_scored=True), PITCH_KEY, "left", maintain_order="left")
-        .with_columns(pl.col("both_scored").fill_null(False))
-        .sort("pitcher_id", "stand", maintain_order=True)
-        .collect()
-    )
-    if pitches.is_empty():
+    if totals.is_empty():
         return
-    outings = outings.filter(game_type=REGULAR)
-    days = scales.measure(outings, pitches.lazy()).join(
-        accuracy.outing_totals(pitches), on=scales.OUTING, maintain_order="left"
-    )
+    measured = scales.measure(outings, scores)
+    days = measured.join(totals.drop("^bin_.*$"), on=scales.OUTING, maintain_order="left")
     seasons = (
         scales.pool(days)
         .filter(pl.col("n_pitches_test") >= scales.SEASON_PITCHES)
@@ -52,7 +39,7 @@ def judge(
         .sort("pitcher_id")
     )
     yield from accuracy.log_loss(days, baseline)
-    yield from accuracy.calibration(pitches)
+    yield from accuracy.calibration(totals)
     yield from accuracy.sources_of_gain(days)
     yield from stability.split_half(days)
     yield from stability.outing_to_outing(days)
