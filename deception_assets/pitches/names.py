@@ -29,12 +29,13 @@ def _names_in_rows(pitches: pl.LazyFrame) -> pl.LazyFrame:
     name = pl.col("player_name").str.replace(r"^(.+), ([^,]+)$", "${2} ${1}")
     outing = ("game_pk", "pitcher")
     faced = pitches.select(*outing, "batter", "player_name").drop_nulls().unique()
-    batters = pl.col("batters")
+    batters, follows_batter = pl.col("batters"), pl.col("pitcher").n_unique() > 1
     return (
-        faced.group_by(*outing, "player_name")
-        .agg(batters=pl.len())
+        faced.with_columns(his=~follows_batter.over("batter", "player_name"))
+        .group_by(*outing, "player_name")
+        .agg(pl.col("his").sum(), batters=pl.len())
         # Two batters may share a name, so it must also be on most of those he faced.
-        .filter(batters > 1, 2 * batters > batters.sum().over(outing))
+        .filter(pl.col("his") > 1, 2 * batters > batters.sum().over(outing))
         .group_by(pitcher_id="pitcher", pitcher_name=name)
         .agg(batters.sum())
         .group_by("pitcher_id")

@@ -4,7 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 
 from rich.console import Console
 from rich.progress import track
@@ -125,12 +125,11 @@ class _SeasonDownload:
         request, backlog = self.request, self.backlog
         again = set(days if request.refetch else ())
         if request.as_of:
-            # After downtime, the window reaches back to where the last run's began.
-            start = min(
-                self.until - WINDOW, (backlog.last_run or date.max) - WINDOW + date.resolution
-            )
-            resumed = {g.day for g in (self.schedule or {}).values() if g.last_day >= start}
-            again |= {day for day in days if day >= start or day in resumed}
+            # After downtime, the dates in the last run's window never had their later fetches.
+            ends = (self.until, backlog.last_run or self.until)
+            recent = {end - timedelta(n + 1) for end in ends for n in range(WINDOW.days)}
+            resumed = {g.day for g in (self.schedule or {}).values() if g.last_day in recent}
+            again |= (recent | resumed) & set(days)
         owed = again | set(backlog.owed)
         if request.days is None:
             if self.schedule is not None:  # a date without games owes nothing
