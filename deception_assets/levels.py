@@ -14,3 +14,11 @@ def check_season(level: Level, season: int) -> None:
     first, last = FIRST_SEASON[level], date.today().year
     if not first <= season <= last:
         raise InputError(f"{level} has seasons from {first} to {last}, not {season}.")
+
+
+def check_level(name: str) -> Level:
+    """The level with this name, in any case."""
+    for level in LEVELS:
+        if level == name.lower():
+            return level
+    raise InputError(f"The levels are {' and '.join(LEVELS)}, not {name!r}.")

@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -10,6 +10,8 @@ from deception_assets.errors import InputError
 from deception_assets.levels import Level
 
 SETTINGS_FILE = "deception.toml"
+
+Options = TypeVar("Options", bound=BaseModel)
 
 Feature = Literal[
     "count", "outs", "inning", "is_top", "base_state", "is_risp", "score_diff", "high_leverage",
@@ -58,12 +60,24 @@ class Settings(BaseModel):
         return defaults | given
 
 
-def make_settings(origin: str = "settings", /, **values: Any) -> Settings:
-    """Settings from keywords, with `origin` named in any error."""
+class StudyDesign(BaseModel):
+    """How a study splits its pitches and chooses its pitchers."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    split_method: Literal["temporal", "random"] = "temporal"
+    random_seed: int = Field(default=0, ge=0)
+    min_total_pitches: int = Field(default=50, ge=0)
+    min_test_pitches: int = Field(default=10, ge=1)
+    standardize: Literal["test", "train"] = "test"
+
+
+def checked(kind: type[Options], origin: str, values: dict[str, Any]) -> Options:
+    """Options from a user's values, with `origin` named in any error."""
     try:
-        return Settings(**values)
+        return kind(**values)
     except ValidationError as error:
-        known = ", ".join(Settings.model_fields)
+        known = ", ".join(kind.model_fields)
         problems = [
             f"unknown key {e['loc'][0]!r} (the keys are {known})"
             if e["type"] == "extra_forbidden"
@@ -73,10 +87,10 @@ def make_settings(origin: str = "settings", /, **values: Any) -> Settings:
         raise InputError(f"{origin}: {'; '.join(problems)}") from None
 
 
-def load_settings(folder: Path) -> Settings:
+def load_settings(folder: Path, **overrides: Any) -> Settings:
     path = folder / SETTINGS_FILE
     try:
         values = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{path} is not valid UTF-8 TOML: {error}") from None
-    return make_settings(str(path), **values)
+    return checked(Settings, "settings" if overrides else str(path), values | overrides)

@@ -67,3 +67,11 @@ def test_baseline_surprise(league, kind, alpha, keys, columns):
 def test_keys_that_do_not_reach_the_model_as_factors_are_named():
     features = ["count", "inning", "stand"]
     assert unnested_keys(features, ["balls", "stand", "inning", "outs"]) == ["inning", "outs"]
+
+
+def test_the_choice_of_baseline_leaves_the_model_alone(april, layer):
+    usual, other = (
+        score(april, s, layer) for s in (Settings(), Settings(baseline_type="marginal"))
+    )
+    assert usual["surp_model"].equals(other["surp_model"])
+    assert usual["surp_base"].mean() < other["surp_base"].mean()

@@ -8,6 +8,7 @@ import polars as pl
 from deception_assets import catalog
 from deception_assets.errors import InputError, StaleError
 from deception_assets.levels import check_season
+from deception_assets.pitches.names import name_matches
 from deception_assets.report.boards import BOARDS, Board, falls
 from deception_assets.store.declare import Table
 from deception_assets.store.staleness import Node, Plan
@@ -96,9 +97,7 @@ class Selection:
                 tests.append(codes == value.strip().upper())
         if filters.name:
             own = [n for n in self.stored if n.endswith("er_name") and n != "player_name"]
-            names = folded(self.column("--name", *own, "pitcher_name"))
-            words = pl.select(folded(pl.lit(filters.name))).item().split()
-            tests += [names.str.contains(word, literal=True) for word in words]
+            tests.append(name_matches(self.column("--name", *own, "pitcher_name"), filters.name))
         for option, name in (
             ("--sort", filters.sort),
             *(("--columns", c) for c in filters.columns),
@@ -144,8 +143,3 @@ def find_board(name: str) -> Board:
         )
     plain = Board(name, name, catalog.find(name).description.partition("\n")[0])
     return next((b for b in BOARDS.values() if b.asset == name and b.where is None), plain)
-
-
-def folded(text: pl.Expr) -> pl.Expr:
-    """Without accents or case."""
-    return text.str.normalize("NFKD").str.replace_all(r"\p{M}", "").str.to_lowercase()

@@ -12,6 +12,7 @@ from deception_assets.graph.home import BROKER, broker_url
 from deception_assets.graph.jobs import season_job
 from deception_assets.graph.schedules import nightly_schedule
 from deception_assets.graph.sensor import rebuild_sensor
+from deception_assets.graph.study import study
 from deception_assets.levels import LEVELS, Level
 from deception_assets.store.folder import Store
 
@@ -30,7 +31,7 @@ def build_defs(levels: Sequence[Level] = LEVELS) -> dg.Definitions:
         ]
     return dg.Definitions(
         assets=assets,
-        jobs=[season_job(level) for level in levels],
+        jobs=[*(season_job(level) for level in levels), study],
         schedules=[nightly_schedule(level) for level in levels],
         resources={"downloads": Downloads()},
         sensors=[rebuild_sensor(level) for level in levels],

@@ -41,3 +41,13 @@ def _names_in_rows(pitches: pl.LazyFrame) -> pl.LazyFrame:
         .group_by("pitcher_id")
         .agg(pl.col("pitcher_name").sort_by("batters", "pitcher_name").last())
     )
+
+
+def name_matches(names: pl.Expr, asked: str) -> pl.Expr:
+    """Whether each name holds every word asked for, whatever the accents, case and order."""
+
+    def folded(text: pl.Expr) -> pl.Expr:
+        return text.str.normalize("NFKD").str.replace_all(r"\p{M}", "").str.to_lowercase()
+
+    words = pl.select(folded(pl.lit(asked))).item().replace(",", " ").split()
+    return pl.all_horizontal(True, *(folded(names).str.contains(w, literal=True) for w in words))

@@ -14,9 +14,11 @@ FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
 def check_target(path: Path) -> None:
     if path.suffix.lower() not in (".csv", ".parquet"):
-        raise InputError(f"--out must end in .csv or .parquet, and {path.name!r} does not.")
+        raise InputError(
+            f"An output file must end in .csv or .parquet, and {path.name!r} does not."
+        )
     if path.is_dir():
-        raise InputError(f"--out must name a file, and {path} is a folder.")
+        raise InputError(f"The output must be a file, and {path} is a folder.")
 
 
 def write_table(rows: pl.LazyFrame, path: Path, simulated: bool) -> None:

@@ -41,17 +41,22 @@ RANGES = {
 
 def pitches_from_frame(frame: Any) -> pl.DataFrame:
     """A polars frame, or a pandas one as `pybaseball.statcast()` returns, in `SAVANT_SCHEMA`."""
+    return savant_rows(table_from_frame(frame), "The frame")
+
+
+def table_from_frame(frame: Any) -> pl.DataFrame:
+    """A polars or pandas frame, as `sources.tables` would give it from a file."""
     if isinstance(frame, pl.LazyFrame):
         frame = frame.collect()
     if not hasattr(frame, "columns"):
-        raise InputError(f"Pitches must be a polars or pandas frame, not {type(frame).__name__}.")
+        raise InputError(f"Give a polars or pandas frame, not {type(frame).__name__}.")
     names = [str(name) for name in frame.columns]
     if not isinstance(frame, pl.DataFrame):
         # A pandas column of objects may mix numbers, text and dates.
         frame = frame.set_axis([str(i) for i in range(len(names))], axis="columns")
         mixed = {name: "string" for name, dtype in frame.dtypes.items() if dtype == "object"}
         frame = pl.from_pandas(frame.astype(mixed))
-    return savant_rows(tidy(frame, names), "The frame")
+    return tidy(frame, names)
 
 
 def savant_rows(table: pl.DataFrame, source: object, drop_unplaced: bool = False) -> pl.DataFrame:

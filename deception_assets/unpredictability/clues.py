@@ -107,7 +107,9 @@ def gather_clues(sample: Sample, own: np.ndarray) -> Clues:
     family = np.array([_family(name) for name in CLASS_NAMES])
     diets = pitches.select(DIETS)[rows].to_numpy(order="c", writable=True)
     situation = _situation(pitches[rows], (sample.windows[:, 1] - sample.windows[:, 0])[fit])
-    width = len(MEMORIES) + recall.OTHER_CLUES + len(FAMILIES) + situation.shape[1]
+    patterns = _patterns(pitches, family)
+    width = len(MEMORIES) + recall.OTHER_CLUES + 2 * patterns.shape[1]
+    width += len(FAMILIES) + situation.shape[1]
     inputs = np.zeros((len(pitch), width), np.int8)
     outing = pitches.select(pl.struct("pitcher_id", "game_date").rle_id()).to_series().to_numpy()
     side, count, all_classes = sample.array("stand"), sample.array("count"), sample.classes
@@ -116,7 +118,8 @@ def gather_clues(sample: Sample, own: np.ndarray) -> Clues:
     def fill(part: slice) -> None:
         recall.fill_clues(
             sample.windows[part], known[part], first_pitch[part], starts, all_classes, side, count,
-            outing, keys, n_keys, counted, rules, family, own, diets, situation, UNIT, inputs,
+            outing, keys, n_keys, counted, rules, patterns, family, own, diets, situation, UNIT,
+            inputs,
         )  # fmt: skip
 
     list(in_threads(fill, slices(len(known), FITS_AT_ONCE)))
@@ -129,6 +132,39 @@ def _family(name: str) -> int:
     """The layer knows a class only by its family: it would make a rule of the one knuckleballer."""
     found = next((family for family, codes in FAMILIES.items() if name in codes), "change")
     return list(FAMILIES).index(found)
+
+
+def _patterns(pitches: pl.DataFrame, family: np.ndarray) -> np.ndarray:
+    """For each pitch and pattern of sequencing, the classes that would fit it, as bits.
+
+    A habit is his leaning toward a pattern, whatever the class, so a short history shows it.
+    """
+    bits = 1 << np.arange(len(CLASS_NAMES))
+
+    def bit(name: str, values: np.ndarray = bits) -> pl.Expr:
+        by_name = dict(zip(CLASS_NAMES, values.tolist(), strict=True))
+        levels = pitches[name].dtype.categories  # type: ignore[attr-defined]
+        table = pl.Series([by_name.get(level, 0) for level in levels], dtype=pl.UInt16)
+        return pl.lit(table).gather(pl.col(name).to_physical())
+
+    last, before = bit("last_pitch_type"), bit("pitch_two_back")
+    kin = bit("last_pitch_type", (family[:, None] == family) @ bits - bits)
+    number, first = pl.col("pitch_number"), pl.col("first_pitch")
+    three_back = bit("pitch_two_back").shift(1)
+    results = ("ball", "called_strike", "foul", "whiff")
+    patterns = [
+        (~first, last),
+        (first, last),
+        *((~first & (pl.col("last_result") == result), last) for result in results),
+        (pl.col("two_strikes"), last),
+        (~first, kin),
+        (number > 2, before & ~last),
+        (number <= 2, before & ~last),
+        (number > 2, before & last),
+        (number > 3, last | before | three_back),
+    ]
+    columns = (pl.when(when).then(classes).fill_null(0) for when, classes in patterns)
+    return pitches.select(c.alias(str(n)) for n, c in enumerate(columns)).to_numpy(order="c")
 
 
 def _keys(pitches: pl.DataFrame) -> tuple[np.ndarray, int]:

@@ -29,7 +29,7 @@ def fit_layer(sample: Sample, own: np.ndarray, seed: int) -> pl.DataFrame:
 
 def apply_layer(sample: Sample, own: np.ndarray, layer: pl.DataFrame) -> np.ndarray:
     """Each test pitch's probabilities. Later seasons keep the folds, and so the same footing."""
-    if layer.is_empty() or not len(own):
+    if not len(own):
         return own
     clues, folds, chances = gather_clues(sample, own), _folds(sample), np.zeros_like(own)
 

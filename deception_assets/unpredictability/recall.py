@@ -4,8 +4,9 @@ import numpy as np
 from numba import njit
 
 Array = np.ndarray
-OTHER_CLUES = 13
+OTHER_CLUES = 9
 SIDE_PRIOR, CELL_PRIOR = 5.0, 25.0
+HABIT_PRIOR = 6.0
 LONGEST_GAP = 2047
 
 
@@ -13,9 +14,10 @@ LONGEST_GAP = 2047
 def fill_clues(
     windows: Array, known: Array, first_pitch: Array, starts: Array, classes: Array, side: Array,
     count: Array, outing: Array, keys: Array, n_keys: int, counted: Array, rules: Array,
-    family: Array, own: Array, diets: Array, situation: Array, unit: int, inputs: Array,
+    patterns: Array, family: Array, own: Array, diets: Array, situation: Array, unit: int,
+    inputs: Array,
 ) -> None:  # fmt: skip
-    """Fill the rows of `inputs`: memories, other clues, the family as one-hot, the situation."""
+    """Fill the rows of `inputs`: memories, other clues, habits, the family, the situation."""
     n_memories, n_classes = len(rules), known.shape[1]
     fading = np.ones((n_memories, LONGEST_GAP + 1), np.float32)
     for m in range(n_memories):
@@ -26,7 +28,9 @@ def fill_clues(
     owner, written = np.zeros(n_keys, np.int64), np.zeros(n_keys, np.int64)
     by_cell, by_side = np.zeros((24, n_classes), np.float32), np.zeros((3, n_classes), np.float32)
     members, place = np.zeros(n_classes, np.int64), np.zeros(n_classes, np.int64)
-    last_use, clue = np.zeros(n_classes, np.int64), np.zeros(n_memories + OTHER_CLUES, np.float32)
+    n_habits, last_use = patterns.shape[1], np.zeros(n_classes, np.int64)
+    habits = np.zeros((2, n_habits), np.float32)
+    clue = np.zeros(n_memories + OTHER_CLUES + 2 * n_habits, np.float32)
     day = 0
     for fit in range(len(windows)):
         past, stop, test, end = windows[fit, 0], windows[fit, 1], windows[fit, 2], windows[fit, 3]
@@ -51,6 +55,8 @@ def fill_clues(
                     cell = 12 * side[i] + count[i]
                     for k in range(n):
                         due[key, k] += weight * by_cell[cell, k]
+
+        _habits(past, stop, n, members, classes, side, count, by_cell, patterns, habits)
 
         began = streak = 0
         for i in range(test, end):
@@ -80,14 +86,16 @@ def fill_clues(
                 clue[at + 1] = 2 * np.log((by_cell[12 * side[i] + count[i], k] + 1e-3) / chance)
                 clue[at + 2] = np.log((by_side[side[i], k] + 1e-3) / chance)
                 clue[at + 3] = np.log(by_side[2, k]) / 2 + 1
-                for back in range(1, 4):
-                    clue[at + 3 + back] = i - back >= began and classes[i - back] == c
-                clue[at + 7] = i > began and family[classes[i - 1]] == family[c]
-                clue[at + 8] = clue[at + 4] * np.log(streak + 1)
-                clue[at + 9] = np.log(1 + (i - 1 - last_use[c]) * chance)
-                clue[at + 10] = last_use[c] < began
-                clue[at + 11] = 6 * diets[pitch, family[c]]
-                clue[at + 12] = (n - 5) / 2
+                clue[at + 4] = np.log(streak + 1) if i > began and classes[i - 1] == c else 0
+                clue[at + 5] = np.log(1 + (i - 1 - last_use[c]) * chance)
+                clue[at + 6] = last_use[c] < began
+                clue[at + 7] = 6 * diets[pitch, family[c]]
+                clue[at + 8] = (n - 5) / 2
+                at += OTHER_CLUES
+                for h in range(n_habits):
+                    fits = patterns[i, h] >> c & 1
+                    clue[at + 2 * h] = fits
+                    clue[at + 2 * h + 1] = fits * 2 * habits[0, h] / (habits[1, h] + HABIT_PRIOR)
                 for j in range(len(clue)):
                     inputs[row, j] = min(max(np.rint(clue[j] * unit), -127), 127)
                 inputs[row, len(clue) + family[c]] = unit
@@ -121,6 +129,25 @@ def _expectations(
         _shrink(by_side[s], by_side[2], SIDE_PRIOR, n)
         for cell in range(12 * s, 12 * s + 12):
             _shrink(by_cell[cell], by_side[s], CELL_PRIOR, n)
+
+
+@njit(cache=True, error_model="numpy")
+def _habits(
+    past: int, stop: int, n: int, members: Array, classes: Array, side: Array, count: Array,
+    by_cell: Array, patterns: Array, habits: Array,
+) -> None:  # fmt: skip
+    """By pattern: how many more pitches fitted it than expected, and the variance of that."""
+    habits.fill(0)
+    for i in range(past, stop):
+        for h in range(patterns.shape[1]):
+            if patterns[i, h]:
+                chance = np.float32(0)
+                for k in range(n):
+                    chance += (patterns[i, h] >> members[k] & 1) * by_cell[
+                        12 * side[i] + count[i], k
+                    ]
+                habits[0, h] += (patterns[i, h] >> classes[i] & 1) - chance
+                habits[1, h] += chance * (1 - chance)
 
 
 @njit(cache=True, error_model="numpy")

@@ -12,6 +12,11 @@ from deception_assets.unpredictability.histories import evaluated_sample
 from deception_assets.unpredictability.pitcher_logit import fit_pitchers, own_chances
 from deception_assets.unpredictability.sample import CLASS_NAMES, Sample, class_columns
 
+# The layer's departure from the `adaptive` baseline is cut to this share, in log odds. That costs
+# a thirtieth of the gain and makes season scores more reliable. Chosen on 2024.
+BOLDNESS = 0.8
+ANCHOR = ("adaptive", ("count", "stand"), 25.0)
+
 
 def fit_league(
     features: pl.LazyFrame,
@@ -53,8 +58,10 @@ def score_pitches(
         return -np.log(chances[pitch, thrown].astype(np.float64))
 
     own = own_chances(sample, models, settings)
-    model = shrunk(league.apply_layer(sample, own, layer))
-    base = shrunk(baseline_chances(sample, tables, settings))
+    model, base = own, baseline_chances(sample, tables, settings)
+    if not layer.is_empty():
+        model = _tempered(league.apply_layer(sample, own, layer), _anchor(sample, base, settings))
+    model, base = shrunk(model), shrunk(base)
     scores = sample.pitches.select(*PITCH_ORDER, "game_type", "pitcher_id", "pitch_class")[rows]
     return (
         scores.with_columns(
@@ -68,3 +75,17 @@ def score_pitches(
         .hstack(class_columns(base, "base_"))
         .filter(pl.col("surp_model").is_not_nan())
     )
+
+
+def _tempered(chances: np.ndarray, anchor: np.ndarray) -> np.ndarray:
+    odds = chances**BOLDNESS * anchor ** (1 - BOLDNESS)
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def _anchor(sample: Sample, base: np.ndarray, settings: Settings) -> np.ndarray:
+    """Always the same baseline, so that choosing another to compare with leaves the model alone."""
+    if (settings.baseline_type, settings.baseline_keys, settings.baseline_alpha) == ANCHOR:
+        return base
+    names = ("baseline_type", "baseline_keys", "baseline_alpha")
+    fixed = Settings.model_validate(dict(zip(names, ANCHOR, strict=True)))
+    return baseline_chances(sample, baseline_tables(sample, fixed).lazy(), fixed)

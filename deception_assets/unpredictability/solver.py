@@ -19,6 +19,10 @@ MAX_NEWTON_STEPS = 60
 MAX_CG_STEPS = 200
 CG_REDUCTION = 0.02  # of the squared residual: an exact Newton step isn't worth its price
 
+# The scratch matrices, by row and by term.
+COUNTS, CHANCES, EXPECTED = range(3)
+WEIGHTS, STEP, FREE, RESIDUAL, MASS, GUESS, DIRECTION, CURVED, INVERSE, TILT = range(10)
+
 Array = np.ndarray
 jit = njit(cache=True, nogil=True, error_model="numpy")
 intrinsic: Any = extending.intrinsic  # callers leave out its first argument
@@ -100,7 +104,7 @@ def workspace(n_rows: int, n_terms: int) -> tuple[Array, Array]:
         block = np.zeros(size + LANES, np.float32)
         return block[-block.ctypes.data % 64 // 4 :][:size].reshape(count, height, LANES)
 
-    return aligned(2, n_rows), aligned(10, n_terms)
+    return aligned(EXPECTED + 1, n_rows), aligned(TILT + 1, n_terms)
 
 
 @jit
@@ -116,8 +120,8 @@ def fit_windows(
     class stay at zero. Fills `seen` [window, term] and `weights` [window, term, class].
     """
     n_terms, n_dense = len(penalties), 1 + numbers.shape[1]
-    counts, height = by_row[0], by_row.shape[1]
-    starts, terms = np.zeros(height + 1, np.int32), np.zeros(n_terms, np.int32)
+    counts, height = by_row[COUNTS], by_row.shape[1]
+    starts, terms = np.zeros(height + 1, np.uint32), np.zeros(n_terms, np.int32)
     columns = np.zeros(height * (n_dense + codes.shape[1]), np.int32)
     values, ridge = np.zeros(len(columns), np.float32), np.zeros(n_terms, np.float32)
     merged = np.zeros(len(patterns), np.int32)  # by pattern: 1 + its row in this window
@@ -155,18 +159,18 @@ def fit_windows(
         for term in range(n_terms):
             if used[term]:
                 for k in thrown:
-                    weights[window, term, k] = by_term[0, terms[term], k]
+                    weights[window, term, k] = by_term[WEIGHTS, terms[term], k]
 
 
 @jit
 def _newton(
     rows: Any, ridge: Array, pinned: bool, tolerance: float, by_row: Array, by_term: Array
 ) -> Array:
-    """Leave the best weights in `by_term[0]`, and return the classes that were thrown."""
-    weights, step, masks = by_term[0], by_term[1], by_term[2]
+    """Leave the best weights in `by_term[WEIGHTS]`, and return the classes that were thrown."""
+    weights, step, masks = by_term[WEIGHTS], by_term[STEP], by_term[FREE]
     thrown, n_thrown, totals = np.zeros(LANES, np.int64), 0, splat(0)
     for row in range(len(rows[0]) - 1):
-        totals = totals + load(by_row[0], row)
+        totals = totals + load(by_row[COUNTS], row)
     store(step, 0, totals)
     for term in range(len(ridge)):
         store(weights, term, splat(0))
@@ -180,7 +184,7 @@ def _newton(
 
     loss = _evaluate(rows, ridge, thrown, by_row, by_term)
     for _ in range(MAX_NEWTON_STEPS):
-        decrement = _newton_step(rows, ridge, by_row[1], by_row[0], by_term)
+        decrement = _newton_step(rows, ridge, by_row[CHANCES], by_row[EXPECTED], by_term)
         move, length, before = 1.0, 1.0, loss
         while True:
             for term in range(len(ridge)):
@@ -200,8 +204,8 @@ def _newton(
 def _evaluate(rows: Any, ridge: Array, thrown: Array, by_row: Array, by_term: Array) -> float:
     """The loss. Also leaves the probabilities, the descent direction and each term's mass."""
     starts, columns, values = rows
-    counts, chances = by_row[0], by_row[1]
-    weights, descent, mass = by_term[0], by_term[3], by_term[4]
+    counts, chances = by_row[COUNTS], by_row[CHANCES]
+    weights, descent, mass = by_term[WEIGHTS], by_term[RESIDUAL], by_term[MASS]
     loss = 0.0
     for term in range(len(ridge)):
         pull = splat(-ridge[term]) * load(weights, term)
@@ -216,8 +220,8 @@ def _evaluate(rows: Any, ridge: Array, thrown: Array, by_row: Array, by_term: Ar
         count = load(counts, row)
         loss += total(count) * _softmax(chances, row, thrown) - total(count * logit)
     for row in range(len(starts) - 1):
-        chance = load(chances, row)
-        expected = chance * splat(total(load(counts, row)))
+        expected = load(chances, row) * splat(total(load(counts, row)))
+        store(by_row[EXPECTED], row, expected)
         residual = load(counts, row) - expected
         for at in range(starts[row], starts[row + 1]):
             term, value = columns[at], splat(values[at])
@@ -241,18 +245,15 @@ def _softmax(matrix: Array, row: int, thrown: Array) -> float:
 
 
 @jit
-def _newton_step(rows: Any, ridge: Array, chances: Array, counts: Array, by_term: Array) -> float:
-    """Solve Hessian·step = descent roughly, into `by_term[1]`. Returns the Newton decrement."""
+def _newton_step(rows: Any, ridge: Array, chances: Array, expected: Array, by_term: Array) -> float:
+    """Solve Hessian·STEP = RESIDUAL roughly. Returns the Newton decrement."""
     starts, columns, values = rows
-    step, free, residual, mass = by_term[1], load(by_term[2], 0), by_term[3], by_term[4]
-    guess, direction, curved, inverse, tilt = (
-        by_term[5],
-        by_term[6],
-        by_term[7],
-        by_term[8],
-        by_term[9],
-    )
+    step, residual, mass = by_term[STEP], by_term[RESIDUAL], by_term[MASS]
+    free = load(by_term[FREE], 0)  # 1 for each class whose weights may move
+    guess, direction, curved = by_term[GUESS], by_term[DIRECTION], by_term[CURVED]
+    inverse, tilt = by_term[INVERSE], by_term[TILT]
     # A term's own block of the Hessian is close to diagonal minus rank one, which inverts cheaply.
+    # The 0.02 keeps that guess from being nearly singular.
     for term in range(len(ridge)):
         m = load(mass, term)
         store(inverse, term, free / (m + splat(ridge[term])))
@@ -279,9 +280,7 @@ def _newton_step(rows: Any, ridge: Array, chances: Array, counts: Array, by_term
             change = splat(0)
             for at in range(starts[row], starts[row + 1]):
                 change = change + splat(values[at]) * load(direction, columns[at])
-            chance = load(chances, row)
-            change = (change - splat(total(chance * change))) * chance
-            change = change * splat(total(load(counts, row)))
+            change = (change - splat(total(load(chances, row) * change))) * load(expected, row)
             for at in range(starts[row], starts[row + 1]):
                 store(curved, columns[at], load(curved, columns[at]) + splat(values[at]) * change)
         squares = splat(0)

@@ -1,17 +1,15 @@
 """A study: one model for each pitcher, trained on one set of pitches and tested on another."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from pydantic import BaseModel, ConfigDict, Field
 
 from deception_assets.errors import InputError
 from deception_assets.pitches.features import pitch_features
-from deception_assets.pitches.names import roster
 from deception_assets.pitches.schema import PITCH_KEY, PITCH_ORDER
 from deception_assets.pitches.tendencies import batter_days, tendencies
-from deception_assets.settings import Settings
+from deception_assets.settings import Settings, StudyDesign
 from deception_assets.unpredictability import histories, scales
 from deception_assets.unpredictability.baselines import baseline_tables
 from deception_assets.unpredictability.pitcher_logit import fit_pitchers
@@ -26,24 +24,18 @@ COLUMNS = (
 )  # fmt: skip
 
 
-class Design(BaseModel):
-    """How the pitches are split and the pitchers chosen."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    split_method: Literal["temporal", "random"] = "temporal"
-    random_seed: int = Field(default=0, ge=0)
-    min_total_pitches: int = Field(default=50, ge=0)
-    min_test_pitches: int = Field(default=10, ge=1)
-    standardize: Literal["test", "train"] = "test"
-
-
 class Study(NamedTuple):
     pitchers: pl.DataFrame  # least predictable first
     models: pl.DataFrame  # each pitcher's weights
 
 
-def run_study(train: pl.DataFrame, test: pl.DataFrame, design: Design, settings: Settings) -> Study:
+def run_study(
+    train: pl.DataFrame,
+    test: pl.DataFrame,
+    names: pl.DataFrame,
+    design: StudyDesign,
+    settings: Settings,
+) -> Study:
     """`train` and `test` are cleaned pitches. A random split halves `train` and ignores `test`."""
     days = batter_days(train.lazy()).lazy()
     features = pitch_features(train.lazy(), tendencies(days).lazy())
@@ -51,7 +43,7 @@ def run_study(train: pl.DataFrame, test: pl.DataFrame, design: Design, settings:
     past = histories.choices(features.lazy(), settings.model).collect()
     if design.split_method == "random":
         # The whole day is replayed, so that each held-out pitch follows what it really followed.
-        test, later = train, past.with_columns(counts=_held_out(past, design.random_seed))
+        later = past.with_columns(counts=_held_out(past, design.random_seed))
         past = past.filter(~later["counts"])
     else:
         batters = tendencies(days, lagged=False).unique("batter", keep="last").drop("game_date")
@@ -84,7 +76,6 @@ def run_study(train: pl.DataFrame, test: pl.DataFrame, design: Design, settings:
         basis = scales.measure(
             pitchers.lazy(), scores(Sample(sample.pitches, fits)), ["pitcher_id"]
         )
-    names = roster(pl.concat([train, test]).lazy())
     ranked = (
         scales.on_scale(measured, scales.study_scales(basis), "season")
         .join(names, on="pitcher_id")
@@ -118,7 +109,7 @@ def _sample(past: pl.DataFrame, later: pl.DataFrame) -> Sample:
     return Sample(pitches, fits.with_columns(past_stop="test"))
 
 
-def _pitchers(sample: Sample, design: Design, model: str) -> pl.DataFrame:
+def _pitchers(sample: Sample, design: StudyDesign, model: str) -> pl.DataFrame:
     """Those with enough pitches, and whether each can be scored."""
     described = histories.describe_fits(sample, model)
     if design.split_method == "random":

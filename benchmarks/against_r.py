@@ -1,0 +1,67 @@
+"""The real 2024 season, against R's nnet on the same fits. Run it alone on an idle machine.
+
+python benchmarks/against_r.py PITCHES_FOLDER NNET_PEER.R
+"""
+
+import re
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import polars as pl
+from measuring import deception, measure
+
+from deception_assets.pitches.clean import KEPT, clean_pitches
+from deception_assets.pitches.features import pitch_features
+from deception_assets.pitches.tendencies import batter_days, tendencies
+from deception_assets.settings import Settings
+from deception_assets.unpredictability import histories, league, scales
+from deception_assets.unpredictability.scoring import fit_and_score
+
+
+def scoring_cpu(raw: pl.DataFrame) -> float:
+    """CPU seconds from rows in memory to each outing's mean surprises, under `reference`."""
+    start, settings = time.process_time(), Settings.model_validate({"model": "reference"})
+    pitches = clean_pitches(raw.lazy()).lazy()
+    features = pitch_features(pitches, tendencies(batter_days(pitches).lazy()).lazy()).lazy()
+    outings = histories.list_outings(pitches, features, settings.model).lazy()
+    sample = histories.evaluated_sample(features, outings, settings.model)
+    scales.measure(
+        outings, fit_and_score(sample, pl.DataFrame(schema=league.SCHEMA), settings).lazy()
+    )
+    return time.process_time() - start
+
+
+def main(pitches: Path, peer: Path, work: Path) -> None:
+    files = sorted(pitches.glob("mlb-2024-*.parquet"))
+    raw = pl.read_parquet(files, columns=[*KEPT, "des"]).filter(game_type="R")
+    raw.write_csv(work / "pitches.csv")
+    said = measure("Rscript", peer, work / "pitches.csv", work / "r.csv", "time").output
+    r_cpu = float(re.findall(r"([\d.]+) CPU seconds", said)[0])
+    print(f"R: {said.strip()}")
+
+    scoring_cpu(raw.head(30_000))  # compiles the solver, as a user's first run does once
+    cpu = scoring_cpu(raw)
+    print(f"reference scoring: {cpu:.2f} s CPU, 1/{r_cpu / cpu:.1f} of R")
+    print(f"import: {deception(work / 'raw', 'import', *files)}")
+    for model, select in [
+        ("reference", "pitch_scores"),
+        ("pooled", "pitcher_seasons"),
+        ("pooled", "arsenals"),
+        ("pooled", None),
+    ]:
+        data = shutil.copytree(work / "raw", work / "data")
+        (data / "deception.toml").write_text(f'model = "{model}"')
+        cost = deception(
+            data, "season", 2024, "--offline", *(["--select", select] if select else [])
+        )
+        ratios = f"wall 1/{r_cpu / cost.wall:.1f}, CPU 1/{r_cpu / cost.cpu:.1f} of R"
+        print(f"{model} {select or 'every asset'}: {cost}; {ratios}")
+        shutil.rmtree(data)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(sys.argv[1]), Path(sys.argv[2]), Path(folder))

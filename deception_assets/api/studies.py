@@ -1,0 +1,121 @@
+"""A study of stored dates: what `deception study` and its Dagster job run."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from deception_assets.catalog.raw import players, raw_pitches
+from deception_assets.errors import InputError
+from deception_assets.levels import Level, check_level, check_season
+from deception_assets.pitches.clean import clean_pitches
+from deception_assets.pitches.names import roster
+from deception_assets.pitches.vocabulary import POSTSEASON
+from deception_assets.settings import Settings, StudyDesign, checked, load_settings
+from deception_assets.store.declare import Request, Source
+from deception_assets.store.folder import Store
+
+if TYPE_CHECKING:
+    from deception_assets.unpredictability.study import Study
+
+GAME_TYPES = {"R": ("R",), "P": POSTSEASON, "W": ("W",), "S": ("S",)}
+
+
+@dataclass(frozen=True)
+class Window:
+    name: str
+    level: Level
+    game_type: str
+    start: date
+    end: date
+
+    def by_season(self) -> dict[int, list[date]]:
+        days = [self.start + timedelta(n) for n in range((self.end - self.start).days + 1)]
+        return {y: [d for d in days if d.year == y] for y in range(days[0].year, days[-1].year + 1)}
+
+    def read(self, store: Store) -> pl.DataFrame:
+        wanted = pl.col("game_type").is_in(GAME_TYPES[self.game_type])
+        wanted &= pl.col("game_date").is_between(self.start, self.end)
+        seasons = (store.read(self.level, raw_pitches, str(year)) for year in self.by_season())
+        rows = pl.concat(clean_pitches(season.filter(wanted)) for season in seasons)
+        if rows.is_empty():
+            raise InputError(
+                f"The {self.name} window has no pitches: none of game type {self.game_type} is "
+                f"stored for {self.level} from {self.start} to {self.end}."
+            )
+        return rows
+
+
+@dataclass(frozen=True)
+class StudyPlan:
+    windows: list[Window]  # training, then test unless the split is random
+    design: StudyDesign
+    settings: Settings
+
+
+def split_options(options: dict[str, Any]) -> tuple[StudyDesign, dict[str, Any]]:
+    """The design among a study's options, and the rest."""
+    own = {k: v for k, v in options.items() if k in StudyDesign.model_fields}
+    return checked(StudyDesign, "study", own), {k: v for k, v in options.items() if k not in own}
+
+
+def plan_study(store: Store, **options: Any) -> StudyPlan:
+    """Check a study's options. One that is None takes its default, or the folder's setting."""
+    design, rest = split_options({k: v for k, v in options.items() if v is not None})
+    windows = [_window("train", rest)]
+    if design.split_method == "temporal":
+        windows.append(_window("test", rest))
+    settings = {k: v for k, v in rest.items() if not k.startswith("test_")}
+    return StudyPlan(windows, design, load_settings(store.root, **settings))
+
+
+def _window(name: str, options: dict[str, Any]) -> Window:
+    """Take one window's options out of `options`."""
+
+    def day(end: str) -> date:
+        given = options.pop(f"{name}_{end}", None)
+        try:
+            return date.fromisoformat(str(given))
+        except ValueError:
+            raise InputError(f"{name}_{end} must be a date as YYYY-MM-DD, not {given}.") from None
+
+    start, end = day("start"), day("end")
+    level = check_level(options.pop(f"{name}_level", "mlb"))
+    game_type = options.pop(f"{name}_game_type", "R").upper()
+    if game_type not in GAME_TYPES:
+        raise InputError(
+            f"{name}_game_type must be one of {', '.join(GAME_TYPES)}, not {game_type}."
+        )
+    if start > end:
+        raise InputError(f"{name}_start, {start}, is after {name}_end, {end}.")
+    for year in (start.year, end.year):
+        check_season(level, year)
+    return Window(name, level, game_type, start, end)
+
+
+def fetch_windows(
+    store: Store, plan: StudyPlan, on_stored: Callable[[Level, Source, str], object] | None = None
+) -> None:
+    """Download the windows' dates that aren't stored."""
+    for window in [] if store.simulated else plan.windows:
+        for season, days in window.by_season().items():
+            request = Request(
+                store, window.level, season, days=days, spring=window.game_type == "S"
+            )
+            for source in (raw_pitches, players):
+                for partition in source.fetch(request) if source.fetch else ():
+                    if on_stored:
+                        on_stored(window.level, source, partition)
+
+
+def run_stored_study(store: Store, plan: StudyPlan) -> "Study":
+    from deception_assets.unpredictability.study import run_study
+
+    frames = [window.read(store) for window in plan.windows]
+    people = pl.concat(store.read(window.level, players, "") for window in plan.windows)
+    names = roster(
+        pl.concat(frames).lazy(), people.drop_nulls("name").unique("player_id", keep="last")
+    )
+    return run_study(frames[0], frames[-1], names, plan.design, plan.settings)
