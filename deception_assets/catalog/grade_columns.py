@@ -19,6 +19,8 @@ PITCH_GROUP = Column(
     "pitch_group", pl.String, "fastball, breaking or offspeed", among=tuple(terms.GROUPS)
 )
 PROVISIONAL = Column("provisional", pl.Boolean, "The models come from this unfinished season")
+MODEL = Column("model", pl.String, "Which grade's model", among=tuple(terms.GRADES))
+SEASON = Column("season", pl.Int32, "The year")
 N_GRADED = Column("n_pitches", pl.Int32, "Pitches graded")
 
 GRADES = {
@@ -29,7 +31,7 @@ GRADES = {
 }
 PREDICTIONS = {
     **{f"p_{m}": f"The {m} model's chance of a whiff" for m in terms.WHIFF_MODELS},
-    "expected_runs_saved": "The run value model's runs saved a pitch",
+    "expected_runs_saved": "Runs saved a pitch, with location and count at half weight",
 }
 SHAPE = {
     "speed": "Miles an hour at release",
@@ -45,7 +47,7 @@ def _singles(docs: dict[str, str], nullable: bool = False) -> list[Column]:
 
 MODELS = [
     PITCH_GROUP,
-    Column("model", pl.String, "What it predicts from", among=tuple(terms.GRADES)),
+    MODEL,
     Column("fold", pl.Int8, "Fitted without the pitchers whose id leaves this remainder by 2"),
     Column("n_pitches", pl.Int32, "Pitches that it learnt from"),
     Column("first_date", pl.Date, "The first calibration date"),
@@ -54,6 +56,8 @@ MODELS = [
     Column("sd", pl.Float64, "Their σ"),
     Column("usual", pl.String, "JSON: each pitch type's medians, which fill unmeasured inputs"),
     Column("booster", pl.Binary, "The trees, in XGBoost's binary JSON"),
+    Column("network", pl.String, "JSON, on pitching rows: the first guess and run values", True),
+    Column("importance", pl.String, "JSON: each input's share of what moves the predictions"),
 ]
 
 _PITCH = [
@@ -106,7 +110,7 @@ ARSENALS = [
     ),
     TEAM,
     P_THROWS,
-    Column("season", pl.Int32, "The year"),
+    SEASON,
     PROVISIONAL,
 ]
 BEST_PITCHES = [
@@ -114,4 +118,41 @@ BEST_PITCHES = [
     Column("rank", pl.Int16, "1 for the best of its pitch group"),
     PITCHER_NAME,
     *PITCH_GRADES,
+]
+WHIFF_FORECASTS = [
+    PITCHER_ID,
+    PITCHER_NAME,
+    N_GRADED,
+    number("whiff_forecast", "Whiffs a pitch next season", CHANCE),
+    number("whiff_rate", "Whiffs a pitch this season", CHANCE),
+    *(number(name, PREDICTIONS[name], CHANCE) for name in ("p_stuff", "p_pitching")),
+    Column("learnt_from", pl.String, "The pairs of periods that set the blend", nullable=True),
+    Column("note", pl.String, "Why the forecast is blank, if it is", nullable=True),
+    TEAM,
+    SEASON,
+    PROVISIONAL,
+]
+
+METRICS = {
+    "log_loss": "nats a pitch",
+    "constant_log_loss": "that of always predicting the group's whiff rate",
+    "auc": "the area under the ROC curve",
+    "predicted_rate": "the mean chance of a whiff",
+    "observed_rate": "whiffs a pitch",
+    "grade_mean": "of the plus grade, over pitches",
+    "grade_sd": "likewise",
+    "roc": "the true positive rate at false positive rate x",
+    "calibration": "the whiff rate of a tenth of the pitches, whose mean prediction is x",
+    "importance": "the share of movement in the predictions that shuffling `feature` causes",
+    "stability": "r between last season's grade and this one's, over qualified arsenal rows",
+}
+DIAGNOSTICS = [
+    Column("pitch_group", pl.String, "The group, or ALL for whole arsenals"),
+    MODEL,
+    Column("metric", pl.String, "What is measured", among=tuple(METRICS)),
+    Column("point", pl.Int16, "Its place on a curve or in a ranking; else 0"),
+    Column("feature", pl.String, "The input, for importance", nullable=True),
+    number("x", "Along the curve, for roc and calibration"),
+    Column("value", pl.Float64, "; ".join(f"{name}: {doc}" for name, doc in METRICS.items())),
+    Column("n", pl.Int32, "Pitches behind it; pairs, for stability"),
 ]

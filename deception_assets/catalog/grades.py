@@ -3,10 +3,12 @@
 import polars as pl
 
 from deception_assets.catalog import grade_columns as columns
+from deception_assets.catalog.grade_checks import CALIBRATED, FITTED, NEAR_100, TRACKED
 from deception_assets.catalog.pitches import roster, season_pitches
 from deception_assets.grades import rollups
+from deception_assets.grades.inputs import gradable
 from deception_assets.pitches.schema import PITCH_ORDER
-from deception_assets.store.declare import Job, artifact, calibration
+from deception_assets.store.declare import Job, artifact, calibration, previous
 
 GROUP = "grades"
 
@@ -18,6 +20,7 @@ Rows = pl.LazyFrame
     inputs={"pitches": calibration(season_pitches)},
     columns=columns.MODELS,
     key=["pitch_group", "model", "fold"],
+    checks=[FITTED],
 )
 def grade_models(job: Job, pitches: Rows) -> pl.DataFrame:
     """Boosted trees for each pitch group, learnt on the calibration season, with their scales.
@@ -38,7 +41,7 @@ def grade_models(job: Job, pitches: Rows) -> pl.DataFrame:
 )
 def pitch_grades(job: Job, pitches: Rows, models: Rows) -> pl.DataFrame:
     """The four grades of each regular-season and postseason pitch that can be graded."""
-    from deception_assets.grades.models import gradable, grade
+    from deception_assets.grades.models import grade
 
     fitted = models.collect()
     return grade(gradable(pitches, fitted, job.since), fitted)
@@ -50,11 +53,10 @@ def pitch_grades(job: Job, pitches: Rows, models: Rows) -> pl.DataFrame:
     columns=columns.UNGRADED,
     key=PITCH_ORDER,
     by_date=True,
+    checks=[TRACKED],
 )
 def ungraded_pitches(job: Job, pitches: Rows, models: Rows) -> pl.DataFrame:
     """Each regular-season and postseason pitch that has no grade, and why."""
-    from deception_assets.grades.models import gradable
-
     return gradable(pitches, models.select("pitch_group").collect(), job.since).drop_nulls("reason")
 
 
@@ -92,3 +94,50 @@ def outing_grades(job: Job, graded: Rows, ungraded: Rows) -> pl.DataFrame:
 def best_pitches(job: Job, graded: Rows, who: Rows) -> pl.DataFrame:
     """The regular season's 25 best single pitches, for each grade and pitch group."""
     return rollups.best_pitches(graded).join(who.collect(), on="pitcher_id")
+
+
+@artifact(
+    group=GROUP,
+    inputs={"outings": outing_grades, "before": previous(outing_grades), "who": roster},
+    columns=columns.WHIFF_FORECASTS,
+    key=["pitcher_id"],
+)
+def whiff_forecasts(job: Job, outings: Rows, before: Rows | None, who: Rows) -> pl.DataFrame:
+    """Each pitcher's whiff rate next season: a blend of his grades and the whiffs that he got."""
+    from deception_assets.grades.whiff_forecast import forecast_whiffs
+
+    blend = forecast_whiffs(outings.collect(), None if before is None else before.collect())
+    named = blend.join(who.collect(), on="pitcher_id")
+    return named.with_columns(season=job.season, provisional=job.calibration.provisional)
+
+
+def _draw_diagnostics(figures: Rows) -> bytes | None:
+    from deception_assets.grades.picture import draw_diagnostics
+
+    rows = figures.collect()
+    return draw_diagnostics(rows) if rows.height else None
+
+
+@artifact(
+    group=GROUP,
+    inputs={
+        "graded": pitch_grades,
+        "models": grade_models,
+        "now": arsenals,
+        "before": previous(arsenals),
+    },
+    columns=columns.DIAGNOSTICS,
+    key=["pitch_group", "model", "metric", "point"],
+    checks=[NEAR_100, CALIBRATED],
+    plot=_draw_diagnostics,
+)
+def grade_diagnostics(
+    job: Job, graded: Rows, models: Rows, now: Rows, before: Rows | None
+) -> pl.DataFrame:
+    """Each model's log loss, ROC, calibration curve, feature importance and stability.
+
+    No pitch is scored by a model that learnt from it.
+    """
+    from deception_assets.grades.diagnostics import diagnose
+
+    return diagnose(graded, models, now, before)

@@ -1,66 +1,79 @@
-"""One stack of boosted trees: the four models of a pitch group, fitted on one set of pitchers."""
+"""The boosted trees behind each grade, for one pitch group."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import polars as pl
 import xgboost as xgb
 
-from deception_assets.grades.inputs import BOTH, LOCATION, STUFF
+from deception_assets.grades import features, terms
 
-Stack = dict[str, xgb.Booster]
-Params = Mapping[str, Mapping[str, Any]]
+Params = Mapping[str, float]
 
-STACKED = ("stuff_score", "location_score")
 FEATURES = {
-    "stuff": STUFF,
-    "location": LOCATION,
-    "pitching": (*STUFF, *LOCATION, *BOTH, *STACKED),
-    "run_value": (*STUFF, *LOCATION, *BOTH, *STACKED),
+    "stuff": features.STUFF,
+    "location": features.LOCATION,
+    "pitching": (*features.EVERYTHING, "whiff_guess"),
+    # Its location and count come in through the first guess that it starts from.
+    "run_value": features.STUFF,
 }
-DEFAULTS: Params = {
-    "stuff": {"rounds": 60, "max_depth": 4, "eta": 0.15, "min_child_weight": 100},
-    "location": {"rounds": 40, "max_depth": 6, "eta": 0.25, "min_child_weight": 20},
-    "pitching": {"rounds": 120, "max_depth": 6, "eta": 0.1, "min_child_weight": 50},
-    "run_value": {"rounds": 60, "max_depth": 6, "eta": 0.12, "min_child_weight": 300},
+DEFAULTS: dict[str, Params] = {
+    "stuff": {"rounds": 100, "max_depth": 4, "eta": 0.1, "min_child_weight": 200},
+    "location": {"rounds": 60, "max_depth": 5, "eta": 0.15, "min_child_weight": 30},
+    "pitching": {"rounds": 40, "max_depth": 4, "eta": 0.05, "min_child_weight": 100},
+    "run_value": {"rounds": 80, "max_depth": 4, "eta": 0.06, "min_child_weight": 1500},
 }
+SHARED: Params = {"colsample_bynode": 0.3, "reg_lambda": 1.0}
+# More of these is never worse. Saying so helps with pitchers that the trees have not seen.
+RISING = ("speed", "speed_drift", "fastball_speed", "spin_rate", "extension")
+# A pitcher repeats his locations less well than his stuff, so in run value they count half.
+LOCATION_SHARE = 0.5
+FULL_GROUP = 50_000  # pitches; a smaller group gets fewer trees and smaller leaves
 
 
-def fit_stack(rows: pl.DataFrame, overrides: Params, seed: int) -> Stack:
-    stack: Stack = {}
-    for model, features in FEATURES.items():
-        params = {**DEFAULTS[model], **overrides.get(model, {}), "seed": seed, "nthread": 1}
-        rounds = params.pop("rounds")
-        whiffs = model != "run_value"
-        data = xgb.QuantileDMatrix(
-            rows.select(features).to_numpy(),
-            rows["whiff" if whiffs else "runs_saved"].fill_null(0).to_numpy(),
-            base_margin=_start(rows, model),
-            nthread=1,
-        )
-        params["objective"] = "binary:logistic" if whiffs else "reg:squarederror"
-        stack[model] = xgb.train(params, data, rounds)
-        if f"{model}_score" in STACKED:
-            rows = _with_score(rows, model, stack[model])
-    return stack
+def settings_of(model: str, overrides: Mapping[str, Params]) -> dict[str, float]:
+    return {**SHARED, **DEFAULTS[model], **overrides.get(model, {})}
 
 
-def scores(stack: Stack, rows: pl.DataFrame) -> pl.DataFrame:
-    """Each model's log odds of a whiff, or runs saved."""
-    for model in FEATURES:
-        rows = _with_score(rows, model, stack[model])
-    return rows.select(pl.col(f"{model}_score").alias(model) for model in FEATURES)
+def fit_trees(
+    model: str, seen: pl.DataFrame, answers: pl.DataFrame, params: Params, seed: int
+) -> xgb.Booster:
+    """`seen` has the features and first guesses, and `answers` has `whiff` and `runs_saved`."""
+    share = min(1.0, seen.height / FULL_GROUP)
+    fixed = {
+        "objective": "binary:logistic" if model in terms.WHIFF_MODELS else "reg:squarederror",
+        "min_child_weight": params["min_child_weight"] * share**0.5,
+        "max_bin": 64,
+        "seed": seed,
+        "nthread": 1,
+    }
+    if FEATURES[model] == features.STUFF:
+        fixed["monotone_constraints"] = tuple(int(name in RISING) for name in features.STUFF)
+    data = xgb.QuantileDMatrix(
+        seen.select(FEATURES[model]).to_numpy(order="c"),
+        answer(model, answers),
+        base_margin=_start(model, seen),
+        max_bin=64,
+        nthread=1,
+    )
+    chosen = {name: value for name, value in params.items() if name != "rounds"}
+    return xgb.train(chosen | fixed, data, max(1, round(params["rounds"] * share**0.3)))
 
 
-def _with_score(rows: pl.DataFrame, model: str, booster: xgb.Booster) -> pl.DataFrame:
-    values = rows.select(FEATURES[model]).to_numpy()
-    score = booster.inplace_predict(values, predict_type="margin", base_margin=_start(rows, model))
-    return rows.with_columns(pl.Series(f"{model}_score", score))
+def answer(model: str, answers: pl.DataFrame) -> np.ndarray:
+    return answers["whiff" if model in terms.WHIFF_MODELS else "runs_saved"].to_numpy()
 
 
-def _start(rows: pl.DataFrame, model: str) -> np.ndarray | None:
-    return rows["location_score"].to_numpy() if model == "pitching" else None
+def predict(model: str, booster: xgb.Booster, seen: pl.DataFrame) -> np.ndarray:
+    """The chance of a whiff, or runs saved."""
+    values = seen.select(FEATURES[model]).to_numpy(order="c")
+    return booster.inplace_predict(values, base_margin=_start(model, seen)).astype(float)
+
+
+def _start(model: str, seen: pl.DataFrame) -> np.ndarray | None:
+    if model == "run_value":
+        return LOCATION_SHARE * seen["runs_guess"].to_numpy()
+    return seen["whiff_guess"].to_numpy() if model == "pitching" else None
 
 
 def save(booster: xgb.Booster) -> bytes:

@@ -1,0 +1,46 @@
+"""Oddities in the pitch-grade tables. Each function returns the odd rows."""
+
+import polars as pl
+
+from deception_assets.grades import terms
+from deception_assets.store.declare import Check
+
+ENOUGH = 2000  # pitches, below which a group's figures are mostly luck
+
+
+def _unfitted(models: pl.LazyFrame, *_: object) -> pl.DataFrame:
+    groups = pl.LazyFrame({"pitch_group": list(terms.GROUPS)})
+    return groups.join(models, on="pitch_group", how="anti").collect()
+
+
+def _untracked_games(ungraded: pl.LazyFrame, *_: object) -> pl.DataFrame:
+    games = ungraded.filter(reason=terms.NO_TRACKING).group_by("game_date", "game_pk")
+    return games.len("pitches").filter(pl.col("pitches") >= 100).sort("game_pk").collect()
+
+
+def _side_by_side(figures: pl.LazyFrame, *metrics: str) -> pl.LazyFrame:
+    values = {name: pl.col("value").filter(metric=name).first() for name in metrics}
+    enough = figures.filter(pl.col("metric").is_in(metrics), pl.col("n") >= ENOUGH)
+    return enough.group_by("pitch_group", "model", "n", maintain_order=True).agg(**values)
+
+
+def _scales_off(figures: pl.LazyFrame, *_: object) -> pl.DataFrame:
+    near = pl.col("grade_mean").is_between(95, 105) & pl.col("grade_sd").is_between(11, 19)
+    return _side_by_side(figures, "grade_mean", "grade_sd").filter(~near).collect()
+
+
+def _rates_off(figures: pl.LazyFrame, *_: object) -> pl.DataFrame:
+    predicted, observed = pl.col("predicted_rate"), pl.col("observed_rate")
+    luck = 3 * (observed * (1 - observed) / pl.col("n")).sqrt()
+    rates = _side_by_side(figures, "predicted_rate", "observed_rate")
+    return rates.filter((predicted - observed).abs() > 0.005 + luck).collect()
+
+
+FITTED = Check("every_group_fitted", "Each pitch group has enough calibration data.", _unfitted)
+TRACKED = Check("games_tracked", "No game has 100 pitches without tracking.", _untracked_games)
+NEAR_100 = Check("scale_near_100", "Each group's grades are near 100 ± 15.", _scales_off)
+CALIBRATED = Check(
+    "whiff_rate_as_predicted",
+    "Each model's mean is within half a point of the whiff rate, beyond sampling noise.",
+    _rates_off,
+)

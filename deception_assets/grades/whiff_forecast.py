@@ -1,0 +1,99 @@
+"""Next season's whiff rate, from a pitcher's grades and the whiffs that he got."""
+
+import numpy as np
+import polars as pl
+
+from deception_assets.pitches import exact
+from deception_assets.pitches.vocabulary import REGULAR
+
+RATES = ("whiff_rate", "p_stuff", "p_pitching")
+# The pitches at which each term gets half its weight: the third's is chosen from these.
+COMMAND_PITCHES = 150
+RESULT_PITCHES = (200, 400, 800, 1600, 3200)
+FEWEST_PITCHES = 100  # on each side of a pair that the blend learns from
+FEWEST_PAIRS = 15
+RIDGE = 5e-4  # pulls each weight toward 1 about as hard as five pitchers would
+NO_BLEND = "too few pitchers to learn a blend from"
+
+
+def forecast_whiffs(outings: pl.DataFrame, before: pl.DataFrame | None) -> pl.DataFrame:
+    """One row per graded pitcher, from `outing_grades` of this season and the one before."""
+    now = _graded(outings)
+    earlier = now.clear() if before is None else _graded(before)
+    lessons = {
+        "last season to this": (earlier, now),
+        "this season's halves": _halves(now),
+        "last season's halves": _halves(earlier),
+    }
+    pitchers = _totals(now)
+    for learnt_from, (first, second) in lessons.items():
+        pairs = _pairs(first, second)
+        if pairs.height >= FEWEST_PAIRS:
+            halfway, weights = _fit(pairs)
+            blend = pitchers["league"].to_numpy() + (_terms(pitchers, halfway) * weights).sum(1)
+            return pitchers.with_columns(
+                whiff_forecast=blend.clip(0, 1), learnt_from=pl.lit(learnt_from), note=None
+            )
+    return pitchers.with_columns(whiff_forecast=None, learnt_from=None, note=pl.lit(NO_BLEND))
+
+
+def _graded(outings: pl.DataFrame) -> pl.DataFrame:
+    return outings.filter(pl.col("game_type") == REGULAR, pl.col("n_pitches") > 0)
+
+
+def _halves(outings: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    early = pl.col("game_date") <= pl.col("game_date").median()
+    return outings.filter(early), outings.filter(~early)
+
+
+def _totals(outings: pl.DataFrame) -> pl.DataFrame:
+    """Each pitcher's rates, beside the league's whiff rate and its mean predictions."""
+    n = pl.col("n_pitches")
+    rates = {name: exact.total(n * pl.col(name)) / n.sum() for name in RATES}
+    return (
+        outings.group_by("pitcher_id")
+        .agg(n.sum(), **rates)
+        .sort("pitcher_id")
+        .with_columns(
+            league=rates["whiff_rate"],
+            league_stuff=rates["p_stuff"],
+            league_pitching=rates["p_pitching"],
+        )
+    )
+
+
+def _pairs(first: pl.DataFrame, second: pl.DataFrame) -> pl.DataFrame:
+    later = _totals(second).select(
+        "pitcher_id", n_later="n_pitches", later=pl.col("whiff_rate") - pl.col("league")
+    )
+    pairs = _totals(first).join(later, on="pitcher_id", maintain_order="left")
+    return pairs.filter(pl.min_horizontal("n_pitches", "n_later") >= FEWEST_PITCHES)
+
+
+def _terms(pitchers: pl.DataFrame, halfway: int) -> np.ndarray:
+    """His stuff, what his locations add, and what his results add: each above the league's.
+
+    The last two are trusted more as pitches add up, so a blend learnt on halves suits seasons.
+    """
+    n = pl.col("n_pitches")
+    stuff = pl.col("p_stuff") - pl.col("league_stuff")
+    pitching = pl.col("p_pitching") - pl.col("league_pitching")
+    observed = pl.col("whiff_rate") - pl.col("league")
+    return pitchers.select(
+        stuff=stuff,
+        command=(pitching - stuff) * n / (n + COMMAND_PITCHES),
+        results=(observed - pitching) * n / (n + halfway),
+    ).to_numpy()
+
+
+def _fit(pairs: pl.DataFrame) -> tuple[int, np.ndarray]:
+    """Weighted ridge regression, for the half-weight sample that fits best."""
+    later, n = pairs["later"].to_numpy(), pairs["n_later"].to_numpy()
+    trust = n / (n + 500)
+    fits = []
+    for halfway in RESULT_PITCHES:
+        x = _terms(pairs, halfway)
+        gram = np.einsum("i,ij,ik->jk", trust, x, x) + RIDGE * np.eye(x.shape[1])
+        weights = np.linalg.solve(gram, np.einsum("i,ij,i->j", trust, x, later) + RIDGE)
+        fits.append(((trust * ((x * weights).sum(1) - later) ** 2).sum(), halfway, weights))
+    return min(fits, key=lambda fit: fit[0])[1:]
