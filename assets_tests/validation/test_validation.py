@@ -171,3 +171,11 @@ def test_thin_data_gives_fewer_rows(cli, dates):
     assert status == 0
 
     assert "outcomes" in output.partition("Too little data")[2]
+
+
+def test_planted_stuff_carries_over_to_the_next_season(figure):
+    for measure in ("itself", "whiff_rate"):
+        found = figure(
+            section="grade_stability", group="ALL", subject="stuff_plus", measure=measure
+        )
+        assert 0.2 < found["low"] < found["value"] < found["high"] < 1

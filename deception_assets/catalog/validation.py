@@ -4,7 +4,7 @@ import polars as pl
 
 from deception_assets.catalog.features import pitch_features
 from deception_assets.catalog.forecast import forecasts, season_lines
-from deception_assets.catalog.grades import arsenals
+from deception_assets.catalog.grades import arsenals, grade_diagnostics
 from deception_assets.catalog.pitches import season_pitches
 from deception_assets.catalog.plus_scores import pitcher_seasons
 from deception_assets.catalog.score_columns import number
@@ -60,6 +60,7 @@ def outing_accuracy(job: Job, scores: Rows, rival: Rows, features: Rows) -> pl.D
         "scores": pitch_scores,
         "rival_days": rival_outings,
         "rival": rival_scores,
+        "diagnostics": optional(grade_diagnostics),
         "grades": optional(arsenals),
         "old_grades": previous(arsenals),
         "lines": optional(season_lines),
@@ -88,6 +89,7 @@ def validation(
     scores: Rows,
     rival_days: Rows,
     rival: Rows,
+    diagnostics: Rows | None,
     grades: Rows | None,
     old_grades: Rows | None,
     lines: Rows | None,
@@ -110,8 +112,10 @@ def validation(
         sums = totals.filter(is_rival=own is rival).collect()
         figures = judge(tests, own, sums, results, settings.baseline_type)
         parts.append(tabulate(settings.model, figures))
+    if diagnostics is not None:
+        parts.append(tabulate("grades", carryover.grade_figures(diagnostics)))
     if grades is not None and old_grades is not None:
-        parts.append(tabulate("grades", carryover.grade_stability(grades, old_grades)))
+        parts.append(tabulate("grades", carryover.later_whiffs(grades, old_grades)))
     if lines is not None and old_forecasts is not None:
         fared = carryover.forecast_accuracy(lines, old_forecasts, job.settings.seed)
         parts.append(tabulate("forecast", fared))

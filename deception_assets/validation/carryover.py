@@ -1,31 +1,34 @@
-"""How last season's grades and forecasts fared in this one."""
+"""How the grade models fared, and last season's grades and forecasts."""
 
 from collections.abc import Iterator
 
 import polars as pl
 
 from deception_assets.forecast.accuracy import bootstrap, r2, rmse
-from deception_assets.grades.terms import BOARD_PITCHES, GRADES
-from deception_assets.validation.figures import FEWEST, Estimate, Figure, correlation
+from deception_assets.grades.terms import ALL, GRADES
+from deception_assets.validation.figures import FEWEST, Estimate, Figure, correlation, fisher
 
 FORECASTS = ("era_forecast", "fra", "siera", "xfip", "fip", "kwera", "xera", "era")
+DIAGNOSTICS = ("log_loss", "constant_log_loss", "auc", "predicted_rate", "observed_rate")
 INNINGS = (40, 100)  # in both seasons
 
 
-def grade_stability(now: pl.LazyFrame, before: pl.LazyFrame) -> Iterator[Figure]:
-    """Last season's grades against this season's grades and whiffs, from two `arsenals`."""
-    pairs = (
-        before.join(now, on=["pitcher_id", "pitch_type"], suffix="_now")
-        .filter(pl.min_horizontal("n_pitches", "n_pitches_now") >= BOARD_PITCHES)
-        .sort("pitcher_id", "pitch_type")
-        .collect()
-    )
-    whole = pl.col("pitch_type") == "ALL"
-    for group, rows in (("pitchers", pairs.filter(whole)), ("pitch types", pairs.filter(~whole))):
-        for grade in (*GRADES.values(), "whiff_rate"):
-            for measure, later in (("itself", f"{grade}_now"), ("whiff_rate", "whiff_rate_now")):
-                r = correlation(rows, grade, later)
-                yield Figure("grade_stability", group, grade, measure, r)
+def grade_figures(diagnostics: pl.LazyFrame) -> Iterator[Figure]:
+    rows = diagnostics.select("pitch_group", "model", "metric", "value", "n").drop_nulls().collect()
+    for group, model, metric, value, n in rows.iter_rows():
+        if metric == "stability":
+            yield Figure("grade_stability", group, GRADES[model], "itself", fisher(value, n))
+        elif metric in DIAGNOSTICS:
+            yield Figure("grades", group, GRADES[model], metric, Estimate(value, None, None, n))
+
+
+def later_whiffs(now: pl.LazyFrame, before: pl.LazyFrame) -> Iterator[Figure]:
+    """Last season's grades, and its whiffs, against this season's whiffs, from two `arsenals`."""
+    now, before = (rows.filter("qualified", pitch_type=ALL) for rows in (now, before))
+    pairs = before.join(now, on="pitcher_id", suffix="_now").sort("pitcher_id").collect()
+    for grade in (*GRADES.values(), "whiff_rate"):
+        r = correlation(pairs, grade, "whiff_rate_now")
+        yield Figure("grade_stability", ALL, grade, "whiff_rate", r)
 
 
 def forecast_accuracy(lines: pl.LazyFrame, forecasts: pl.LazyFrame, seed: int) -> Iterator[Figure]:

@@ -61,8 +61,12 @@ def correlation(
     if not (varies(-2) and varies(-1)):
         return None
     r = (left[-2] * left[-1]).mean() / (left[-2].std() * left[-1].std())
-    z, margin = np.arctanh(np.clip(r, -1 + 1e-12, 1 - 1e-12)), Z_95 / np.sqrt(pitchers - 3)
-    return Estimate(np.tanh(z), np.tanh(z - margin), np.tanh(z + margin), rows.height)
+    return fisher(r, pitchers)._replace(n=rows.height)
+
+
+def fisher(r: float, n: int) -> Estimate:
+    z, margin = np.arctanh(np.clip(r, -1 + 1e-12, 1 - 1e-12)), Z_95 / np.sqrt(n - 3)
+    return Estimate(r, np.tanh(z - margin), np.tanh(z + margin), n)
 
 
 def squared(r: Estimate | None) -> Estimate | None:

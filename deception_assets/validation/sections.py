@@ -13,6 +13,7 @@ SECTIONS = {
     "dependence": "Correlation of season scores with what they should not measure",
     "outcomes": "Correlation of season scores with results",
     "outcomes_given_quality": "The same, with Stuff+, Location+ and Pitching+ held fixed",
+    "grades": "The whiff models behind the grades, on this season's pitches",
     "grade_stability": "Correlation of last season's grade with this season's, and with its whiffs",
     "forecasts": "Last season's forecasts against this season's ERA",
 }
