@@ -2,11 +2,17 @@
 
 import polars as pl
 
-from deception_assets.catalog.forecast import forecasts
-from deception_assets.catalog.grades import arsenals
-from deception_assets.catalog.plus_scores import pitcher_seasons
-from deception_assets.catalog.unpredictability import Rows
+from deception_assets.catalog.forecast import forecasts, fra_study
+from deception_assets.catalog.grades import arsenals, best_pitches, outing_grades
+from deception_assets.catalog.pitches import season_pitches
+from deception_assets.catalog.plus_scores import pitcher_seasons, scored_appearances
+from deception_assets.catalog.scouting import catchers, splits, tells
+from deception_assets.catalog.unpredictability import Rows, pitch_scores
+from deception_assets.catalog.validation import validation
 from deception_assets.report import summary
+from deception_assets.report.about import About
+from deception_assets.report.previews import preview
+from deception_assets.report.publish import unpack
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import Job, artifact, latest, optional
 
@@ -30,8 +36,37 @@ def pitcher_summaries(job: Job, seasons: Rows, grades: Rows, lines: Rows | None)
 
 
 @artifact(
-    group=GROUP, inputs={"rows": latest(pitcher_summaries)}, columns=SUMMARY, key=["pitcher_id"]
+    group=GROUP,
+    inputs={"rows": latest(pitcher_summaries)},
+    columns=SUMMARY,
+    key=["pitcher_id"],
+    plot=preview("stuff_plus", "deception_plus"),
 )
 def leaderboard(job: Job, rows: Rows) -> pl.DataFrame:
     """One row per pitcher of the latest season built, with all three answers."""
     return rows.collect()
+
+
+SHOWN = (
+    pitcher_summaries, pitcher_seasons, scored_appearances, season_pitches, pitch_scores, arsenals,
+    outing_grades, best_pitches, tells, splits, catchers, validation,
+)  # fmt: skip
+
+
+@artifact(
+    group=GROUP,
+    inputs={t.name: t for t in SHOWN} | {t.name: optional(t) for t in (forecasts, fra_study)},
+    columns=[
+        Column("path", pl.String, "The file's place in the site"),
+        Column("content", pl.Binary, "Its bytes"),
+    ],
+    key=["path"],
+    files=["report/templates/*.html", "report/static/[!.]*.*", "report/static/vendor/[!.]*"],
+    publish=unpack,
+)
+def report(job: Job, **tables: Rows | None) -> pl.DataFrame:
+    """The static site: boards, a card for each pitcher, graphics and the validation page."""
+    from deception_assets.report.site import build_site
+
+    about = About(job.level, job.season, None, job.settings.model, job.calibration, job.simulated)
+    return build_site({name: rows for name, rows in tables.items() if rows is not None}, about)

@@ -1,9 +1,7 @@
 """Print a board in the terminal."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date
 
 import polars as pl
 import polars.selectors as cs
@@ -13,21 +11,16 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from deception_assets.cli.selection import Filters, Selection
-from deception_assets.errors import InputError
-from deception_assets.pitches.vocabulary import REGULAR
-from deception_assets.report.about import About
+from deception_assets.cli.selection import Filters, Selection, check_day, describe
 from deception_assets.report.export import flat
-from deception_assets.report.fields import FIELDS, REASONS, Field
-from deception_assets.store.staleness import Node, Plan
+from deception_assets.report.fields import FIELDS, REASONS, Field, printable
+from deception_assets.store.staleness import Plan
 
 TOP = 25
 WIDTH = 100
 WIDEST_CELL = 24  # longer text wraps
 LONGEST_TEXT = 200
 NAMES_LISTED = 12
-# Control characters, and those that reorder or break a line.
-UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def print_board(
@@ -50,7 +43,8 @@ def print_board(
 
     console = Console(highlight=False)
     console.width = min(console.width, WIDTH) if console.is_terminal else WIDTH
-    about = _about(selection, filters.day)
+    about = describe(plan, selection.season, regular=not selection.has("game_date"))
+    about = replace(about, dates=(filters.day, filters.day)) if filters.day else about
     console.print(_text(board.title, "bold"), _text(about.line), sep="\n")
     for warning in about.warnings:
         console.print(_text(warning, "bold yellow"))
@@ -73,31 +67,16 @@ def _with_defaults(selection: Selection, filters: Filters) -> Filters:
     """A search looks at every date and sample size."""
     board, rows = selection.board, selection.board.rows(selection.rows)
     if board.size and selection.has("game_date"):
-        days = rows.select(pl.col("game_date").unique().sort()).collect().to_series()
-        if filters.day and len(days) and filters.day not in days:
-            raise InputError(
-                f"No outing is stored for {filters.day}. Dates run from {days[0]} to {days[-1]}."
-            )
-        if not (filters.day or filters.name) and len(days):
-            filters = replace(filters, day=days[-1])
+        if filters.day:
+            check_day(rows, filters.day)
+        elif not filters.name:
+            filters = replace(filters, day=rows.select(pl.max("game_date")).collect().item())
     if filters.name or filters.min_pitches is not None or filters.min_ip is not None:
         return filters
     minimum = board.default_minimum(rows) or None
     if board.size == "ip":
         return replace(filters, min_ip=minimum)
     return replace(filters, min_pitches=minimum)
-
-
-def _about(selection: Selection, day: date | None) -> About:
-    plan, season = selection.plan, selection.season
-    days = [
-        date.fromisoformat(name)
-        for name, manifest in plan.stored(Node(plan.raw, season)).items()
-        if manifest.rows and (selection.has("game_date") or REGULAR in manifest.notes["game_types"])
-    ]
-    dates = (day or min(days), day or max(days)) if days else None
-    model, calibration = plan.settings.model, plan.calibration(season)
-    return About(plan.level, season, dates, model, calibration, plan.store.simulated)
 
 
 def _columns(selection: Selection, filters: Filters) -> list[str]:
@@ -143,7 +122,7 @@ def _print_table(console: Console, rows: pl.DataFrame, fields: dict[str, Field])
 
 def _text(value: str, style: str = "") -> Text:
     """`Text` is never read as markup."""
-    return Text(UNPRINTABLE.sub("\ufffd", value), style)
+    return Text(printable(value), style)
 
 
 def _extent(shown: int, total: int, filters: Filters) -> str:

@@ -9,6 +9,8 @@ from deception_assets import catalog
 from deception_assets.errors import InputError, StaleError
 from deception_assets.levels import check_season
 from deception_assets.pitches.names import name_matches
+from deception_assets.pitches.vocabulary import COMPETITIVE, REGULAR
+from deception_assets.report.about import About
 from deception_assets.report.boards import BOARDS, Board, falls
 from deception_assets.store.declare import Table
 from deception_assets.store.staleness import Node, Plan
@@ -143,3 +145,23 @@ def find_board(name: str) -> Board:
         )
     plain = Board(name, name, catalog.find(name).description.partition("\n")[0])
     return next((b for b in BOARDS.values() if b.asset == name and b.where is None), plain)
+
+
+def describe(plan: Plan, season: int, regular: bool = False) -> About:
+    """With the stored dates: those of the regular season, or of the postseason too."""
+    kinds = {REGULAR} if regular else set(COMPETITIVE)
+    days = [
+        date.fromisoformat(name)
+        for name, manifest in plan.stored(Node(plan.raw, season)).items()
+        if manifest.rows and kinds & set(manifest.notes["game_types"])
+    ]
+    dates = (min(days), max(days)) if days else None
+    model, calibration = plan.settings.model, plan.calibration(season)
+    return About(plan.level, season, dates, model, calibration, plan.store.simulated)
+
+
+def check_day(outings: pl.LazyFrame, day: date) -> None:
+    days = outings.select(pl.col("game_date").unique().sort()).collect().to_series()
+    if day not in days:
+        stored = f" The dates run from {days[0]} to {days[-1]}." if len(days) else ""
+        raise InputError(f"No outing is stored for {day}.{stored}")

@@ -1,9 +1,17 @@
 """How each column is named, explained and rounded, in the terminal and on the site."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from deception_assets.pitches.vocabulary import PITCH_NAMES
+
+# Control characters, and those that reorder or break a line.
+UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    return UNPRINTABLE.sub("\ufffd", text)
 
 
 @dataclass(frozen=True)
@@ -57,6 +65,7 @@ FIELDS = {
     "pitch_type": Field("Pitch", words=PITCH_WORDS),
     "total_pitches": Field("Pitches", digits=0),
     "n_pitches": Field("Pitches", digits=0),
+    "n_thrown": Field("Thrown", digits=0),
     "n_pitches_test": Field("Scored", "Pitches that the model tried to guess.", 0),
     "n_new_pitches": Field(
         "New", "Pitches of a type missing from his last 500: a new pitch, or a new label.", 0
@@ -130,6 +139,7 @@ FIELDS = {
     "fip": _runs("FIP", "ERA estimated from strikeouts, walks, hit batters and home runs."),
     "xfip": _runs("xFIP", "FIP with the league's rate of home runs per fly ball."),
     "siera": _runs("SIERA", "ERA estimated from strikeouts, walks and ground balls."),
+    "kwera": _runs("kwERA", "ERA estimated from strikeouts and walks."),
     "xera": _runs("xERA", "Baseball Savant's ERA from the quality of contact."),
     "fra": _runs("FRA", "Next season's ERA from K-BB%, exit velocity and launch angle."),
     "era_forecast": _runs("Forecast", "Next season's ERA, forecast from his seasons so far."),

@@ -1,0 +1,99 @@
+"""What each pitcher's card shows."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from deception_assets.grades.terms import ALL, GRADES
+from deception_assets.report.boards import BOARDS, DECEPTION, FORECAST
+from deception_assets.report.fields import FIELDS
+from deception_assets.report.packing import pack_pitches
+from deception_assets.report.payload import payloads
+
+WHO = ("pitcher_name", "team", "p_throws", "role")
+RANKED = {
+    "Unpredictability": ("deception_plus", "surprise_plus"),
+    "Pitch quality": (*GRADES.values(), "whiff_rate"),
+    "Results": ("era", "k_bb_pct", "avg_exit_velocity", "avg_launch_angle"),
+    "Estimators": ("fip", "xfip", "siera", "xera", "fra", "era_forecast"),
+}
+METRICS = [name for names in RANKED.values() for name in names]
+SEASON = (
+    f"total_pitches n_pitches_test status note ip {DECEPTION} {FORECAST} surprise_plus_low "
+    "surprise_plus_high"
+)
+ARSENAL = (
+    "pitch_type", "n_thrown", "usage", "speed", "spin_rate", "vertical_break", "arm_side_break",
+    "whiff_rate", *GRADES.values(),
+)  # fmt: skip
+OUTING = (
+    "game_date", "game_type", "status", "n_pitches", "n_new_pitches", "surprise_plus",
+    "deception_plus", "stuff_plus", "pitching_plus",
+)  # fmt: skip
+SPLIT = ("split", "n_pitches_test", "deception_plus", "deception_plus_low", "deception_plus_high")
+FEWEST_IN_SPLIT = 50
+FEWEST_PEERS = 10
+
+
+def cards(tables: Mapping[str, pl.LazyFrame]) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+    """Who he is and his card's data, for everyone who pitched. `tables` is by asset name."""
+    outings = (
+        tables["scored_appearances"]
+        .join(
+            tables["outing_grades"].select("game_date", "pitcher_id", *GRADES.values()),
+            on=["game_date", "pitcher_id"],
+            how="left",
+        )
+        .sort("pitcher_id", "game_date")
+        .collect()
+    )
+    seasons = tables["pitcher_summaries"].collect()
+    # One who pitched only in the postseason has no season row.
+    everyone = pl.concat(rows.select("pitcher_id", *WHO) for rows in (seasons, outings))
+    everyone = everyone.unique("pitcher_id", keep="first").sort("pitcher_id")
+    arsenals = tables["arsenals"].sort(
+        pl.col("pitch_type") == ALL, -pl.col("n_thrown"), "pitch_type"
+    )
+    splits = tables["splits"].filter(pl.col("n_pitches_test") >= FEWEST_IN_SPLIT)
+    parts = {
+        "season": seasons.select("pitcher_id", *dict.fromkeys([*SEASON.split(), *METRICS])),
+        "percentiles": percentiles(seasons, arsenals.filter(pitch_type=ALL).collect()),
+        "arsenal": arsenals.select("pitcher_id", *ARSENAL).collect(),
+        "outings": outings.select("pitcher_id", *OUTING),
+        "tells": tables["tells"].select("pitcher_id", "tell", "rate", "expected_rate").collect(),
+        "splits": splits.sort(
+            pl.col("kind") == "catcher", pl.col("kind") != "side", maintain_order=True
+        )
+        .select("pitcher_id", *SPLIT)
+        .collect(),
+    }
+    ids = everyone["pitcher_id"].to_list()
+    by_pitcher = {part: payloads(rows, "pitcher_id", ids) for part, rows in parts.items()}
+    pitches = pack_pitches(tables["season_pitches"], tables["pitch_scores"], outings)
+    for who in everyone.iter_rows(named=True):
+        his = {part: found[who["pitcher_id"]] for part, found in by_pitcher.items()}
+        yield who, his | {"hand": who["p_throws"], "pitches": pitches.get(who["pitcher_id"], {})}
+
+
+def peer_minimum(seasons: pl.LazyFrame) -> int:
+    return BOARDS["leaderboard"].default_minimum(seasons)
+
+
+def percentiles(seasons: pl.DataFrame, overall: pl.DataFrame) -> pl.DataFrame:
+    """The share of the leaderboard's pitchers that he beats at each metric, ties counting half.
+
+    `overall` has the `ALL` rows of the arsenals, whose own percentiles stand where they exist.
+    """
+    peers = seasons.filter(pl.col("total_pitches") >= peer_minimum(seasons.lazy()))
+    stored = {grade: pl.col(f"{model}_percentile") for model, grade in GRADES.items()}
+    ranks = {}
+    for name in METRICS:
+        others, his = (peers[name].drop_nulls() * FIELDS[name].better).sort(), seasons[name]
+        below = sum(others.search_sorted(his * FIELDS[name].better, s) for s in ("left", "right"))
+        known = his.is_not_null() & (len(others) >= FEWEST_PEERS)
+        rank = pl.when(known).then(50 * below / max(1, len(others)))
+        ranks[name] = pl.coalesce(stored.get(name), rank).round().cast(pl.Int8)
+    own = overall.select("pitcher_id", *stored.values())
+    rows = seasons.join(own, on="pitcher_id", how="left", maintain_order="left")
+    return rows.select("pitcher_id", **ranks)

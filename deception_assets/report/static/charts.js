@@ -1,0 +1,111 @@
+// The card's charts, in plain SVG and canvas.
+"use strict";
+
+const MOST_DOTS = 900;
+const FEWEST_FOR_DENSITY = 25;
+const TREND_PITCHES = 300;
+
+const linear = (low, high, from, to) => (x) => from + ((x - low) / (high - low)) * (to - from);
+const label = (x, y, text, anchor = "middle") => s("text", { x, y, "text-anchor": anchor }, text);
+const rule = (x1, y1, x2, y2, kind = "grid") => s("line", { x1, y1, x2, y2, class: kind });
+
+function movementChart(pitches, arsenal, hand) {
+  const size = 360, reach = 27, middle = size / 2, arm = hand === "L" ? -1 : 1;
+  const x = linear(-reach, reach, 0, size), y = linear(-reach, reach, size, 0);
+  const inside = (inches) => clamp(inches, 1 - reach, reach - 1);
+  const tracked = pitches.filter((pitch) => pitch.run != null && pitch.rise != null);
+  const every = Math.ceil(tracked.length / MOST_DOTS);
+  const sides = arm > 0 ? ["← Glove side", "Arm side →"] : ["← Arm side", "Glove side →"];
+  return s("svg", { viewBox: `0 0 ${size} ${size}`, role: "img", "aria-label": "Each pitch's break" },
+    [24, 18, 12, 6].map((inches) =>
+      s("circle", { cx: middle, cy: middle, r: x(inches) - middle, class: "ring" })),
+    rule(x(-24), middle, x(24), middle), rule(middle, y(-24), middle, y(24)),
+    [12, 24].map((inches) => label(middle + 4, y(-inches) - 4, `${inches}″`, "start")),
+    label(middle, 12, "Rise"), label(middle, size - 3, "Drop"),
+    label(0, size - 3, sides[0], "start"), label(size, size - 3, sides[1], "end"),
+    tracked.filter((_, i) => i % every === 0).map((pitch) => s("circle", {
+      cx: x(inside(pitch.run)), cy: y(inside(pitch.rise)), r: 2.8,
+      fill: pitchColor(pitch.type), opacity: 0.42,
+    })),
+    arsenal.filter((row) => row.vertical_break != null && row.arm_side_break != null).reverse().map((row) =>
+      s("g", { transform: `translate(${x(inside(arm * row.arm_side_break))} ${y(inside(row.vertical_break))})` },
+        s("title", {}, format("pitch_type", row.pitch_type)),
+        s("circle", { r: 12, fill: pitchColor(row.pitch_type), stroke: "#fff", "stroke-width": 2 }),
+        s("text", { y: 3.5, class: "code", style: `fill:${pitchInk(row.pitch_type)}` }, row.pitch_type))));
+}
+
+// Bands that hold the densest quarter, half and three quarters of the pitches.
+function paintDensity(context, points, width, height) {
+  const sigma = (width / 4.4) * Math.max(0.24, 0.75 * points.length ** (-1 / 6));
+  const bell = (length, centre) =>
+    Float32Array.from({ length }, (_, i) => Math.exp(-(((i - centre) / sigma) ** 2) / 2));
+  const density = new Float32Array(width * height);
+  for (const [px, py] of points) {
+    const across = bell(width, px);
+    bell(height, py).forEach((weight, row) => {
+      if (weight > 0.01) for (let i = 0; i < width; i++) density[row * width + i] += weight * across[i];
+    });
+  }
+  const atPitches = Float32Array.from(points, ([px, py]) =>
+    density[clamp(Math.round(py), 0, height - 1) * width + clamp(Math.round(px), 0, width - 1)]).sort();
+  const levels = [0.25, 0.5, 0.75].map((q) => atPitches[Math.floor(q * points.length)]);
+  // Each edge fades over a sliver of density, which keeps it from looking jagged.
+  const above = (value, level) => clamp((value - level) / (0.025 * levels[2]) + 0.5, 0, 1);
+  context.fillRect(0, 0, width, height);
+  const image = context.getImageData(0, 0, width, height);
+  density.forEach((value, i) => {
+    image.data[4 * i + 3] =
+      55 * above(value, levels[0]) + 70 * above(value, levels[1]) + 95 * above(value, levels[2]);
+  });
+  context.putImageData(image, 0, 0);
+}
+
+function locationMap(pitches, type) {
+  const width = 176, height = 200;
+  const x = linear(-2.2, 2.2, 0, width), y = linear(-0.3, 4.7, height, 0);
+  const points = pitches.filter((p) => p.x != null && p.z != null).map((p) => [x(p.x), y(p.z)]);
+  const canvas = h("canvas", { width, height });
+  const context = canvas.getContext("2d", { willReadFrequently: true });
+  context.fillStyle = pitchColor(type);
+  const dense = points.length >= FEWEST_FOR_DENSITY;
+  if (dense) paintDensity(context, points, width, height);
+  const [left, right] = [x(-0.83), x(0.83)];
+  return h("div", { class: "map", role: "img", "aria-label": `Where the ${format("pitch_type", type)} went` },
+    canvas,
+    s("svg", { viewBox: `0 0 ${width} ${height}` },
+      !dense && points.map(([cx, cy]) => s("circle", { cx, cy, r: 4, fill: pitchColor(type), opacity: 0.7 })),
+      s("rect", { x: left, y: y(3.4), width: right - left, height: y(1.6) - y(3.4), class: "zone" }),
+      s("path", { d: `M${left + 4} ${y(0.15)}H${right - 4}l4 6L${x(0)} ${y(-0.22)}L${left} ${y(0.15) + 6}z`, class: "plate" })));
+}
+
+function trendChart(outings, metric, width, choose) {
+  const scored = outings.filter((outing) => outing[metric] != null);
+  if (!scored.length) return h("p", { class: "empty" }, "No outing has this score.");
+  const height = 230, time = (outing) => Date.parse(outing.game_date), week = 6048e5;
+  const values = scored.map((outing) => outing[metric]);
+  const step = Math.max(5, 5 * Math.ceil((Math.max(100, ...values) - Math.min(100, ...values)) / 25));
+  const low = 100 + step * Math.floor((Math.min(99, ...values) - 100) / step);
+  const high = 100 + step * Math.ceil((Math.max(101, ...values) - 100) / step);
+  const [first, last] = [time(outings[0]) - week / 2, time(outings.at(-1)) + week / 2];
+  const x = linear(first, last, 32, width - 4), y = linear(low, high, height - 26, 10);
+  const year = new Date(first).getUTCFullYear();
+  const months = Array.from({ length: 12 }, (_, month) => Date.UTC(year, month, 1));
+  const line = scored.map((outing, i) => {
+    let [sum, n] = [0, 0];
+    for (; i >= 0 && n < TREND_PITCHES; n += scored[i--].n_pitches) sum += values[i] * scored[i].n_pitches;
+    return `${x(time(outing))},${y(sum / n)}`;
+  });
+  return s("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${FIELDS[metric].label} by outing` },
+    Array.from({ length: (high - low) / step + 1 }, (_, i) => low + i * step).map((tick) => [
+      rule(32, y(tick), width, y(tick), tick === 100 ? "axis" : "grid"),
+      label(26, y(tick) + 4, String(tick), "end"),
+    ]),
+    months.filter((month) => month > first && month < last - week / 2).map((month) =>
+      label(x(month), height - 6, new Date(month).toLocaleString("en", { month: "short", timeZone: "UTC" }))),
+    s("polyline", { points: line.join(" "), class: "average" }),
+    scored.map((outing) => s("circle", {
+      cx: x(time(outing)), cy: y(outing[metric]), r: 2.5 + Math.sqrt(outing.n_pitches) / (width < 600 ? 4 : 2.4),
+      class: "outing", style: `fill:${shade((outing[metric] - 100) / FIELDS[metric].spread, "#b4bcc9")}`,
+      onclick: () => choose(outing),
+    }, s("title", {}, `${outing.game_date}: ${format(metric, outing[metric])} in ${outing.n_pitches} pitches`))));
+}

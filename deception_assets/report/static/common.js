@@ -1,0 +1,77 @@
+// What boards and cards share. Text only ever enters a page as a text node.
+"use strict";
+
+const FIELDS = SITE.fields;
+const DATA = JSON.parse(document.getElementById("data").textContent);
+
+// From Okabe and Ito's and Tol's colour-blind-safe sets. A pitch's code always goes with its colour.
+const PITCH_COLORS = {
+  FF: "#c9490b", SI: "#e69f00", FT: "#e69f00", FC: "#6b3d22", SL: "#0072b2", ST: "#56b4e9",
+  SV: "#882255", CU: "#332288", KC: "#6a55c2", CS: "#a99be0", CH: "#009e73", FS: "#cc79a7",
+  FO: "#aa4499", KN: "#333b47",
+};
+const PALE_PITCHES = ["SI", "FT", "ST", "CS", "FS"];
+
+function filled(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else if (value != null) node.setAttribute(name, value);
+  }
+  node.append(...children.flat(Infinity).filter((child) => child != null && child !== false));
+  return node;
+}
+
+const h = (tag, attributes = {}, ...children) =>
+  filled(document.createElement(tag), attributes, children);
+const s = (tag, attributes = {}, ...children) =>
+  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+const clamp = (x, low, high) => Math.min(high, Math.max(low, x));
+const percent = (share) => `${(100 * share).toFixed(2)}%`;
+const pitchColor = (type) => PITCH_COLORS[type] ?? "#6f7988";
+const pitchInk = (type) => (PALE_PITCHES.includes(type) ? "#12213a" : "#fff");
+const pitchStyle = (type) => `background:${pitchColor(type)};color:${pitchInk(type)}`;
+const chip = (type) => h("span", { class: "chip", style: pitchStyle(type) }, type);
+const sentence = (text) => text[0].toUpperCase() + text.slice(1);
+
+const records = ({ columns, rows }) =>
+  rows.map((row) => Object.fromEntries(columns.map((name, i) => [name, row[i]])));
+
+function format(name, value) {
+  const { digits, style, words } = FIELDS[name];
+  if (value == null) return "–";
+  if (digits == null) return words?.[value] ?? String(value);
+  const shown = style === "percent" ? 100 * value : value;
+  const text = (shown || 0).toFixed(digits).replace(/\B(?=(\d{3})+$)/g, digits ? "" : ",");
+  return (style === "signed" && value >= 0 ? "+" : "") + text + (style === "percent" ? "%" : "");
+}
+
+const range = (name, row) =>
+  `${format(name, row[`${name}_low`])} to ${format(name, row[`${name}_high`])}`;
+
+// Blue through grey to orange, for a strength from -1 to 1.
+const shade = (strength, neutral, most = 100) =>
+  `color-mix(in oklab, var(${strength > 0 ? "--high" : "--low"}) ` +
+  `${Math.round(most * Math.min(1, Math.abs(strength)))}%, ${neutral})`;
+
+function cell(name, value) {
+  const { spread } = FIELDS[name];
+  if (name === "pitch_type" && value !== "ALL")
+    return h("span", {}, chip(value), " ", format(name, value));
+  if (!spread || value == null) return h("span", {}, format(name, value));
+  const style = `background:${shade((value - 100) / (2.5 * spread), "#f3f5f8", 58)}`;
+  return h("span", { class: "score", style }, format(name, value));
+}
+
+// A dot for row[name] on a line for its interval, along an axis from `low` to `high`.
+function intervalBar(name, row, low, high) {
+  if (row[`${name}_low`] == null) return h("span", {}, "–");
+  const at = (x) => clamp((x - low) / (high - low), 0, 1);
+  const [from, to] = [at(row[`${name}_low`]), at(row[`${name}_high`])];
+  return h("span", { class: "interval", title: range(name, row) },
+    FIELDS[name].spread && h("u", { style: `left:${percent(at(100))}` }),
+    h("i", { style: `left:${percent(from)};width:${percent(to - from)}` }),
+    h("b", { style: `left:${percent(at(row[name]))}` }));
+}
+
+document.querySelector("nav [aria-current]")?.scrollIntoView({ inline: "center", block: "nearest" });
