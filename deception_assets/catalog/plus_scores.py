@@ -3,9 +3,10 @@
 import polars as pl
 
 from deception_assets.catalog import score_columns as columns
-from deception_assets.catalog.pitches import roster
+from deception_assets.catalog.pitches import roster, season_pitches
 from deception_assets.catalog.score_checks import HAS_SCALE, NEAR_100
 from deception_assets.catalog.unpredictability import GROUP, OUTING_KEY, Rows, outings, pitch_scores
+from deception_assets.pitches.names import daily_teams
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import Job, artifact, calibration
 from deception_assets.unpredictability import scales
@@ -41,15 +42,19 @@ def standardization_params(job: Job, days: Rows, scores: Rows) -> pl.DataFrame:
         "scores": pitch_scores,
         "params": standardization_params,
         "who": roster,
+        "pitches": season_pitches,
     },
     columns=[*columns.SCORES, *columns.OUTING, *columns.CONTEXT],
     key=OUTING_KEY,
 )
-def scored_appearances(job: Job, days: Rows, scores: Rows, params: Rows, who: Rows) -> pl.DataFrame:
+def scored_appearances(
+    job: Job, days: Rows, scores: Rows, params: Rows, who: Rows, pitches: Rows
+) -> pl.DataFrame:
     """Every outing with its Deception+ and Surprise+, or the reason that it has none."""
     scored = scales.on_scale(scales.measure(days, scores), params.collect(), "outing")
+    scored = scored.join(daily_teams(pitches), on=OUTING_KEY, how="left")
     return scored.join(who.collect(), on="pitcher_id").with_columns(
-        provisional=job.calibration.provisional
+        team=pl.coalesce("team_that_day", "team"), provisional=job.calibration.provisional
     )
 
 

@@ -30,7 +30,7 @@ def by_class(doc: str, prefix: str = "") -> list[Column]:
 
 ROLE = Column("role", pl.String, "starter or reliever", among=("starter", "reliever"))
 STATUS = Column("status", pl.String, "evaluated, or why not", among=STATUSES)
-TEAM = Column("team", pl.String, "The last team he pitched for", nullable=True)
+TEAM = Column("team", pl.String, "His team that day; for a season, the last one", nullable=True)
 P_THROWS = Column("p_throws", pl.String, "The hand he throws with most")
 N_TEST = Column("n_pitches_test", pl.Int32, "Pitches scored")
 N_NEW = Column("n_new_pitches", pl.Int32, "Pitches of a class that his history lacks")

@@ -5,14 +5,23 @@ import polars as pl
 from deception_assets.pitches.schema import PITCH_ORDER
 from deception_assets.pitches.vocabulary import COMPETITIVE
 
+TEAM = pl.when(pl.col("inning_topbot") == "Top").then("home_team").otherwise("away_team")
+
+
+def daily_teams(pitches: pl.LazyFrame) -> pl.DataFrame:
+    """Whom each pitcher pitched for on each date, which a trade changes."""
+    firsts = pitches.filter(pitch_number=1)  # a quarter of the rows, and enough
+    return (
+        firsts.group_by("game_date", pitcher_id="pitcher").agg(team_that_day=TEAM.max()).collect()
+    )
+
 
 def roster(pitches: pl.LazyFrame, players: pl.LazyFrame | None = None) -> pl.DataFrame:
     """One row per pitcher. Names come from `players` (`player_id`, `name`), else from the rows."""
-    team = pl.when(pl.col("inning_topbot") == "Top").then("home_team").otherwise("away_team")
     latest = [pl.col("game_type").is_in(COMPETITIVE), *PITCH_ORDER]
     pitchers = (
         pitches.group_by(pitcher_id="pitcher")
-        .agg(team=team.sort_by(latest).last(), p_throws=pl.col("p_throws").mode().max())
+        .agg(team=TEAM.sort_by(latest).last(), p_throws=pl.col("p_throws").mode().max())
         .join(_names_in_rows(pitches), on="pitcher_id", how="left")
     )
     if players is not None:
