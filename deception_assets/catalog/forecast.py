@@ -17,6 +17,7 @@ from deception_assets.forecast.columns import COUNTS
 from deception_assets.forecast.lines import combine_lines
 from deception_assets.forecast.pairs import MEASURES, back_to_back
 from deception_assets.levels import Level
+from deception_assets.report.previews import preview
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import Check, Job, artifact, earlier, optional
 from deception_assets.store.folder import Store
@@ -165,6 +166,7 @@ def _unforecast(rows: pl.LazyFrame, store: Store, level: Level, season: int) -> 
             _unforecast,
         )
     ],
+    plot=preview("era", "era_forecast"),
 )
 def forecasts(
     job: Job,

@@ -8,6 +8,7 @@ from deception_assets.catalog.pitches import roster, season_pitches
 from deception_assets.grades import rollups
 from deception_assets.grades.inputs import gradable
 from deception_assets.pitches.schema import PITCH_ORDER
+from deception_assets.report.previews import preview
 from deception_assets.store.declare import Job, artifact, calibration, previous
 
 GROUP = "grades"
@@ -65,6 +66,7 @@ def ungraded_pitches(job: Job, pitches: Rows, models: Rows) -> pl.DataFrame:
     inputs={"graded": pitch_grades, "ungraded": ungraded_pitches, "who": roster},
     columns=columns.ARSENALS,
     key=["pitcher_id", "pitch_type"],
+    plot=preview("stuff_plus", "whiff_rate"),
 )
 def arsenals(job: Job, graded: Rows, ungraded: Rows, who: Rows) -> pl.DataFrame:
     """Each pitcher's regular-season grades, by pitch type and for `ALL` his pitches."""

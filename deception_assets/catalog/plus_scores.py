@@ -7,6 +7,7 @@ from deception_assets.catalog.pitches import roster, season_pitches
 from deception_assets.catalog.score_checks import HAS_SCALE, NEAR_100
 from deception_assets.catalog.unpredictability import GROUP, OUTING_KEY, Rows, outings, pitch_scores
 from deception_assets.pitches.names import daily_teams
+from deception_assets.report.previews import preview
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import Job, artifact, calibration
 from deception_assets.unpredictability import scales
@@ -46,6 +47,7 @@ def standardization_params(job: Job, days: Rows, scores: Rows) -> pl.DataFrame:
     },
     columns=[*columns.SCORES, *columns.OUTING, *columns.CONTEXT],
     key=OUTING_KEY,
+    plot=preview("surprise_plus"),
 )
 def scored_appearances(
     job: Job, days: Rows, scores: Rows, params: Rows, who: Rows, pitches: Rows
@@ -64,6 +66,7 @@ def scored_appearances(
     columns=columns.SEASON,
     key=["pitcher_id"],
     checks=[NEAR_100],
+    plot=preview("n_pitches_test", "deception_plus"),
 )
 def pitcher_seasons(job: Job, appearances: Rows, params: Rows, who: Rows) -> pl.DataFrame:
     """Each pitcher's regular season: Deception+ and Surprise+, with 95% intervals."""

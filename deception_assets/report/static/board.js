@@ -54,6 +54,7 @@ const shown = DATA.shown.filter((name) => !name.endsWith("_high"));
 const directions = (name) =>
   FIELDS[name].digits == null || FIELDS[name].better < 0 ? ["asc", "desc"] : ["desc", "asc"];
 
+const nothing = rows.length || inputs.day ? "Nobody matches these filters." : "Too little data is stored for this board.";
 const element = document.getElementById("board");
 element.append(h("thead", {}, h("tr", {}, shown.map((name) =>
   h("th", { title: FIELDS[name].about || null, "data-name": name },
@@ -78,7 +79,7 @@ const table = new DataTable(element, {
   autoWidth: false,
   pageLength: 50,
   layout: { topStart: null, topEnd: null, bottomStart: "info", bottomEnd: { paging: { buttons: 5, firstLast: false } } },
-  language: { emptyTable: "Nobody matches these filters.", info: "_START_ to _END_ of _TOTAL_", infoEmpty: "" },
+  language: { emptyTable: nothing, info: "_START_ to _END_ of _TOTAL_", infoEmpty: "" },
 });
 table.on("draw", () => {
   const first = table.page.info().start + 1;
