@@ -1,0 +1,112 @@
+"""Every interface on one day, one season and ten seasons of the simulated league. Run it alone.
+
+python benchmarks/scale.py [commands] [nightly] [ten]
+"""
+
+import re
+import shutil
+import sys
+import tempfile
+from datetime import date
+from pathlib import Path
+
+from measuring import Cost, deception, measure
+
+SEED = 7  # nothing was tuned on this league
+SIMULATE = """
+from deception_assets.catalog.simulated import store_league
+from deception_assets.sources.simulated import simulate
+from deception_assets.store.folder import Store
+for season in {seasons}:
+    store_league(Store(), simulate(season, dates={dates}, seed={seed}))
+"""
+NOTEBOOK = """
+import polars as pl
+from deception_assets import api
+api.{function}(pl.read_parquet("{path}"))
+"""
+
+
+def simulate(data: Path, seasons: list[int], dates: int = 185) -> Path:
+    # In a process of its own: a child's peak memory starts from its parent's.
+    measure(
+        sys.executable, "-c", SIMULATE.format(seasons=seasons, dates=dates, seed=SEED), data=data
+    )
+    return data
+
+
+def show(label: str, cost: Cost) -> Cost:
+    print(f"{label:44}{cost}", flush=True)
+    return cost
+
+
+def building(cost: Cost) -> float:
+    """The seconds that the command says it spent building, which leaves out start-up."""
+    return sum(map(float, re.findall(r"built in ([\d.]+) s", cost.output)))
+
+
+def time_reading(data: Path, label: str) -> None:
+    for command in ("status", "verify", "refresh", "season 2025 --offline"):
+        show(f"{label}: {command}", deception(data, *command.split()))
+    show(f"{label}: show pitchers", deception(data, "show", "pitchers", "--season", 2025))
+
+
+def commands(work: Path) -> None:
+    show("--help", deception(work, "--help"))
+    for label, dates in (("one day", 1), ("one season", 185)):
+        data, pitches = simulate(work / label, [2025], dates), work / f"{label}.parquet"
+        show(f"{label}: season", deception(data, "season", 2025, "--offline"))
+        time_reading(data, label)
+        for path in (pitches, pitches.with_suffix(".csv")):
+            export = ("show", "pitches", "--season", 2025, "--out", path)
+            show(f"{label}: show --out {path.suffix}", deception(data, *export))
+            show(
+                f"{label}: import {path.suffix}",
+                deception(work / path.name.replace(".", " "), "import", path),
+            )
+        for function in ("unpredictability", "grades"):
+            code = NOTEBOOK.format(function=function, path=pitches)
+            show(f"{label}: api.{function}", measure(sys.executable, "-c", code))
+        show(f"{label}: validate", deception(data, "validate", "--season", 2025))
+        show(
+            f"{label}: report", deception(data, "report", "--season", 2025, "--out", work / "site")
+        )
+    show("one season: predict", deception(data, "predict", "Sim Pitcher 001", "--count", "1-2"))
+    windows = {
+        "train": (date(2025, 4, 1), date(2025, 7, 31)),
+        "test": (date(2025, 8, 1), date(2025, 9, 30)),
+    }
+    flags = [
+        f"--{w}_{end}={day}"
+        for w, days in windows.items()
+        for end, day in zip(("start", "end"), days, strict=True)
+    ]
+    show("one season: study", deception(data, "study", *flags, "--out_ppi", work / "ppi.csv"))
+
+
+def nightly(work: Path) -> None:
+    data = simulate(simulate(work / "nightly", [2024]), [2025], 184)
+    deception(data, "season", 2024, "--offline")
+    whole = show("2025, calibrated on 2024", deception(data, "season", 2025, "--offline"))
+    simulate(data, [2025])
+    night = show("one more date", deception(data, "season", 2025, "--offline"))
+    print(f"A date costs {building(night) / building(whole):.0%} of the season, without start-up.")
+
+
+def ten(work: Path) -> None:
+    seasons = list(range(2016, 2026))
+    one = show("one season", deception(simulate(work / "one", [2025]), "season", 2025, "--offline"))
+    data = simulate(work / "ten", seasons)
+    many = show("ten seasons", deception(data, "season", *seasons, "--offline"))
+    print(f"{many.wall / one.wall:.1f} times the time, {many.peak_gb / one.peak_gb:.2f} the memory")
+    time_reading(data, "ten seasons")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (commands, nightly, ten)}
+    for name in sys.argv[1:] or parts:
+        folder = Path(tempfile.mkdtemp())
+        try:
+            parts[name](folder)
+        finally:
+            shutil.rmtree(folder)
