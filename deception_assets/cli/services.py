@@ -5,7 +5,7 @@ import socket
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -32,11 +32,21 @@ def free_port(port: int, option: str) -> int:
 
 @contextmanager
 def running(
-    command: Sequence[object], stop: signal.Signals = signal.SIGTERM, **options: Any
+    command: Sequence[object],
+    log: Path | None = None,
+    stop: signal.Signals = signal.SIGTERM,
+    **options: Any,
 ) -> Iterator[subprocess.Popen[bytes]]:
     """A server that ends with the block, also when this process is told to end."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    server = subprocess.Popen(list(map(str, command)), stdin=subprocess.DEVNULL, **options)
+    with log.open("ab") if log else nullcontext() as output:
+        server = subprocess.Popen(
+            list(map(str, command)),
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            **options,
+        )
     try:
         yield server
     finally:

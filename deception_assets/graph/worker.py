@@ -1,4 +1,4 @@
-"""The Celery app of a worker: `celery -A deception_assets.graph.worker worker`.
+"""The Celery app of a worker: `celery -A deception_assets.graph.worker worker -P solo`.
 
 Celery never learns that a worker was killed with a task in hand, and its run would wait for ever.
 So each task leaves a mark in the data folder, and the living workers fail those of the dead.
@@ -23,8 +23,7 @@ PATROL_SECONDS = 3
 app.conf.update(
     broker_url=os.environ[BROKER],
     result_backend=os.environ[BROKER],
-    worker_concurrency=1,  # a step already uses every core, and up to 3 GB
-    worker_disable_prefetch=True,  # or a killed worker would take unmarked tasks with it
+    worker_prefetch_multiplier=1,  # or a killed worker would take unmarked tasks with it
 )
 _running = ExitStack()
 

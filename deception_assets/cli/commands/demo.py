@@ -42,7 +42,7 @@ def demo(
     for level, season in SEASONS:
         build_season(store, level, season, selected([]))
     for board in BOARDS:
-        show(board, season=2025)
+        show(board, season=2025, top=10)
     typer.echo(f"The report: {site_folder(store, 'mlb', 2025) / 'index.html'}")
     typer.echo(f"To try other commands on this league, set DECEPTION_DATA={store.root}")
     if not no_ui:

@@ -1,0 +1,34 @@
+"""Run the real command in a process of its own."""
+
+import os
+import subprocess
+import sys
+import time
+
+COMMAND = [sys.executable, "-c", "from deception_assets.cli.main import run; run()"]
+
+
+def start(root, *args, env=None, **options) -> subprocess.Popen:
+    return subprocess.Popen(
+        [*COMMAND, *map(str, args)],
+        env=os.environ | {"DECEPTION_DATA": str(root)} | (env or {}),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        **options,
+    )
+
+
+def finish(process, status=0) -> str:
+    output = process.communicate(timeout=900)[0]
+    assert process.returncode == status, output
+    assert "Traceback" not in output
+    return output
+
+
+def wait_for(condition, seconds=300, pause=0.05):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(pause)
+    return result
