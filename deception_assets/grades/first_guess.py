@@ -11,13 +11,14 @@ import numpy as np
 import polars as pl
 from sklearn.neural_network import MLPClassifier
 
+from deception_assets.pitches.forward import forward
+
 HIDDEN = (96, 48)
 SCHEDULE = ((4e-3, 5), (1e-3, 2), (2e-4, 1))  # learning rates, and the epochs at each
 BATCH = 512
 PENALTY = 0.04  # at `HALF_SEASON` pitches; fewer get more
 HALF_SEASON = 350_000
 FARTHEST = 5  # standard deviations, so that a tracking error can't run away
-BLOCK = 2048
 COUNTS = 12
 
 
@@ -69,16 +70,9 @@ def fit_network(seen: pl.DataFrame, answers: pl.DataFrame, seed: int) -> Network
 
 def guess(network: Network, seen: pl.DataFrame) -> pl.DataFrame:
     """The log odds of a whiff, and the runs that each outcome's chance and value add up to."""
-    odds = np.empty((seen.height, network.output.shape[1]))
-    inputs = _standard(seen, network.centre, network.scale)
-    for start in range(0, seen.height, BLOCK):
-        rows = inputs[start : start + BLOCK]
-        # Blocks are padded to one size: BLAS then does the same sums for a row wherever it falls.
-        signal = np.resize(rows, (BLOCK, rows.shape[1]))
-        for layer in (network.first, network.second):
-            signal = np.maximum(signal @ layer[:-1] + layer[-1], 0)
-        logits = signal @ network.output[:-1] + network.output[-1]
-        odds[start : start + BLOCK] = np.exp(logits[: len(rows)].clip(-50, 50), dtype=float)
+    layers = [(w[:-1], w[-1]) for w in (network.first, network.second, network.output)]
+    logits = forward(_standard(seen, network.centre, network.scale), layers)
+    odds = np.exp(logits.clip(-50, 50), dtype=float)
     return pl.DataFrame(
         {
             "whiff_guess": np.log(odds[:, 0] / odds[:, 1:].sum(1)),

@@ -6,6 +6,7 @@ scikit-learn's networks can't express. Boosted trees can, at several times the c
 
 import numpy as np
 
+from deception_assets.pitches.forward import forward
 from deception_assets.unpredictability.clues import UNIT, Clues
 
 HIDDEN = (64, 32)
@@ -13,7 +14,6 @@ EPOCHS = 5
 BATCH = 256  # pitches
 LEARNING_RATE = 0.006
 WEIGHT_DECAY = 0.15
-BLOCK = 3072  # rows
 
 Layers = list[np.ndarray]  # each hidden layer's weights and biases, then the output's weights
 
@@ -55,13 +55,9 @@ def rows_of(clues: Clues, pitches: np.ndarray) -> tuple[np.ndarray, np.ndarray, 
 
 
 def adjustments(weights: np.ndarray, clues: Clues, rows: np.ndarray) -> np.ndarray:
-    layers = unpack(weights, clues.inputs.shape[1])
-    # Blocks are padded to one size: BLAS then does the same sums for a row wherever it falls.
-    padded = np.resize(rows, -(-len(rows) // BLOCK) * BLOCK).reshape(-1, BLOCK)
-    found = np.zeros(padded.shape, np.float32)
-    for block, result in zip(padded, found, strict=True):
-        result[:] = _forward(layers, clues.inputs.take(block, axis=0))[0]
-    return found.ravel()[: len(rows)]
+    first, *rest = unpack(weights, clues.inputs.shape[1])
+    parts = [first / UNIT, *rest, np.zeros(1)]
+    return forward(clues.inputs.take(rows, axis=0), list(zip(parts[::2], parts[1::2], strict=True)))
 
 
 def gradient(weights: np.ndarray, clues: Clues, pitches: np.ndarray) -> np.ndarray:
