@@ -1,6 +1,5 @@
 """Fixtures for every test: no network, a throwaway data folder, and a small simulated league."""
 
-import os
 import shutil
 import socket
 import sys
@@ -8,9 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from filelock import FileLock
 
-from assets_tests.folders import build_all
+from assets_tests.folders import build_all, once
 from deception_assets.catalog.simulated import store_league
 from deception_assets.cli.main import run
 from deception_assets.sources.simulated import simulate
@@ -53,15 +51,13 @@ def league():
 @pytest.fixture(scope="session")
 def built_folder(request, tmp_path_factory) -> Path:
     """`league` with every artifact built. All workers share it, so never write to it."""
-    base = tmp_path_factory.getbasetemp()
-    root = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "built"
-    with FileLock(root.with_suffix(".lock")):
-        if not root.with_suffix(".done").exists():
-            for season in request.getfixturevalue("league").values():
-                store_league(Store(root), season)
-            build_all(Store(root))
-            root.with_suffix(".done").touch()
-    return root
+
+    def make(root):
+        for season in request.getfixturevalue("league").values():
+            store_league(Store(root), season)
+        build_all(Store(root))
+
+    return once(tmp_path_factory, "built", make)
 
 
 @pytest.fixture

@@ -1,10 +1,12 @@
 """Build and compare data folders, without Dagster."""
 
 import hashlib
+import os
 from functools import partial
 from pathlib import Path
 
 import polars as pl
+from filelock import FileLock
 
 from deception_assets import catalog
 from deception_assets.levels import LEVELS
@@ -24,6 +26,17 @@ def build_all(store: Store) -> list[Node]:
                 if node.table.partitioned == (season != LATEST) and plan().available(node):
                     built += ensure(plan, node)
     return built
+
+
+def once(tmp_path_factory, name, make) -> Path:
+    """A folder that `make` fills once for all of pytest's workers."""
+    base = tmp_path_factory.getbasetemp()
+    root = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name
+    with FileLock(root.with_suffix(".lock")):
+        if not root.with_suffix(".done").exists():
+            make(root)
+            root.with_suffix(".done").touch()
+    return root
 
 
 def contents(root: Path) -> dict[str, str]:

@@ -85,9 +85,9 @@ def update(requests: Sequence[Request], names: Sequence[str] = (), offline: bool
         )
     if unbuilt:
         raise typer.Exit(1)
-    plan = catalog.plan(requests[0].store, requests[0].level)
-    if any(plan.outdated(Node(a, s)) for a in catalog.artifacts() for s in plan.built(a)):
-        typer.echo("Other tables are stale. Run `deception refresh`.")
+    for plan in (catalog.plan(request.store, request.level) for request in requests[-1:]):
+        if any(plan.outdated(Node(a, s)) for a in catalog.artifacts() for s in plan.built(a)):
+            typer.echo("Other tables are stale. Run `deception refresh`.")
 
 
 def build_season(store: Store, level: Level, season: int, tables: Sequence[Table]) -> None:

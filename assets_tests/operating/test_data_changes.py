@@ -1,0 +1,118 @@
+"""New and revised data mark the scores stale, and the order of arrival leaves no trace."""
+
+import json
+import shutil
+
+import polars as pl
+import pytest
+
+from assets_tests.folders import build_all, contents
+from deception_assets import catalog
+from deception_assets.catalog.raw import raw_pitches
+from deception_assets.catalog.simulated import store_league
+from deception_assets.sources.simulated import simulate
+from deception_assets.store.folder import Store
+
+
+def stale(store):
+    return {str(node) for node in catalog.plan(store, "mlb").stale(catalog.artifacts())}
+
+
+def built_from_nothing(store, root):
+    built = [artifact.name for artifact in catalog.artifacts()]
+    shutil.copytree(store.root, root, ignore=shutil.ignore_patterns(*built, "site"))
+    build_all(Store(root))
+    return contents(root)
+
+
+def relabel(store, day):
+    rows = store.read("mlb", raw_pitches, day).collect()
+    rows = rows.with_columns(pl.col("pitch_type").replace("SL", "CU"))
+    assert store.put("mlb", raw_pitches, day, rows, **store.manifest("mlb", raw_pitches, day).notes)
+
+
+def test_dates_added_one_by_one_give_the_bytes_of_one_build(folder, built_folder, tmp_path):
+    store, raw = Store(), folder / "mlb/raw_pitches"
+    late = store.partitions("mlb", raw_pitches, "2025")[-2:]
+    for day in late:
+        (raw / day).rename(tmp_path / day)
+    build_all(store)
+    for day in late:
+        (tmp_path / day).rename(raw / day)
+        built = {str(node) for node in build_all(store)}
+        assert "pitch_scores/2025" in built
+        assert not [name for name in built if name.endswith("2024")]
+        assert not built & {"grade_models/2025", "league_model/2025", "standardization_params/2025"}
+    assert contents(folder) == contents(built_folder)
+
+
+def test_a_revised_date_is_rescored_from_that_date_on(tiny, tmp_path):
+    relabel(tiny, "2025-03-30")
+    assert {"pitch_scores/2025", "arsenals/2025", "leaderboard/latest"} <= stale(tiny)
+    assert not [name for name in stale(tiny) if name.endswith("2024")]
+    build_all(tiny)
+    assert contents(tiny.root) == built_from_nothing(tiny, tmp_path / "anew")
+
+
+def test_a_revised_calibration_date_marks_the_next_season_s_scale(folder):
+    relabel(Store(), "2024-04-30")
+    assert {"standardization_params/2025", "grade_models/2025"} <= stale(Store())
+
+
+def test_a_newly_stored_earlier_season_marks_what_looks_back(tiny):
+    store_league(tiny, simulate(2023, teams=2, dates=2))
+    assert {"pitch_scores/2024", "forecasts/2024", "forecasts/2025"} <= stale(tiny)
+    assert "season_pitches/2024" not in stale(tiny)
+
+
+def test_a_new_calibration_season_marks_the_scales_and_show_refuses(tiny, cli):
+    (tiny.root / "deception.toml").write_text("calibration_season = 2024")
+    assert {"standardization_params/2025", "pitcher_seasons/2025"} <= stale(tiny)
+    assert not stale(tiny) & {"pitcher_models/2025", "pitcher_seasons/2024"}
+    status, output = cli("show", "pitchers", "--season", 2025)
+    assert status == 1
+    assert "deception refresh" in output
+
+
+def test_staleness_outlives_dagster_s_history(tiny, cli):
+    (tiny.root / "mlb/tells/2025/manifest.json").unlink()
+    assert cli("refresh").status == 0
+    shutil.rmtree(tiny.root / "dagster")
+    assert cli("status").status == 0
+    relabel(tiny, "2025-03-30")
+    status, output = cli("status")
+    assert status == 1
+    assert "mlb/season_pitches 2025 is stale: its inputs changed (raw_pitches/2025)" in output
+
+
+@pytest.mark.parametrize("command", [["status"], ["verify"], ["season", 2025, "--offline"], ["ui"]])
+def test_a_folder_from_a_newer_version_is_refused(tiny, cli, command):
+    (tiny.root / "store.json").write_text(json.dumps({"format_version": 2}))
+    status, output = cli(*command)
+    assert status == 2
+    assert "newer Deception" in output
+
+
+def test_a_broken_schema_blocks_the_table_and_its_children(tiny, cli, monkeypatch):
+    from deception_assets.graph.instance import open_instance
+    from deception_assets.graph.partitions import key
+    from deception_assets.pitches import names
+
+    whole, roster = names.roster, catalog.find("roster")
+    monkeypatch.setattr(names, "roster", lambda *given: pl.concat([whole(*given)] * 2))
+    for name in ("roster", "tells"):
+        shutil.rmtree(tiny.root / "mlb" / name / "2025")
+    status, output = cli("season", 2025, "--offline", "--select", "tells")
+    assert status == 1
+    assert "mlb/roster/2025 was not written" in output
+    assert not list(tiny.root.glob("mlb/roster/2025*")) + list(tiny.root.glob("mlb/tells/2025*"))
+    with open_instance(tiny) as instance:
+        events = (entry.dagster_event for entry in instance.all_logs(instance.get_runs()[0].run_id))
+        checks = [
+            e.event_specific_data
+            for e in events
+            if e and e.event_type_value == "ASSET_CHECK_EVALUATION"
+        ]
+    assert [(c.asset_key, c.check_name, c.passed) for c in checks] == [
+        (key("mlb", roster), "schema", False)
+    ]
