@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, timedelta
 
 import polars as pl
 import pytest
@@ -101,6 +101,20 @@ def test_a_game_that_savant_lacks_fails_once_then_warns(mlb, raw):
     fetch(days=[FIRST])
     assert statuses(raw) == ["verified"]
     assert warnings(raw, "games_as_scheduled").is_empty()
+
+
+@pytest.mark.parametrize(("game_type", "failures"), [("R", 1), ("W", 2)])
+def test_an_empty_date_is_believed_only_if_others_like_it_have_pitches(
+    mlb, raw, game_type, failures
+):
+    mlb.listings = [listing(1, DAYS[1] + timedelta(30), game_type=game_type)]
+    mlb.rows = on(mlb.rows, FIRST)
+    for _ in range(failures):
+        with pytest.raises(DeceptionError, match="2024-04-28"):
+            fetch()
+    if failures == 1:
+        assert fetch() == []
+        assert warnings(raw, "games_as_scheduled")["missing_games"].to_list() == ["1"]
 
 
 def test_a_reply_at_the_row_cap_is_not_stored(mlb):

@@ -143,6 +143,14 @@ def test_thousands_excel_serials_and_joined_exports(read):
     ]
 
 
+def test_each_column_may_have_its_own_decimal_mark():
+    frame = pl.DataFrame({"a": ["1,5", "2,125"], "b": ["1.5", "2.125"], "c": ["2.125", "3"]})
+    schema = dict.fromkeys("ab", pl.Float64())
+    assert cast_columns(frame, schema, "it").rows() == [(1.5, 1.5), (2.125, 2.125)]
+    with pytest.raises(InputError, match=r"c '2\.125' may be"):
+        cast_columns(frame, schema | {"c": pl.Float64()}, "it")
+
+
 def test_other_programs_column_names(pitches, tmp_path):
     rows = pitches.head(30)
     names = {

@@ -76,30 +76,33 @@ def _numbers(columns: list[pl.Series], lines: pl.Series, source: object) -> dict
     numbers = {c.name: c.cast(pl.Float64, strict=False) for c in columns}
     if any(numbers[c.name].null_count() > c.null_count() for c in columns):
         texts = [_text(c) for c in columns if c.dtype == pl.String]
-        comma = _decimal_comma(texts, lines, source)
+        marks = {text.name: _decimal_mark(text) for text in texts}
+        used = set(filter(None, marks.values()))
         for text in texts:
-            numbers[text.name] = parsed = _spelled_numbers(text, comma)
+            # 1,234 and 1.234 say nothing, so the rest of the column decides, or else the table.
+            mark = marks[text.name] or (min(used) if len(used) == 1 else None)
+            doubtful = rf"^\D?\d+[,{'.' * bool(used)}]\d{{3}}$"
+            if not mark and (wrong := text.str.contains(doubtful)).any():
+                problem = "may be thousands or a decimal. Use decimal points and no separators"
+                refuse(source, lines, text, wrong, problem)
+            numbers[text.name] = parsed = _spelled_numbers(text, decimal_comma=mark == ",")
             if (wrong := parsed.is_null() & text.is_not_null()).any():
-                mark = " in a file with decimal commas" if comma else ""
-                refuse(source, lines, text, wrong, f"is not a number{mark}")
+                refuse(source, lines, text, wrong, "is not a number like the others")
     for values in numbers.values():
         if (wrong := values.is_infinite()).any():
             refuse(source, lines, values, wrong, "is not a number")
     return {name: values.fill_nan(None) for name, values in numbers.items()}
 
 
-def _decimal_comma(texts: list[pl.Series], lines: pl.Series, source: object) -> bool:
-    """Whether the table has decimal commas. 1,234 and 1.234 say nothing, so other values decide."""
+def _decimal_mark(text: pl.Series) -> str | None:
+    """The mark that most of the column's unmistakable decimals have."""
 
     def decimals(mark: str) -> int:
-        fraction = rf"{mark}(\d{{1,2}}|\d{{4,}})([eE].*| ?%)?$|(^\D?0?|\d{{4}}){mark}\d"
-        return sum(int(text.str.contains(fraction).sum()) for text in texts)
+        fraction = rf"[{mark}](\d{{1,2}}|\d{{4,}})([eE].*| ?%)?$|(^\D?0?|\d{{4}})[{mark}]\d"
+        return int(text.str.contains(fraction).sum())
 
-    commas, points = decimals(","), decimals(r"\.")
-    for text in texts if commas == points == 0 else ():
-        if (wrong := text.str.contains(r"^\D?\d+,\d{3}$")).any():
-            refuse(source, lines, text, wrong, "may be thousands or a decimal. Use decimal points")
-    return commas > points
+    counts = {mark: decimals(mark) for mark in ".,"}
+    return max(counts, key=counts.__getitem__) if any(counts.values()) else None
 
 
 def _spelled_numbers(text: pl.Series, decimal_comma: bool) -> pl.Series:

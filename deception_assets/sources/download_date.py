@@ -9,6 +9,7 @@ import polars as pl
 
 from deception_assets.pitches.completeness import whole_games
 from deception_assets.pitches.schema import PITCH_KEY
+from deception_assets.pitches.vocabulary import POSTSEASON
 from deception_assets.sources import savant
 from deception_assets.sources.http import BadReply, ServiceError
 from deception_assets.sources.raw_dates import (
@@ -39,6 +40,7 @@ class DateDownload:
     schedule: Mapping[int, Game] | None  # the season's, by game_pk; None if it couldn't be had
     elsewhere: Games  # stored under other dates
     expected: Games  # final by the schedule
+    recent: bool
     received: Games = frozenset()  # once stored: the whole games that came from Savant
     missing: Games = frozenset()  # once stored: games that Savant lacks, and wasn't known to lack
     _replies: list[pl.DataFrame] = field(default_factory=list)
@@ -52,9 +54,11 @@ class DateDownload:
                 raise
         reply = max(reversed(self._replies), key=len)
         if reply.is_empty():
-            if self.expected - self.elsewhere or self._stored_sizes():
+            absent = self.expected - self.elsewhere
+            if self._stored_sizes() or (absent and not self._may_be_untracked(absent)):
                 raise GamesMissing("Savant has no pitches for its games, or none yet")
-            return False
+            if not absent:
+                return False
         with self.raw.lock(self.day):
             return self._store(reply)
 
@@ -74,8 +78,17 @@ class DateDownload:
         if (lacking or self._shrunken(reply, whole)) and len(self._replies) < SHORT_REPLIES:
             raise BadReply("Savant's reply lacks games")
 
+    def _may_be_untracked(self, games: Games) -> bool:
+        """An empty reply is believed only for an old date, if the same search found other games."""
+        schedule = self.schedule or {}
+
+        def kinds(among: Games) -> set[bool]:
+            return {schedule[g].game_type in POSTSEASON for g in among if g in schedule}
+
+        return not self.recent and kinds(games) <= kinds(self.elsewhere)
+
     def _known_missing(self) -> Games:
-        return Games().union(*(c.missing for c in self.raw.coverage(self.day).values()))
+        return games_in(self.raw.coverage(self.day), "missing")
 
     def _stored_sizes(self) -> dict[int, int]:
         """The rows of each stored game that the reply should have too."""
@@ -88,7 +101,7 @@ class DateDownload:
     def _shrunken(self, reply: pl.DataFrame, whole: Games) -> Games:
         """Stored games that the reply has fewer rows of. A whole download still beats an import."""
         sizes = dict(reply["game_pk"].value_counts().iter_rows())
-        ours = Games().union(*(c.downloaded for c in self.raw.coverage(self.day).values()))
+        ours = games_in(self.raw.coverage(self.day), "downloaded")
         smaller = (game for game, n in self._stored_sizes().items() if sizes.get(game, 0) < n)
         return Games(smaller) - (whole - ours)
 
@@ -107,7 +120,9 @@ class DateDownload:
 
         whole, known = Games(whole_games(rows)), self._known_missing()
         types = self._judge(before, games_by_type(rows), whole, fresh_games)
-        self.missing = Games().union(*(c.missing for c in types.values())) - known
+        self.missing = games_in(types, "missing") - known
+        if still := known - whole:
+            log.warning(f"{self.day}: Savant still lacks games {listed(still)}.")
         self.received = fresh_games & whole
         self.raw.store.admit(simulated=False)
         return self.raw.put(self.day, rows, types)

@@ -186,8 +186,10 @@ class _SeasonDownload:
 
     def _download(self, day: date) -> Iterator[str]:
         game_types = (*COMPETITIVE, "S") if self._lost_spring(day) else self.game_types
-        expected = self._expected(day, game_types)
-        job = DateDownload(self.raw, day, game_types, self.schedule, self._elsewhere(day), expected)
+        expected, recent = self._expected(day, game_types), day >= self.until - WINDOW
+        job = DateDownload(
+            self.raw, day, game_types, self.schedule, self._elsewhere(day), expected, recent
+        )
         changed = job.run()
         self.stored[day] = self.raw.coverage(day)
         moved = self._settle_moves(day, job.received)

@@ -58,11 +58,11 @@ class PitchImport:
 
     def summary(self) -> str:
         counts, days = self._counts, sorted(self.files.games)
-        statuses = Counter(c.status for day in days for c in self.raw.coverage(day).values())
+        partial = sum(any(c.status == "partial" for c in self.raw.noted(d).values()) for d in days)
         label = self.raw.level + " (simulated)" * self.raw.store.simulated
         lines = [
-            f"{label}: read {counts['read']:,} pitches on {len(days)} dates, {days[0]} to "
-            f"{days[-1]}; added {counts['added']:,} and filled {counts['filled']:,} blanks."
+            f"{label}: read {counts['read']:,} pitches from {days[0]} to {days[-1]}; "
+            f"added {counts['added']:,} and filled {counts['filled']:,} blanks."
         ]
         if self._conflicts:
             columns = ", ".join(f"{name} {n:,}" for name, n in self._conflicts.most_common(5))
@@ -73,9 +73,9 @@ class PitchImport:
                 f"{counts['protected']:,} pitches are of downloaded games, which no import "
                 "changes. `deception season YEAR --refetch` downloads them again."
             )
-        if statuses["partial"]:
+        if partial:
             lines.append(
-                f"{statuses['partial']} dates are partial: they lack games or pitches. Outings "
+                f"Partial, lacking games or pitches: {partial} of their {len(days)} dates. Outings "
                 "that lack pitches are not scored, and `deception season YEAR` downloads the rest."
             )
         return "\n".join(lines)
@@ -89,7 +89,7 @@ class PitchImport:
             shared = games_in(types) & Games(rows["game_pk"].unique())
             self._conflicts["game_date"] += rows.filter(of_games(shared)).height
             self._example = self._example or f"games on {day} that are stored under {other}"
-            moving[other] = shared - _downloaded(types) if self.replace else Games()
+            moving[other] = shared - games_in(types, "downloaded") if self.replace else Games()
             if staying := shared - moving[other]:
                 if self._merge_date(other, rows.filter(of_games(staying)), league_wide=False):
                     yield other
@@ -110,7 +110,7 @@ class PitchImport:
         with self.raw.lock(day):
             before = self.raw.coverage(day)
             stored = rows = self.raw.rows(day).collect()
-            unprotected = new.filter(~of_games(_downloaded(before)))
+            unprotected = new.filter(~of_games(games_in(before, "downloaded")))
             self._counts["protected"] += new.height - unprotected.height
             for frame in (*carried, unprotected):
                 for layer in _layers(frame.with_columns(game_date=day)):
@@ -146,10 +146,6 @@ class PitchImport:
         rows = pl.DataFrame([merged(name) for name in SAVANT_SCHEMA])
         self._counts["filled"] += sum(old.null_count().row(0)) - sum(rows.null_count().row(0))
         return pl.concat([rows, added])
-
-
-def _downloaded(types: Day) -> Games:
-    return Games().union(*(coverage.downloaded for coverage in types.values()))
 
 
 def _layers(rows: pl.DataFrame) -> list[pl.DataFrame]:

@@ -66,7 +66,7 @@ def savant_rows(table: pl.DataFrame, source: object, drop_unplaced: bool = False
         if len(absent) > len(NEEDED) / 2:
             raise InputError(
                 f"{source} is not pitch-by-pitch data: it has no {', '.join(absent[:4])} columns. "
-                "On Savant's search page, download the data (the rightmost icon), not the results."
+                "From Savant's search, download the pitches and not the table of results."
             )
         raise InputError(f"{source} lacks the columns {', '.join(absent)}. Export every column.")
     upper = ("pitch_type", "stand", "p_throws", "type", "home_team", "away_team")

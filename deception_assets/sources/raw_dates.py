@@ -41,8 +41,8 @@ class Coverage:
 Day = dict[str, Coverage]  # by game type
 
 
-def games_in(day: Day) -> Games:
-    return Games().union(*(coverage.games for coverage in day.values()))
+def games_in(day: Day, which: Literal["games", "downloaded", "missing"] = "games") -> Games:
+    return Games().union(*(getattr(coverage, which) for coverage in day.values()))
 
 
 def games_by_type(rows: pl.DataFrame) -> dict[str, Games]:
