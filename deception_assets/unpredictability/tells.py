@@ -131,8 +131,9 @@ class Staff:
                 yield tell | {"rank": rank}
 
     def _distinct(self, own: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-        """One pitcher's strongest tell, then the strongest that stands once it is allowed for..."""
-        his = slice(*self.starts[own[0]["who"] :][:2])
+        """One pitcher's tells, each the strongest that stands once those before are allowed for."""
+        who = own[0]["who"]
+        his = slice(self.starts[who], self.starts[who + 1])
         chances, slot = self.chances[:, his], self.slot[his]
         cued = np.array([self.cues[t["kind"]][his] == self.cues[t["kind"]][t["row"]] for t in own])
         target, n, thrown, due = (
@@ -145,8 +146,6 @@ class Staff:
             best = np.where(standing, worth, -1).argmax()
             yield own[best]
             standing[best] = False
-            if not standing.any():
-                return
             group = self.count[his] * 2 + cued[best]
             chances = allow_for(chances, targets[best], slot == targets[best], group)
             due = (chances[targets, np.arange(len(slot))] * cued).sum(axis=1)
@@ -165,6 +164,7 @@ def _discoveries(counts: pl.DataFrame) -> pl.DataFrame:
         .sort("who", "p", maintain_order=True)
         .with_columns(q_value=step_up.over("who"))
         .filter(pl.col("q_value") <= FALSE_DISCOVERY_RATE)
+        # A later tell is tested again, at Bonferroni's level.
         .with_columns(cutoff=FALSE_DISCOVERY_RATE / pl.col("n_tests"))
     )
 
