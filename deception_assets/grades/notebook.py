@@ -8,7 +8,7 @@ from deception_assets.grades import rollups
 from deception_assets.grades.inputs import gradable
 from deception_assets.grades.models import fit_models, grade
 from deception_assets.pitches.names import roster
-from deception_assets.settings import Settings, make_settings
+from deception_assets.settings import Settings
 
 
 class Graded(NamedTuple):
@@ -21,7 +21,7 @@ def grade_pitches(
     pitches: pl.DataFrame, calibration: pl.DataFrame | None = None, settings: Settings | None = None
 ) -> Graded:
     """Grade a season of `clean_pitches` with models fitted on `calibration`, or else on itself."""
-    settings = settings or make_settings()
+    settings = settings or Settings.model_validate({})
     taught = pitches if calibration is None else calibration
     models = fit_models(taught.lazy(), settings.grade_params, settings.seed)
     rows = gradable(pitches.lazy(), models)
