@@ -87,7 +87,7 @@ table.on("draw", () => {
 });
 
 function applyFilters() {
-  const words = folded(inputs.search.value).split(/\s+/).filter(Boolean);
+  const words = folded(inputs.search.value).split(/[\s,]+/).filter(Boolean);
   // A search finds him at any sample size, unless the reader set a minimum.
   if (inputs.minimum && !minimumChosen) inputs.minimum.value = words.length ? 0 : DATA.minimum;
   const matching = rows.filter((row) =>
