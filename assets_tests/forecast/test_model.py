@@ -4,7 +4,6 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from assets_tests.forecast import league
-from deception_assets.forecast.boards import fallers, risers
 from deception_assets.forecast.features import GRADES
 from deception_assets.forecast.lines import combine_lines
 from deception_assets.forecast.model import forecast_season, forecast_seasons
@@ -85,14 +84,6 @@ def test_one_teams_table_is_judged_against_the_last_league():
 def test_lines_without_an_out_yet_are_forecast_from_earlier_seasons():
     opening = combine_lines(2020, league.official(2020).head(2).with_columns(outs=0))
     assert forecast_season(pl.concat([LINES, opening]), 2020)["era_forecast"].count() == 2
-
-
-def test_boards_lead_with_the_biggest_moves():
-    rows = forecast_season(LINES, 2019)
-    change = rows["era_forecast"] - rows["era"]
-    assert risers(rows, 3)["expected_change"].to_list() == sorted(change)[:-4:-1]
-    assert fallers(rows, 3)["expected_change"].to_list() == sorted(change)[:3]
-    assert set(risers(rows, min_ip=100)["role"]) == {"starter"}
 
 
 def test_the_study_recovers_a_planted_formula():

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from deception_assets.forecast.boards import QUALIFYING_SHARE
 from deception_assets.grades.terms import BOARD_PITCHES
 from deception_assets.pitches.schema import PITCH_KEY
 from deception_assets.report.fields import FIELDS
 from deception_assets.unpredictability.scales import SEASON_PITCHES
+
+# Of the leader's sample: about 50 innings in a full season, and still some in April.
+QUALIFYING_SHARE = 0.25
 
 
 @dataclass(frozen=True, eq=False)
