@@ -13,7 +13,7 @@ from deception_assets.catalog.lines import (
 )
 from deception_assets.catalog.pitches import season_pitches
 from deception_assets.catalog.shared_columns import PITCHER_ID, PITCHER_NAME
-from deception_assets.forecast.columns import COUNTS
+from deception_assets.forecast.columns import COUNTS, FRA_BASIS
 from deception_assets.forecast.lines import combine_lines
 from deception_assets.forecast.pairs import MEASURES, back_to_back
 from deception_assets.levels import Level
@@ -23,7 +23,6 @@ from deception_assets.store.declare import Check, Job, artifact, earlier, option
 from deception_assets.store.folder import Store
 
 BySeason = Mapping[int, pl.LazyFrame]
-FRA_BASIS = {"mlb": "MLB formula", "aaa": "MLB formula, untranslated to Triple-A"}
 
 
 def _number(name: str, doc: str) -> Column:

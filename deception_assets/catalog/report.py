@@ -3,7 +3,7 @@
 import polars as pl
 
 from deception_assets.catalog.forecast import forecasts, fra_study
-from deception_assets.catalog.grades import arsenals, best_pitches, outing_grades
+from deception_assets.catalog.grades import arsenals, best_pitches, grade_diagnostics, outing_grades
 from deception_assets.catalog.pitches import season_pitches
 from deception_assets.catalog.plus_scores import pitcher_seasons, scored_appearances
 from deception_assets.catalog.scouting import catchers, splits, tells
@@ -49,7 +49,7 @@ def leaderboard(job: Job, rows: Rows) -> pl.DataFrame:
 
 SHOWN = (
     pitcher_summaries, pitcher_seasons, scored_appearances, season_pitches, pitch_scores, arsenals,
-    outing_grades, best_pitches, tells, splits, catchers, validation,
+    outing_grades, best_pitches, grade_diagnostics, tells, splits, catchers, validation,
 )  # fmt: skip
 
 

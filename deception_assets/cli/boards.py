@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from deception_assets.cli.selection import Filters, Selection, check_day, describe
+from deception_assets.report.boards import DAILY
 from deception_assets.report.export import flat
 from deception_assets.report.fields import FIELDS, REASONS, Field, printable
 from deception_assets.store.staleness import Plan
@@ -34,7 +35,7 @@ def print_board(
     filters = _with_defaults(selection, filters or Filters())
     rows = board.rows(selection.matching(filters))
     unscored = pl.DataFrame()
-    if board.columns and selection.has("status"):
+    if board.scored_only:
         unscored = rows.filter(pl.col("status") != "evaluated").collect()
         rows = rows.filter(status="evaluated")
     rows = selection.ranked(rows, filters)
@@ -46,7 +47,7 @@ def print_board(
     about = describe(plan, selection.season, regular=not selection.has("game_date"))
     about = replace(about, dates=(filters.day, filters.day)) if filters.day else about
     console.print(_text(board.title, "bold"), _text(about.line), sep="\n")
-    for warning in about.warnings:
+    for warning in (*about.warnings, *board.caveats(selection.rows)):
         console.print(_text(warning, "bold yellow"))
     wanted = list(filters.columns) or _columns(selection, filters)
     fields = {n: _field(n, shown.schema[n], plain=not board.columns) for n in wanted}
@@ -66,7 +67,7 @@ def print_board(
 def _with_defaults(selection: Selection, filters: Filters) -> Filters:
     """A search looks at every date and sample size."""
     board, rows = selection.board, selection.board.rows(selection.rows)
-    if board.size and selection.has("game_date"):
+    if board is DAILY:
         if filters.day:
             check_day(rows, filters.day)
         elif not filters.name:
@@ -82,7 +83,7 @@ def _with_defaults(selection: Selection, filters: Filters) -> Filters:
 def _columns(selection: Selection, filters: Filters) -> list[str]:
     board = selection.board
     names = [n for n in board.names(wide=False) if selection.has(n)] or selection.stored
-    if board.size and selection.has("game_date") and not filters.day:
+    if board is DAILY and not filters.day:
         names = ["game_date", *names]
     if filters.sort and filters.sort not in names:
         names = [names[0], filters.sort, *names[1:]]
@@ -140,10 +141,9 @@ def _left_out(wanted: list[str], printed: list[str]) -> Iterator[str]:
 
 
 def _trust(rows: pl.DataFrame) -> Iterator[str]:
-    """How far the scores can be trusted at these sample sizes, or why there are none."""
+    """How far the scores can be trusted at these sample sizes."""
     if "deception_plus_reliability" not in rows.columns:
         return
-    yield from (f"Plus scores are blank. {note}" for note in rows["note"].drop_nulls().unique())
     rated = rows.drop_nulls("deception_plus_reliability").sort("n_pitches_test")
     if rated.height:
         middle = rated.row(rated.height // 2, named=True)

@@ -32,6 +32,7 @@ class Filters:
     hand: str | None = None
     team: str | None = None
     pitch_type: str | None = None
+    kind: str | None = None
     name: str | None = None
     min_pitches: int | None = None
     min_ip: float | None = None
@@ -48,7 +49,7 @@ class Selection:
         self.plan, self.name = plan, name
         self.board = find_board(name)
         self.table: Table = catalog.find(self.board.asset)
-        self.season = season or self._latest_season()
+        self.season = self._latest_season() if season is None else season
         check_season(plan.level, self.season)
         self.rows = plan.read(Node(self.table, self.season))
         self.stored = self.rows.collect_schema().names()
@@ -93,6 +94,7 @@ class Selection:
             ("--hand", filters.hand, ["p_throws"]),
             ("--team", filters.team, ["team"]),
             ("--pitch-type", filters.pitch_type, ["pitch_type", "pitch_class"]),
+            ("--kind", filters.kind, ["kind"]),
         ):
             if value:
                 codes = self.column(option, *columns).cast(pl.String).str.to_uppercase()

@@ -32,3 +32,6 @@ def shaped(frame: pl.DataFrame | None, schema: pl.Schema) -> pl.DataFrame:
         return pl.DataFrame(schema=schema)
     blanks = (pl.lit(None).alias(name) for name in schema if name not in frame.columns)
     return frame.with_columns(blanks).select(pl.col(n).cast(dtype) for n, dtype in schema.items())
+
+
+FRA_BASIS = {"mlb": "MLB formula", "aaa": "MLB formula, untranslated to Triple-A"}

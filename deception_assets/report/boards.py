@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
+from deception_assets.forecast.columns import FRA_BASIS
 from deception_assets.grades.terms import BOARD_PITCHES
 from deception_assets.pitches.schema import PITCH_KEY
 from deception_assets.report.fields import FIELDS
@@ -12,6 +13,8 @@ from deception_assets.unpredictability.scales import SEASON_PITCHES
 
 # Of the leader's sample: about 50 innings in a full season, and still some in April.
 QUALIFYING_SHARE = 0.25
+
+FROM_ONE_SEASON = "With no earlier season to learn from, forecasts fall back on FRA or a rival."
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,7 @@ class Board:
     size: str | None = None  # the column that a minimum applies to
     minimum: int | None = 0  # None for a share of the leader's
     where: pl.Expr | None = None
+    scored_only: bool = False  # the unscored are named below the board, with the reason
 
     def names(self, wide: bool) -> list[str]:
         return [n.rstrip("*") for n in self.columns.split() if wide or not n.endswith("*")]
@@ -47,6 +51,27 @@ class Board:
         descending = [falls(name) != self.reverse for name in self.sort]
         return rows.sort(self.sort, descending=descending, nulls_last=True, maintain_order=True)
 
+    def caveats(self, rows: pl.LazyFrame) -> list[str]:
+        """Why the board's scores are blank, if they are, and any limit of its forecasts."""
+
+        def distinct(name: str, *tests: pl.Expr) -> list[str]:
+            if not self.sort or name not in rows.collect_schema():
+                return []
+            values = rows.filter(True, *tests).select(pl.col(name).drop_nulls().unique().sort())
+            return values.collect().to_series().to_list()
+
+        blank = pl.col(self.sort[:1]).is_null().all()
+        formulas = distinct("method", pl.col("training_pairs") == 0)
+        return [
+            *(f"Plus scores are blank. {sentence(note)}" for note in distinct("note", blank)),
+            *([FROM_ONE_SEASON] if formulas else []),
+            *(f"FRA: {b}." for b in distinct("fra_basis") if b != FRA_BASIS["mlb"]),
+        ]
+
+
+def sentence(text: str) -> str:
+    return f"{text[0].upper()}{text[1:].rstrip('.')}."
+
 
 def falls(name: str) -> bool:
     """Whether a number sorts from high to low, which puts the best first."""
@@ -55,14 +80,15 @@ def falls(name: str) -> bool:
 
 WHO = "pitcher_name team p_throws* role"
 DECEPTION = "deception_plus deception_plus_low deception_plus_high deception_plus_reliability"
-GRADES = "stuff_plus location_plus pitching_plus run_value_plus"
+GRADE_COLUMNS = "pitching_plus stuff_plus location_plus run_value_plus"
 FORECAST = "era_forecast era_forecast_low era_forecast_high"
 
 _ARSENALS = Board(
     "arsenals",
     "Pitch grades",
     "Each pitcher's pitches, graded on the whiffs and runs that they deserve.",
-    f"pitcher_name team p_throws* role* pitch_type n_pitches usage* speed whiff_rate* {GRADES}",
+    f"pitcher_name team p_throws* role* pitch_type n_pitches {GRADE_COLUMNS} "
+    "usage* speed whiff_rate*",
     ["pitching_plus"],
     size="n_pitches",
     minimum=BOARD_PITCHES,
@@ -71,14 +97,14 @@ _FORECASTS = Board(
     "forecasts",
     "ERA forecasts",
     "Next season's ERA, beside this season's and its estimators.",
-    f"pitcher_name team* p_throws* role ip era k_bb_pct fip* xfip* siera fra {FORECAST}",
+    f"pitcher_name team* p_throws* role ip era {FORECAST} fra k_bb_pct fip* xfip* siera",
     ["era_forecast", "fra"],
     size="ip",
     minimum=None,
 )
 _MOVERS = replace(
     _FORECASTS,
-    columns=f"pitcher_name team* p_throws* role ip era fra {FORECAST} expected_change",
+    columns=f"pitcher_name team* p_throws* role ip era expected_change {FORECAST} fra",
     sort=["expected_change"],
 )
 
@@ -87,11 +113,11 @@ BOARDS = {
         "pitcher_summaries",
         "Leaderboard",
         "How hard he is to guess, how good his pitches are, and what comes next.",
-        "pitcher_name team p_throws* role* total_pitches deception_plus deception_plus_low* "
+        "pitcher_name team p_throws* role* n_pitches_test deception_plus deception_plus_low* "
         "deception_plus_high* surprise_plus* stuff_plus location_plus* pitching_plus "
         "run_value_plus* era fra* era_forecast",
         ["deception_plus", "unpredictability_ratio"],
-        size="total_pitches",
+        size="n_pitches_test",
         minimum=SEASON_PITCHES,
     ),
     "pitchers": Board(
@@ -102,6 +128,7 @@ BOARDS = {
         ["deception_plus", "unpredictability_ratio"],
         size="n_pitches_test",
         minimum=SEASON_PITCHES,
+        scored_only=True,
     ),
     "appearances": Board(
         "scored_appearances",
@@ -112,6 +139,7 @@ BOARDS = {
         ["surprise_plus", "normed_surprise"],
         size="n_pitches",
         minimum=15,
+        scored_only=True,
     ),
     "arsenals": _ARSENALS,
     "pitch_types": replace(
@@ -124,7 +152,7 @@ BOARDS = {
         "best_pitches",
         "Best pitches",
         "The season's best single pitches, each graded against others of its family.",
-        f"pitcher_name team* game_date pitch_type speed p_pitching* whiff* {GRADES}",
+        f"pitcher_name team* pitch_type {GRADE_COLUMNS} speed p_pitching* whiff* game_date",
         ["pitching_plus"],
         where=pl.struct(PITCH_KEY).is_first_distinct(),  # a pitch can lead on several grades
     ),
@@ -178,6 +206,9 @@ BOARDS = {
         columns="game_date pitcher_name pitch_class expected_class surp_model surp_base",
     ),
     "pitch_grades": Board(
-        "pitch_grades", "Graded pitches", columns=f"game_date pitcher_name pitch_type {GRADES}"
+        "pitch_grades",
+        "Graded pitches",
+        columns=f"game_date pitcher_name pitch_type {GRADE_COLUMNS}",
     ),
 }
+DAILY = BOARDS["appearances"]

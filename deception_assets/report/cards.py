@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from deception_assets.grades.terms import ALL, GRADES
-from deception_assets.report.boards import BOARDS, DECEPTION, FORECAST
+from deception_assets.report.boards import BOARDS, DECEPTION, FORECAST, GRADE_COLUMNS
 from deception_assets.report.fields import FIELDS
 from deception_assets.report.packing import pack_pitches
 from deception_assets.report.payload import payloads
@@ -20,12 +20,12 @@ RANKED = {
 }
 METRICS = [name for names in RANKED.values() for name in names]
 SEASON = (
-    f"total_pitches n_pitches_test status note ip {DECEPTION} {FORECAST} surprise_plus_low "
+    f"total_pitches n_pitches_test status ip {DECEPTION} {FORECAST} surprise_plus_low "
     "surprise_plus_high"
 )
 ARSENAL = (
-    "pitch_type", "n_thrown", "usage", "speed", "spin_rate", "vertical_break", "arm_side_break",
-    "whiff_rate", *GRADES.values(),
+    "pitch_type", "usage", *GRADE_COLUMNS.split(), "whiff_rate", "speed", "spin_rate",
+    "vertical_break", "arm_side_break", "n_thrown",
 )  # fmt: skip
 OUTING = (
     "game_date", "game_type", "status", "n_pitches", "n_new_pitches", "surprise_plus",
@@ -85,7 +85,7 @@ def percentiles(seasons: pl.DataFrame, overall: pl.DataFrame) -> pl.DataFrame:
 
     `overall` has the `ALL` rows of the arsenals, whose own percentiles stand where they exist.
     """
-    peers = seasons.filter(pl.col("total_pitches") >= peer_minimum(seasons.lazy()))
+    peers = seasons.filter(pl.col("n_pitches_test") >= peer_minimum(seasons.lazy()))
     stored = {grade: pl.col(f"{model}_percentile") for model, grade in GRADES.items()}
     ranks = {}
     for name in METRICS:

@@ -21,8 +21,8 @@ def check_target(path: Path) -> None:
         raise InputError(f"The output must be a file, and {path} is a folder.")
 
 
-def write_table(rows: pl.LazyFrame, path: Path, simulated: bool) -> None:
-    """Write all of `rows` or nothing, as the path's suffix says."""
+def write_table(rows: pl.LazyFrame, path: Path, simulated: bool) -> int:
+    """Write all of `rows` or nothing, as the path's suffix says, and return how many."""
     if simulated:
         rows = rows.with_columns(simulated=True)
     target = path.resolve()
@@ -34,6 +34,7 @@ def write_table(rows: pl.LazyFrame, path: Path, simulated: bool) -> None:
         else:
             rows.sink_parquet(draft)
         draft.replace(target)
+    return rows.select(pl.len()).collect().item()
 
 
 def flat(rows: pl.LazyFrame) -> pl.LazyFrame:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from deception_assets.report.about import About
-from deception_assets.report.boards import BOARDS
+from deception_assets.report.boards import DAILY
 from deception_assets.report.drawing import HIGH, INK, LOW, MUTED, png
 from deception_assets.report.fields import FIELDS, printable
 
@@ -21,7 +21,6 @@ LISTED = 5
 LONGEST_NAME = 24
 MARGIN, COLUMN, ROW, GAUGE = 48, 528, 76, 48  # pixels
 LINE = "#e4e8ef"
-BOARD = BOARDS["appearances"]
 
 
 def daily_graphics(appearances: pl.LazyFrame, day: date, about: About) -> dict[str, bytes]:
@@ -38,9 +37,9 @@ def daily_graphics(appearances: pl.LazyFrame, day: date, about: About) -> dict[s
 def extremes(appearances: pl.LazyFrame, day: date, role: str) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The hardest to guess and the easiest, each from the end inward. Nobody is in both."""
     rows = appearances.filter(
-        pl.col("n_pitches") >= BOARD.minimum, game_date=day, role=role, status="evaluated"
+        pl.col("n_pitches") >= DAILY.minimum, game_date=day, role=role, status="evaluated"
     )
-    ranked = BOARD.ranked(rows).collect()
+    ranked = DAILY.ranked(rows).collect()
     hardest = ranked.head(min(LISTED, (ranked.height + 1) // 2))
     return hardest, ranked[hardest.height :].reverse().head(LISTED)
 
@@ -97,6 +96,6 @@ def _draw(
                 box(middle, top + 47, 1, 12, MUTED)
             box(left, top + ROW - 5, COLUMN, 1, LINE)
 
-    write(MARGIN, 600, f"{field.label}: {field.about} {BOARD.minimum}+ pitches.", 11.5)
+    write(MARGIN, 600, f"{field.label}: {field.about} {DAILY.minimum}+ pitches.", 11.5)
     write(MARGIN, 624, f"{about.line}. {about.credit}", 10, color=MUTED)
     write(MARGIN, 650, " ".join(about.warnings), 10.5, color=HIGH, weight="bold")

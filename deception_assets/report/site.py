@@ -12,18 +12,17 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from deception_assets.pitches.vocabulary import REGULAR
 from deception_assets.report import cards, packing, trust
 from deception_assets.report.about import About
-from deception_assets.report.boards import BOARDS, Board
+from deception_assets.report.boards import BOARDS, DAILY, Board
 from deception_assets.report.export import FORMULA
 from deception_assets.report.fields import FIELDS
 from deception_assets.report.graphics import daily_graphics
 from deception_assets.report.payload import encode, payload, payloads
 
 HERE = Path(__file__).parent
-DAILY = "appearances"
 # The boards that have a page, each with its file and its name in the menu.
 PAGES = {
     "leaderboard": ("index.html", "Leaderboard"),
-    DAILY: ("daily.html", "Daily"),
+    "appearances": ("daily.html", "Daily"),
     "pitchers": ("unpredictability.html", "Unpredictability"),
     "tells": ("tells.html", "Tells"),
     "splits": ("splits.html", "Splits"),
@@ -35,7 +34,7 @@ PAGES = {
     "risers": ("risers.html", "Risers"),
 }
 TRUST = ("validation.html", "Can I trust it?")
-CHOICES = ("role", "p_throws", "team", "pitch_type")
+CHOICES = ("role", "p_throws", "team", "pitch_type", "kind")
 
 Tables = Mapping[str, pl.LazyFrame]
 
@@ -61,7 +60,7 @@ def _files(tables: Tables, about: About) -> Iterator[tuple[str, str | bytes]]:
         lstrip_blocks=True,
     )
     menu = [*(PAGES[name] for name in boards), TRUST]
-    templates.globals |= {"menu": menu, "about": season, "fields": FIELDS, "root": ""}
+    templates.globals |= {"menu": menu, "about": season, "fields": FIELDS, "root": "", "notes": []}
 
     def page(path: str, template: str, **values: Any) -> tuple[str, str]:
         return path, templates.get_template(template).render(path=path, **values)
@@ -70,19 +69,23 @@ def _files(tables: Tables, about: About) -> Iterator[tuple[str, str | bytes]]:
     yield from graphics.items()
     for name, board in boards.items():
         rows, daily = _board_rows(board, tables), {}
-        if name == DAILY:
+        if board is DAILY:
             for day, found in payloads(rows, "game_date", [str(day) for day in days]).items():
                 yield f"days/{day}.js", f"showDay({encode(day)},{encode(found)});\n"
             daily = {"graphics": graphics, "days": days, "about": replace(about, dates=_span(days))}
-        yield page(PAGES[name][0], "board.html", **_board_page(name, rows) | daily)
+        notes = board.caveats(tables[board.asset])
+        yield page(PAGES[name][0], "board.html", notes=notes, **_board_page(name, rows), **daily)
 
     pitchers, minimum = [], cards.peer_minimum(tables["pitcher_summaries"])
+    notes = BOARDS["leaderboard"].caveats(tables["pitcher_summaries"])
     for who, card in cards.cards(tables):
         pitchers.append(who["pitcher_id"])
         path = f"pitchers/{who['pitcher_id']}.html"
-        yield page(path, "card.html", root="../", who=who, minimum=minimum, data=encode(card))
+        yield page(
+            path, "card.html", root="../", who=who, minimum=minimum, notes=notes, data=encode(card)
+        )
 
-    findings = trust.findings(tables["validation"], tables.get("fra_study"), about.model)
+    findings = trust.findings(tables, about.model)
     yield page(TRUST[0], "validation.html", findings=findings)
     shared = {
         "fields": {name: asdict(field) for name, field in FIELDS.items()},
@@ -107,20 +110,13 @@ def _board_page(name: str, rows: pl.DataFrame) -> dict[str, Any]:
         "shown": names,
         "sort": board.sort[0],
         "reverse": board.reverse,
+        "scoredOnly": board.scored_only,
         "size": board.size,
         "minimum": board.default_minimum(rows.lazy()),
-        "table": payload(rows.clear() if name == DAILY else rows),
+        "table": payload(rows.clear() if board is DAILY else rows),
     }
-    values = {
-        n: rows[n].drop_nulls().unique().sort().to_list() for n in (*CHOICES, "note") if n in rows
-    }
-    notes = values.pop("note", []) if "deception_plus" in names else []
-    page = {
-        "board": board,
-        "names": names,
-        "choices": {n: values[n] for n in CHOICES if n in values},
-    }
-    return page | {"notes": notes, "data": encode(data), "graphics": [], "days": []}
+    choices = {n: rows[n].drop_nulls().unique().sort().to_list() for n in CHOICES if n in rows}
+    return {"board": board, "names": names, "choices": choices, "data": encode(data)}
 
 
 def _board_rows(board: Board, tables: Tables) -> pl.DataFrame:
@@ -129,7 +125,7 @@ def _board_rows(board: Board, tables: Tables) -> pl.DataFrame:
     if lacking := [name for name in names if name not in rows.collect_schema()]:
         details = tables["pitcher_summaries"].select("pitcher_id", *lacking)
         rows = rows.join(details, on="pitcher_id", how="left", maintain_order="left")
-    hidden = ("pitcher_id", "game_date", "status", "note")
+    hidden = ("pitcher_id", "game_date", "status", "kind")
     kept = dict.fromkeys([*(n for n in hidden if n in rows.collect_schema()), *names])
     return board.ranked(rows).select(*kept).collect()
 

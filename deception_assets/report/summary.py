@@ -5,7 +5,8 @@ import polars as pl
 GRADES = ("stuff_plus", "location_plus", "pitching_plus", "run_value_plus", "whiff_rate")
 LINE = (
     "ip", "era", "k_bb_pct", "avg_exit_velocity", "avg_launch_angle", "fip", "xfip", "siera",
-    "xera", "fra", "era_forecast", "era_forecast_low", "era_forecast_high",
+    "xera", "fra", "era_forecast", "era_forecast_low", "era_forecast_high", "method",
+    "training_pairs", "fra_basis",
 )  # fmt: skip
 
 

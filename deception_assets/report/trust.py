@@ -1,11 +1,12 @@
 """The validation table, as questions that a fan would ask and their answers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import polars as pl
 
+from deception_assets.grades.terms import GRADES
 from deception_assets.report.fields import FIELDS
 
 SCORES = ("deception_plus", "surprise_plus")
@@ -53,9 +54,9 @@ class Finding:
         return f"left:{left:.1%};width:{width:.1%}"
 
 
-def findings(validation: pl.LazyFrame, study: pl.LazyFrame | None, model: str) -> list[Finding]:
-    """`study` is the FRA study, which judges the estimators where last season is not stored."""
-    rows = validation.collect()
+def findings(tables: Mapping[str, pl.LazyFrame], model: str) -> list[Finding]:
+    """`tables` is by asset name. The FRA study stands in where last season is not stored."""
+    rows = tables["validation"].collect()
     own = rows.filter(model=model)
     return [
         _accuracy(own),
@@ -64,8 +65,9 @@ def findings(validation: pl.LazyFrame, study: pl.LazyFrame | None, model: str) -
         _one_outing(own),
         _nuisances(own),
         _results(own),
+        _whiffs(tables["grade_diagnostics"].collect()),
         _grades(rows),
-        _forecasts(rows, study),
+        _forecasts(rows, tables.get("fra_study")),
     ]
 
 
@@ -196,6 +198,23 @@ def _results(rows: pl.DataFrame) -> Finding:
             "any result, and a link is not a cause."
         )
     return Finding(question, answer, bars, CORRELATION, "{:+z.2f}", (-1, 1))
+
+
+def _whiffs(rows: pl.DataFrame) -> Finding:
+    question = "Do the pitch grades know a whiff when they see one?"
+    rows = rows.filter(metric="auc").sort("model", "pitch_group")
+    if rows.is_empty():
+        return Finding(question, TOO_LITTLE)
+    rows = rows.with_columns(subject=pl.col("model").replace(GRADES), low=None, high=None)
+    bars = _bars(
+        rows, lambda r: f"{_score(r)}, {r['pitch_group']}", lambda r: r["model"] == "pitching"
+    )
+    least, most = (end(bar.value for bar in bars if bar.ours) for end in (min, max))
+    answer = (
+        f"Given one pitch that was swung through and one that was not, Pitching+ prefers the whiff "
+        f"{least:.0%} to {most:.0%} of the time. A coin would manage 50%."
+    )
+    return Finding(question, answer, bars, "How often each grade picks the whiff.", "{:.0%}")
 
 
 def _grades(rows: pl.DataFrame) -> Finding:

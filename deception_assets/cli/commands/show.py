@@ -30,6 +30,7 @@ def show(
     hand: Annotated[Literal["L", "R"] | None, typer.Option(case_sensitive=False)] = None,
     team: Annotated[str | None, typer.Option(help="Savant's code, such as SEA.")] = None,
     pitch_type: Annotated[str | None, typer.Option(help="Savant's code, such as SL.")] = None,
+    kind: Annotated[str | None, typer.Option(help="Of split or tell, such as side.")] = None,
     name: Annotated[
         str | None, typer.Option("--name", "--search", help="Part of a name, accents ignored.")
     ] = None,
@@ -50,9 +51,20 @@ def show(
 
     day = date.date() if date else None
     season = season_of(season, day)
-    chosen = tuple(dict.fromkeys(columns.replace(",", " ").split()))
     filters = Filters(
-        day, role, hand, team, pitch_type, name, min_pitches, min_ip, sort, ascending, top, chosen
+        day=day,
+        role=role,
+        hand=hand,
+        team=team,
+        pitch_type=pitch_type,
+        kind=kind,
+        name=name,
+        min_pitches=min_pitches,
+        min_ip=min_ip,
+        sort=sort,
+        ascending=ascending,
+        top=top,
+        columns=tuple(dict.fromkeys(columns.replace(",", " ").split())),
     )
     plan = catalog.plan(Store(), level)
     if out is None:
@@ -61,5 +73,6 @@ def show(
         print_board(plan, table, season, filters)
     else:
         check_target(out)
-        write_table(Selection(plan, table, season).export(filters), out, plan.store.simulated)
-        typer.echo(f"Wrote {out}{' (simulated data)' * plan.store.simulated}.")
+        simulated = plan.store.simulated
+        count = write_table(Selection(plan, table, season).export(filters), out, simulated)
+        typer.echo(f"Wrote {count:,}{' simulated' * simulated} rows to {out}.")

@@ -3,7 +3,7 @@
 
 const form = document.getElementById("filters");
 const inputs = form.elements;
-const CHOICES = ["role", "p_throws", "team", "pitch_type"].filter((name) => inputs[name]);
+const CHOICES = ["role", "p_throws", "team", "pitch_type", "kind"].filter((name) => inputs[name]);
 const NAME = DATA.shown[0];
 const CARDS = new Set(SITE.pitchers);
 let rows = records(DATA.table);
@@ -36,9 +36,8 @@ function display(name) {
   const ends = axis(metric);
   return (row) =>
     h("span", { class: "ends" }, row[name] != null && [
-      h("small", {}, format(metric, row[name])),
       intervalBar(metric, row, ...ends),
-      h("small", {}, format(metric, row[`${metric}_high`])),
+      h("small", {}, range(metric, row)),
     ]);
 }
 
@@ -54,7 +53,8 @@ const shown = DATA.shown.filter((name) => !name.endsWith("_high"));
 const directions = (name) =>
   FIELDS[name].digits == null || FIELDS[name].better < 0 ? ["asc", "desc"] : ["desc", "asc"];
 
-const nothing = rows.length || inputs.day ? "Nobody matches these filters." : "Too little data is stored for this board.";
+const nothing =
+  rows.length || inputs.day ? "Nobody matches these filters." : "The stored data gives none.";
 const element = document.getElementById("board");
 element.append(h("thead", {}, h("tr", {}, shown.map((name) =>
   h("th", { title: FIELDS[name].about || null, "data-name": name },
@@ -63,12 +63,12 @@ element.append(h("thead", {}, h("tr", {}, shown.map((name) =>
 const table = new DataTable(element, {
   columns: shown.map((name) => {
     const draw = display(name);
-    const kind = name.endsWith("_low") ? "middle" : FIELDS[name].digits == null ? "text" : "number";
+    const kind = name.endsWith("_low") || FIELDS[name].digits == null ? "text" : "number";
     return {
       data: null,
       type: "blanks-last",
       className: `${kind} is-${name}`,
-      orderable: kind !== "middle",
+      orderable: !name.endsWith("_low"),
       orderSequence: directions(name),
       render: (_, purpose, row) => (purpose === "display" ? draw(row) : (row[name] ?? "")),
     };
@@ -94,8 +94,7 @@ function applyFilters() {
     CHOICES.every((name) => !inputs[name].value || row[name] === inputs[name].value) &&
     words.every((word) => folded(row[NAME]).includes(word)));
   const enough = (row) => !DATA.size || row[DATA.size] >= +inputs.minimum.value;
-  // An unscored pitcher stays on a board that has other numbers for him.
-  const listed = (row) => isScored(row) || DATA.name === "leaderboard";
+  const listed = (row) => isScored(row) || !DATA.scoredOnly;
   table.clear().rows.add(matching.filter((row) => listed(row) && enough(row))).draw();
   listUnscored(matching.filter((row) => !isScored(row)));
 }

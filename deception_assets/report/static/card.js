@@ -60,9 +60,10 @@ function headline() {
 }
 
 function percentileBars() {
-  const small = season.total_pitches < SITE.minimum;
+  const small = season.n_pitches_test < SITE.minimum;
   const bar = (name) => {
-    const rank = percentiles[name], color = `background:${shade((rank - 50) / 42, "#727d8d")}`;
+    const rank = percentiles[name], strength = (rank - 50) / 45;
+    const color = `background:${shade(strength, "#cdd3dd")};color:${Math.abs(strength) > 0.7 ? "#fff" : "inherit"}`;
     return h("div", { class: "percentile", "data-name": name },
       h("span", {}, FIELDS[name].label),
       h("span", { class: small ? "track faint" : "track" }, rank != null && [
@@ -77,7 +78,6 @@ function percentileBars() {
     !season.status && empty("He did not pitch in the regular season."),
     small && h("p", { class: "warning" }, "A small sample: read these loosely."),
     unscored && h("p", { class: "warning" }, `No Deception+: ${format("status", season.status)}.`),
-    season.note && h("p", { class: "warning" }, season.note),
     Object.entries(SITE.ranked).map(([title, names]) => {
       const known = names.filter((name) => season[name] != null);
       return known.length > 0 && [h("h3", {}, title), known.map(bar)];
@@ -87,7 +87,9 @@ function percentileBars() {
 function tells() {
   const found = records(DATA.tells);
   fill("tells", found.length
-    ? h("ol", {}, found.map((row) => h("li", {}, sentence(row.tell))))
+    ? h("ol", {}, found.map((row) => h("li", {}, sentence(row.tell),
+        ["rate", "expected_rate"].map((name) => h("span", { class: `tell ${name}` },
+          h("small", {}, FIELDS[name].label), h("span", {}, h("i", { style: `width:${percent(row[name])}` })))))))
     : empty("None stands out from chance."));
 }
 
@@ -158,7 +160,7 @@ function splits() {
   const ends = rows.flatMap((row) => [row.deception_plus_low ?? 100, row.deception_plus_high ?? 100]);
   fill("splits", !rows.length && empty("Too few scored pitches."), rows.map((row) =>
     h("div", { class: "split" },
-      h("span", {}, row.split, h("small", {}, `${format("n_pitches_test", row.n_pitches_test)} pitches`)),
+      h("span", {}, sentence(row.split), h("small", {}, `${format("n_pitches_test", row.n_pitches_test)} pitches`)),
       intervalBar("deception_plus", row, Math.min(95, ...ends), Math.max(105, ...ends)),
       cell("deception_plus", row.deception_plus))));
 }

@@ -57,7 +57,7 @@ const shade = (strength, neutral, most = 100) =>
 function cell(name, value) {
   const { spread } = FIELDS[name];
   if (name === "pitch_type" && value !== "ALL")
-    return h("span", {}, chip(value), " ", format(name, value));
+    return h("span", {}, chip(value), h("span", { class: "word" }, ` ${format(name, value)}`));
   if (!spread || value == null) return h("span", {}, format(name, value));
   const style = `background:${shade((value - 100) / (2.5 * spread), "#f3f5f8", 58)}`;
   return h("span", { class: "score", style }, format(name, value));
@@ -68,8 +68,9 @@ function intervalBar(name, row, low, high) {
   if (row[`${name}_low`] == null) return h("span", {}, "–");
   const at = (x) => clamp((x - low) / (high - low), 0, 1);
   const [from, to] = [at(row[`${name}_low`]), at(row[`${name}_high`])];
+  const usual = FIELDS[name].spread ? 100 : FIELDS[name].style === "signed" ? 0 : null;
   return h("span", { class: "interval", title: range(name, row) },
-    FIELDS[name].spread && h("u", { style: `left:${percent(at(100))}` }),
+    usual != null && h("u", { style: `left:${percent(at(usual))}` }),
     h("i", { style: `left:${percent(from)};width:${percent(to - from)}` }),
     h("b", { style: `left:${percent(at(row[name]))}` }));
 }

@@ -1,0 +1,155 @@
+import io
+import json
+import re
+import shutil
+from dataclasses import replace
+from datetime import date
+
+import polars as pl
+import pytest
+from matplotlib import rc_context
+from matplotlib.image import imread
+
+from assets_tests.report.conftest import SEASON, read
+from deception_assets import catalog
+from deception_assets.cli.selection import describe
+from deception_assets.errors import InputError
+from deception_assets.pitches.names import daily_teams
+from deception_assets.report import cards, graphics, trust
+from deception_assets.report.publish import RECORD, update
+from deception_assets.report.site import build_site
+from deception_assets.store.folder import Store
+from deception_assets.store.staleness import LATEST, Node
+
+
+def inputs(root):
+    plan = catalog.plan(Store(root), "mlb")
+    parents = plan.parents(Node(catalog.find("report"), SEASON))
+    return {node.table.name: plan.read(node) for node in parents}, describe(plan, SEASON)
+
+
+def files(folder):
+    paths = (path for path in folder.rglob("*") if path.is_file() and path.name != RECORD)
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def test_the_site_is_the_same_bytes_whatever_the_users_plot_style(named_folder):
+    with rc_context({"font.family": "serif", "figure.facecolor": "red"}):
+        again = build_site(*inputs(named_folder))
+    assert again.sort("path").equals(read(named_folder, "report"))
+
+
+def test_every_page_states_its_origin_and_links_only_inside_the_site(sparse_folder):
+    site = dict(read(sparse_folder, "report").iter_rows())
+    for path in (path for path in site if path.endswith(".html")):
+        page = site[path].decode()
+        for words in ("MLB 2025 · 2025-03-28 to 2025-04-08", "pooled model", "calibrated on 2025"):
+            assert words in page
+        assert "SIMULATED" in page and "Provisional" in page
+        for link in re.findall(r'(?:href|src)="([^"]*)"', page):
+            assert link.removeprefix("../") in site
+
+
+def test_a_season_without_outings_or_lines_still_has_a_site(sparse_folder):
+    tables, about = inputs(sparse_folder)
+    empty = {name: rows.clear() for name, rows in tables.items() if "forecasts" not in name}
+    paths = build_site(empty, replace(about, dates=None))["path"].to_list()
+    assert "index.html" in paths and "forecasts.html" not in paths
+
+
+def test_a_postseason_only_pitcher_has_a_card(sparse_folder):
+    tables, _ = inputs(sparse_folder)
+    everyone = read(sparse_folder, "roster")["pitcher_id"].to_list()
+    tables["pitcher_summaries"] = tables["pitcher_summaries"].slice(1)
+    assert [who["pitcher_id"] for who, _ in cards.cards(tables)] == everyone
+
+
+def test_percentiles_count_those_he_beats(named_folder):
+    seasons = read(named_folder, "pitcher_summaries")
+    found = cards.percentiles(seasons, read(named_folder, "arsenals").filter(pitch_type="ALL"))
+    peers = seasons.filter(pl.col("n_pitches_test") >= 200)["era"].to_list()
+    for era, rank in zip(seasons["era"], found["era"], strict=True):
+        beaten = sum((other > era) + (other == era) / 2 for other in peers)
+        assert rank == pytest.approx(100 * beaten / len(peers), abs=0.5001)
+
+
+def test_a_traded_pitcher_keeps_each_days_team():
+    pitches = pl.LazyFrame(
+        {"game_date": [date(2025, 7, 1), date(2025, 8, 1)], "inning_topbot": ["Top", "Bot"]}
+    ).with_columns(pitcher=1, pitch_number=1, home_team=pl.lit("DET"), away_team=pl.lit("LAD"))
+    assert daily_teams(pitches).sort("game_date")["team_that_day"].to_list() == ["DET", "LAD"]
+
+
+def test_graphics_rank_the_days_qualified_pitchers_from_both_ends(named_folder):
+    rows = read(named_folder, "scored_appearances")
+    day = rows["game_date"].max()
+    today = rows.filter(pl.col("n_pitches") >= 15, game_date=day, role="reliever")
+    hardest, easiest = graphics.extremes(rows.lazy(), day, "reliever")
+    ranked = sorted(today["surprise_plus"].drop_nulls())
+    assert easiest["surprise_plus"].to_list() == ranked[: min(5, len(ranked) // 2)] != []
+    assert hardest["surprise_plus"].to_list() == ranked[easiest.height :][::-1][:5]
+
+
+def test_validation_answers_follow_the_figures(named_folder):
+    tables, _ = inputs(named_folder)
+    gain = pl.when(measure="model_gain").then(-0.05).otherwise("value")
+    worse = tables["validation"].with_columns(value=gain, low=gain - 0.01)
+    answer = trust.findings(tables | {"validation": worse}, "pooled")[0].answer
+    assert answer.startswith("No.") and "5.0% more surprised" in answer
+
+
+def test_previews_are_small_pictures(named_folder):
+    for name in ("pitcher_seasons", "scored_appearances", "arsenals", "forecasts", "leaderboard"):
+        rows = read(named_folder, name, LATEST if name == "leaderboard" else SEASON).lazy()
+        picture = catalog.find(name).plot(rows)
+        assert len(picture) < 30_000 and imread(io.BytesIO(picture)).std() > 0
+        assert catalog.find(name).plot(rows.clear()) is None
+
+
+def test_report_writes_the_site_and_a_dates_graphics(cli, named, tmp_path):
+    busy = read(named, "scored_appearances").filter(pl.col("pitcher_name").str.contains("bold"))
+    day, out = busy["game_date"][0], tmp_path / "site"
+    assert cli("report", "--season", SEASON, "--out", out, "--date", day).status == 0
+    status, output = cli("report", "--season", SEASON, "--out", out)
+    assert status == 0 and (out / "index.html").as_uri() in output
+    written = files(out)
+    for role in ("starters", "relievers"):
+        picture = imread(io.BytesIO(written.pop(f"graphics/{day}-{role}.png")))
+        assert picture.shape[:2] == (675, 1200)
+    assert written == dict(read(named, "report").iter_rows())
+
+
+def test_report_builds_itself_if_only_it_is_missing(cli, sparse_folder, tmp_path):
+    root = shutil.copytree(sparse_folder, tmp_path / "data")
+    shutil.rmtree(root / "mlb" / "report")
+    assert cli("report", "--season", SEASON, "--out", root / "mlb" / "roster").status == 2
+    assert cli("report", "--season", SEASON, "--out", tmp_path / "site").status == 0
+    assert files(tmp_path / "site") == dict(read(sparse_folder, "report").iter_rows())
+
+
+def test_a_new_site_replaces_only_its_own_files(tmp_path):
+    (tmp_path / "notes.txt").write_bytes(b"mine")
+    update({"index.html": b"1", "pitchers/1.html": b"1", "pitchers/2.html": b"2"}, tmp_path)
+    (tmp_path / "pitchers/2.html").write_bytes(b"edited")
+    update({"index.html": b"2"}, tmp_path)
+    assert files(tmp_path) == {
+        "notes.txt": b"mine",
+        "index.html": b"2",
+        "pitchers/2.html": b"edited",
+    }
+
+
+def test_someone_elses_file_in_the_way_stops_everything(tmp_path):
+    (tmp_path / "index.html").write_bytes(b"mine")
+    with pytest.raises(InputError, match=r"index\.html was not written by"):
+        update({"daily.html": b"1", "index.html": b"1"}, tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["index.html"]
+
+
+def test_a_record_cannot_name_files_outside_the_site(tmp_path):
+    update({"index.html": b"1"}, tmp_path / "site")
+    (tmp_path / "outside").write_bytes(b"1")
+    record = json.loads((tmp_path / "site" / RECORD).read_text())
+    (tmp_path / "site" / RECORD).write_text(json.dumps({"../outside": record["index.html"]}))
+    update({"index.html": b"1"}, tmp_path / "site")
+    assert (tmp_path / "outside").exists()
