@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from deception_assets.errors import InputError
 from deception_assets.levels import Level
@@ -28,6 +28,17 @@ POOLED_FEATURES = (
 )  # fmt: skip
 REFERENCE_FEATURES = ("count", "outs", "is_risp", "stand", "last_pitch_type")
 
+GradeModel = Literal["stuff", "location", "pitching", "run_value"]
+# The least and the most of each key of `grade_params`. Whole limits ask for a whole number.
+TREE_LIMITS: dict[str, tuple[float, float]] = {
+    "rounds": (1, 2000),
+    "max_depth": (1, 12),
+    "eta": (0.001, 1.0),
+    "min_child_weight": (0.0, 1e6),
+    "colsample_bynode": (0.05, 1.0),
+    "reg_lambda": (0.0, 1e6),
+}
+
 
 class Settings(BaseModel):
     """Everything that changes a result. docs/settings.md explains each key."""
@@ -42,8 +53,22 @@ class Settings(BaseModel):
     baseline_keys: tuple[Feature, ...] = ("count", "stand")
     baseline_alpha: float = Field(gt=0)
     calibration_season: dict[Level, int] = {}
-    grade_params: dict[str, dict[str, int | float]] = {}
+    grade_params: dict[GradeModel, dict[str, int | float]] = {}
     seed: int = Field(default=0, ge=0)
+
+    @field_validator("grade_params")
+    @classmethod
+    def _trees_within_limits(cls, given: dict[str, dict[str, float]]) -> dict[str, Any]:
+        for model, params in given.items():
+            for key, value in params.items():
+                if key not in TREE_LIMITS:
+                    raise ValueError(f"{model}.{key} is not one of {', '.join(TREE_LIMITS)}")
+                low, high = TREE_LIMITS[key]
+                whole = isinstance(low, int)
+                if not low <= value <= high or (whole and not isinstance(value, int)):
+                    kind = "a whole number" if whole else "a number"
+                    raise ValueError(f"{model}.{key} must be {kind} from {low:g} to {high:g}")
+        return given
 
     @model_validator(mode="before")
     @classmethod

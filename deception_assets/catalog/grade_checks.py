@@ -13,9 +13,10 @@ def _unfitted(models: pl.LazyFrame, *_: object) -> pl.DataFrame:
     return groups.join(models, on="pitch_group", how="anti").collect()
 
 
-def _untracked_games(ungraded: pl.LazyFrame, *_: object) -> pl.DataFrame:
-    games = ungraded.filter(reason=terms.NO_TRACKING).group_by("game_date", "game_pk")
-    return games.len("pitches").filter(pl.col("pitches") >= 100).sort("game_pk").collect()
+def _untracked_dates(ungraded: pl.LazyFrame, *_: object) -> pl.DataFrame:
+    """One game at a neutral site is usual, and has about 300."""
+    dates = ungraded.filter(reason=terms.NO_TRACKING).group_by("game_date").len("pitches")
+    return dates.filter(pl.col("pitches") >= 500).sort("game_date").collect()
 
 
 def _side_by_side(figures: pl.LazyFrame, *metrics: str) -> pl.LazyFrame:
@@ -37,7 +38,7 @@ def _rates_off(figures: pl.LazyFrame, *_: object) -> pl.DataFrame:
 
 
 FITTED = Check("every_group_fitted", "Each pitch group has enough calibration data.", _unfitted)
-TRACKED = Check("games_tracked", "No game has 100 pitches without tracking.", _untracked_games)
+TRACKED = Check("dates_tracked", "No date has 500 pitches without tracking.", _untracked_dates)
 NEAR_100 = Check("scale_near_100", "Each group's grades are near 100 ± 15.", _scales_off)
 CALIBRATED = Check(
     "whiff_rate_as_predicted",

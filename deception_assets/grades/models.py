@@ -41,9 +41,7 @@ MODELS = pl.Schema(
 )
 
 
-def fit_models(
-    pitches: pl.LazyFrame, overrides: Mapping[str, trees.Params], seed: int
-) -> pl.DataFrame:
+def fit_models(pitches: pl.LazyFrame, overrides: trees.Overrides, seed: int) -> pl.DataFrame:
     """A row for each group, model and fold; none for a group with too little data."""
     rows = training_rows(pitches)
     if rows.is_empty():
@@ -68,7 +66,7 @@ def fit_models(
 
 
 def _fit_fold(
-    rows: pl.DataFrame, fold: int, overrides: Mapping[str, trees.Params], seed: int
+    rows: pl.DataFrame, fold: int, overrides: trees.Overrides, seed: int
 ) -> tuple[list[dict[str, Any]], pl.DataFrame]:
     """One fold's rows of the table, and its predictions for the pitchers that it left out."""
     taught = rows.filter(fold != FOLD)

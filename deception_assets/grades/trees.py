@@ -1,6 +1,7 @@
 """The boosted trees behind each grade, for one pitch group."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -9,6 +10,7 @@ import xgboost as xgb
 from deception_assets.grades import features, terms
 
 Params = Mapping[str, float]
+Overrides = Mapping[Any, Params]  # by model
 
 FEATURES = {
     "stuff": features.STUFF,
@@ -31,7 +33,7 @@ LOCATION_SHARE = 0.5
 FULL_GROUP = 50_000  # pitches; a smaller group gets fewer trees and smaller leaves
 
 
-def settings_of(model: str, overrides: Mapping[str, Params]) -> dict[str, float]:
+def settings_of(model: str, overrides: Overrides) -> dict[str, float]:
     return {**SHARED, **DEFAULTS[model], **overrides.get(model, {})}
 
 

@@ -10,6 +10,7 @@ RATES = ("whiff_rate", "p_stuff", "p_pitching")
 # The pitches at which each term gets half its weight: the third's is chosen from these.
 COMMAND_PITCHES = 150
 RESULT_PITCHES = (200, 400, 800, 1600, 3200)
+HALF_LIFE = 90  # days: how he pitched in September says more about next year than April does
 FEWEST_PITCHES = 100  # on each side of a pair that the blend learns from
 FEWEST_PAIRS = 15
 RIDGE = 5e-4  # pulls each weight toward 1 about as hard as five pitchers would
@@ -47,18 +48,23 @@ def _halves(outings: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 
 def _totals(outings: pl.DataFrame) -> pl.DataFrame:
-    """Each pitcher's rates, beside the league's whiff rate and its mean predictions."""
-    n = pl.col("n_pitches")
-    rates = {name: exact.total(n * pl.col(name)) / n.sum() for name in RATES}
+    """Each pitcher's rates, and how far above the league's they have lately been."""
+    n, day = pl.col("n_pitches"), pl.col("game_date")
+    lately = n * 0.5 ** ((day.max() - day).dt.total_days() / HALF_LIFE)
+
+    def mean(name: str, weight: pl.Expr) -> pl.Expr:
+        return exact.total(weight * pl.col(name)) / exact.total(weight)
+
     return (
-        outings.group_by("pitcher_id")
-        .agg(n.sum(), **rates)
-        .sort("pitcher_id")
-        .with_columns(
-            league=rates["whiff_rate"],
-            league_stuff=rates["p_stuff"],
-            league_pitching=rates["p_pitching"],
+        outings.with_columns((pl.col(r) - mean(r, n)).alias(f"{r}_above") for r in RATES)
+        .group_by("pitcher_id")
+        .agg(
+            n.sum(),
+            *(mean(r, n).alias(r) for r in RATES),
+            *(mean(f"{r}_above", lately).alias(f"{r}_above") for r in RATES),
         )
+        .with_columns(league=mean("whiff_rate", n))
+        .sort("pitcher_id")
     )
 
 
@@ -76,9 +82,7 @@ def _terms(pitchers: pl.DataFrame, halfway: int) -> np.ndarray:
     The last two are trusted more as pitches add up, so a blend learnt on halves suits seasons.
     """
     n = pl.col("n_pitches")
-    stuff = pl.col("p_stuff") - pl.col("league_stuff")
-    pitching = pl.col("p_pitching") - pl.col("league_pitching")
-    observed = pl.col("whiff_rate") - pl.col("league")
+    observed, stuff, pitching = (pl.col(f"{rate}_above") for rate in RATES)
     return pitchers.select(
         stuff=stuff,
         command=(pitching - stuff) * n / (n + COMMAND_PITCHES),

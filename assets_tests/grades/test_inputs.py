@@ -1,0 +1,141 @@
+from datetime import date
+
+import polars as pl
+import pytest
+from scipy.optimize import brentq
+
+from deception_assets.grades import terms
+from deception_assets.grades.inputs import model_inputs
+from deception_assets.grades.run_values import OUTCOMES, run_values
+from deception_assets.pitches.clean import KEPT
+from deception_assets.pitches.plate import plate_location
+
+PITCH = {
+    "game_date": date(2024, 5, 1), "game_pk": 1, "pitch_number": 1, "game_type": "R",
+    "pitcher": 1, "batter": 9, "p_throws": "R", "stand": "R", "balls": 0, "strikes": 0,
+    "description": "ball", "pitch_type": "FF", "release_speed": 95.0, "pfx_x": -0.5, "pfx_z": 1.5,
+    "plate_x": 0.25, "plate_z": 2.0, "incomplete": False,
+}  # fmt: skip
+FLIGHT = {
+    "release_pos_x": -2.0, "release_pos_y": 54.0, "release_pos_z": 6.0, "vx0": 6.0, "vy0": -130.0,
+    "vz0": -5.0, "ax": -9.0, "ay": 28.0, "az": -20.0,
+}  # fmt: skip
+NEXT_DAY = date(2024, 5, 2)
+
+
+def pitches(*changes):
+    rows = [PITCH | {"at_bat_number": i} | change for i, change in enumerate(changes, 1)]
+    return pl.LazyFrame(rows, {**KEPT, "incomplete": pl.Boolean})
+
+
+def test_the_plate_location_is_where_the_path_meets_the_front_of_the_plate():
+    def when(y):
+        return brentq(lambda t: 50 - 130 * t + 14 * t * t - y, -1, 1)
+
+    start, end = when(54), when(17 / 12)
+    x = -2 + 6 * (end - start) - 4.5 * (end**2 - start**2)
+    z = 6 - 5 * (end - start) - 10 * (end**2 - start**2)
+    found = pitches(FLIGHT).select(**plate_location()).collect()
+    assert found.row(0) == pytest.approx((x, z), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "change", [{}, FLIGHT | {"vy0": 0.0}, FLIGHT | {"game_date": date(2016, 5, 1)}]
+)
+def test_savants_location_stands_without_a_usable_path(change):
+    assert pitches(change).select(**plate_location()).collect().row(0) == (0.25, 2.0)
+
+
+def test_the_plane_agrees_with_savants_in_2024(shared):
+    real = pl.scan_parquet(shared / "data/pitches/mlb-2024-03.parquet")
+    real = real.with_columns(pl.col("game_date").cast(pl.Date))
+    gaps = real.select((new - pl.col(name)).abs() for name, new in plate_location().items())
+    assert max(gaps.quantile(0.99).collect().row(0)) < 0.011  # Savant rounds to 0.01 ft
+
+
+def test_gaps_are_from_his_main_fastball_so_far():
+    change = {"pitch_type": "CH", "release_speed": 85.0}
+    sinker = {"pitch_type": "SI", "release_speed": 90.0, "game_date": NEXT_DAY}
+    rows = pitches(
+        {"game_type": "S", "release_speed": 80.0, "game_date": date(2024, 3, 1)},
+        change,
+        {},
+        {"release_speed": 97.0},
+        *[sinker] * 3,
+        change | {"game_date": NEXT_DAY},
+    )
+    assert model_inputs(rows).filter(pitch_type="CH")["speed_gap"].to_list() == [-11, -5]
+
+
+def test_a_cutter_stands_in_for_a_fastball_and_a_switch_pitcher_has_one_for_each_arm():
+    slider = {"pitch_type": "SL", "release_speed": 80.0}
+    left = {"p_throws": "L", "pfx_x": 0.5}
+    rows = pitches(
+        {},
+        slider,
+        left | {"pitch_type": "FC", "release_speed": 86.0},
+        left | slider,
+        slider | {"pitcher": 2},
+    )
+    found = model_inputs(rows).filter(pitch_type="SL")
+    assert found["speed_gap"].to_list() == [-15, -6, None]
+    assert found["arm_side_break"].to_list() == [6, 6, 6]
+    assert found["reason"].null_count() == 3
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"pfx_z": None}, terms.NO_TRACKING),
+        ({"release_speed": float("inf")}, terms.NO_TRACKING),
+        ({"release_speed": 0.0}, terms.NO_TRACKING),
+        ({"plate_z": None}, terms.NO_TRACKING),
+        ({"pitch_type": "KN"}, terms.OTHER_TYPE),
+        ({"pitch_type": None}, terms.OTHER_TYPE),
+        ({"pitch_type": "FO"}, None),
+    ],
+)
+def test_reasons(change, reason):
+    assert model_inputs(pitches({}, {}, {}, change))["reason"].to_list() == [None] * 3 + [reason]
+
+
+def test_a_position_player_is_known_by_his_lobs_or_his_speed():
+    lob = {"pitch_type": "EP", "release_speed": 70.0}
+    rows = pitches(lob, lob, {"pitch_type": "SL"}, {"pitcher": 2, "release_speed": 60.0})
+    assert set(model_inputs(rows)["reason"]) == {terms.POSITION_PLAYER}
+
+
+def test_a_batters_zone_comes_from_earlier_dates_and_is_relative_to_the_league():
+    def tops(shift, today):
+        rows = pitches(
+            {"sz_top": 3.6 + shift, "sz_bot": 1.6},
+            {"sz_top": 3.2 + shift, "sz_bot": 1.6, "batter": 8},
+            {"sz_top": today, "sz_bot": 1.6, "game_date": NEXT_DAY},
+        )
+        return model_inputs(rows)["zone_top"].to_list()
+
+    # His one earlier date, 0.2 ft above the league, counts half.
+    assert tops(0, 3.0) == pytest.approx([0, 0, 0.1], abs=1e-6)
+    assert tops(-0.2, 4.0) == pytest.approx([0, 0, 0.1], abs=1e-6)
+
+
+def test_run_values_follow_counts_and_contact():
+    def hit(event, **more):
+        contact = {"launch_speed": 100.0, "launch_angle": 26.0}
+        return {"description": "hit_into_play", "events": event, **contact, **more}
+
+    rows = pitches(
+        hit("home_run", delta_run_exp=9.0),
+        {"description": "swinging_strike"},
+        hit("field_out", at_bat_number=2, pitch_number=2, strikes=1),
+        {"description": "called_strike", "at_bat_number": 3},
+        {"events": "strikeout", "at_bat_number": 3, "pitch_number": 2, "strikes": 1},
+        {"events": "truncated_pa"},
+    )
+    found = run_values(rows)
+    contact = 1.66 / 2
+    start, behind = 2 * contact / 3, contact / 2
+    saved = [start - contact, start - behind, behind - contact, start - behind, behind, 0]
+    assert found["runs_saved"].to_list() == pytest.approx(saved)
+    outcomes = [list(OUTCOMES)[i] for i in found["outcome"][:4]]
+    assert outcomes == ["hard_in_air", "whiff", "hard_in_air", "called_strike"]
