@@ -45,6 +45,12 @@ def test_every_outing_that_a_filter_cut_is_flagged(pitches, export):
     assert cut <= flagged(rows)
 
 
+def test_a_lone_batter_before_the_three_batter_rule_is_an_outing_unless_he_homered(pitches):
+    pitch = pitches.head(1).with_columns(game_date=pl.date(2015, 5, 1))
+    assert not flagged(pitch.with_columns(events=pl.lit("single")))
+    assert flagged(pitch.with_columns(events=pl.lit("home_run")))
+
+
 def test_a_filtered_date_leaves_other_dates_alone(pitches):
     filtered = on(pitches, FIRST).filter(CALLED)
     assert flagged(pl.concat([filtered, on(pitches, DAYS[1])])) == flagged(filtered)

@@ -39,7 +39,7 @@ def _outings(rows: pl.DataFrame) -> pl.DataFrame:
             pl.col("pitches", "holes", "swings", "type_changes", "lefty", "unexplained").sum(),
             pl.col("game_date", "game_pk", "side", "pitcher", "batter", "dense").first(),
             pl.col("joined_late", "anchored_start").first(),
-            pl.col("anchored_end", "may_leave").last(),
+            pl.col("anchored_end", "may_leave", "homered").last(),
             at_bats=pl.len(),
         )
         .collect()
@@ -50,7 +50,9 @@ def _outings(rows: pl.DataFrame) -> pl.DataFrame:
     anchored = pl.col("anchored_start") & pl.col("anchored_end")
     one_side = pl.col("lefty") % at_bats == 0
     selected = (pl.col("type_changes") == 0) | (pl.col("swings") % pitches == 0) | one_side
-    left_early = (pl.col("game_date").dt.year() >= THREE_BATTER_RULE) & (at_bats == 1)
+    # Outings of one batter were once common, but a lone home run is far likelier an export's.
+    unlikely = (pl.col("game_date").dt.year() >= THREE_BATTER_RULE) | pl.col("homered")
+    left_early = (at_bats == 1) & unlikely
     odd = (
         (pl.col("unexplained") > 0)
         | left_early & ~pl.col("may_leave") & ~anchored
