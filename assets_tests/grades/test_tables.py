@@ -145,3 +145,16 @@ def test_the_blend_beats_both_its_parts():
         assert set(found["learnt_from"]) == {source}
     assert set(forecast_whiffs(this.head(5), None)["note"]) == {NO_BLEND}
     assert forecast_whiffs(this.clear(), None).is_empty()
+
+
+def test_a_long_season_is_never_forecast_beyond_what_he_did():
+    random = np.random.default_rng(0)
+    talent, stuff = random.normal(0.11, 0.02, 300), np.full(300, 0.11)
+    # Halves that spread apart ask for a weight above 1.
+    early, late = (
+        planted(2024, talent, stuff, 1),
+        planted(2024, (2 * talent - 0.11).clip(0), stuff, 2),
+    )
+    outings = pl.concat([early.head(300), late.tail(300)])
+    found = forecast_whiffs(outings, None)
+    assert found["whiff_forecast"].std() < found["whiff_rate"].std()

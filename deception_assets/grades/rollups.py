@@ -9,6 +9,7 @@ from deception_assets.pitches import exact
 from deception_assets.pitches.schema import PITCH_ORDER
 from deception_assets.pitches.vocabulary import REGULAR
 
+MEANS = (*terms.GRADES.values(), *terms.PREDICTIONS.values(), "whiff")
 SHAPE = ("speed", "arm_side_break", "vertical_break", "spin_rate")
 FEWEST_PEERS = 10
 BEST = 25
@@ -16,11 +17,12 @@ BEST = 25
 
 def arsenals(graded: pl.LazyFrame, ungraded: pl.LazyFrame) -> pl.DataFrame:
     """Each pitcher's regular season, by pitch type and as a whole."""
-    rows = _every_pitch(graded, ungraded).filter(pl.col("game_type") == REGULAR)
     key = ["pitcher_id", "pitch_type"]
-    by_type = _summarise(rows.drop_nulls("pitch_type"), key, SHAPE)
-    whole = _summarise(rows, ["pitcher_id"]).with_columns(pitch_type=pl.lit(terms.ALL))
-    table = pl.concat([by_type, whole], how="diagonal").collect(engine="in-memory").sort(key)
+    regular = (rows.filter(pl.col("game_type") == REGULAR) for rows in (graded, ungraded))
+    sums = _sums(*regular, key, (*MEANS, *SHAPE))
+    by_type = _summarise(sums.drop_nulls("pitch_type"), key, (*MEANS, *SHAPE))
+    whole = _summarise(sums, ["pitcher_id"], MEANS).with_columns(pitch_type=pl.lit(terms.ALL))
+    table = pl.concat([by_type, whole], how="diagonal").sort(key)
     thrown = pl.col("n_thrown")
     table = table.with_columns(
         usage=(thrown / thrown.max().over("pitcher_id")).fill_nan(None),
@@ -33,9 +35,9 @@ def arsenals(graded: pl.LazyFrame, ungraded: pl.LazyFrame) -> pl.DataFrame:
 def outings(graded: pl.LazyFrame, ungraded: pl.LazyFrame) -> pl.DataFrame:
     """Each pitcher's grades on each date."""
     key = ["game_date", "pitcher_id"]
-    rows = _every_pitch(graded, ungraded)
-    kinds = rows.group_by(key).agg(pl.col("game_type").min())
-    return _summarise(rows, key).join(kinds, on=key).collect(engine="in-memory").sort(key)
+    sums = _sums(graded, ungraded, [*key, "game_type"], MEANS)
+    kinds = sums.group_by(key).agg(pl.col("game_type").min())
+    return _summarise(sums, key, MEANS).join(kinds, on=key).sort(key)
 
 
 def best_pitches(graded: pl.LazyFrame) -> pl.DataFrame:
@@ -53,28 +55,35 @@ def best_pitches(graded: pl.LazyFrame) -> pl.DataFrame:
     return pl.concat(boards).collect()
 
 
-def _every_pitch(graded: pl.LazyFrame, ungraded: pl.LazyFrame) -> pl.LazyFrame:
-    return pl.concat([graded, ungraded], how="diagonal_relaxed")
+def _sums(
+    graded: pl.LazyFrame, ungraded: pl.LazyFrame, key: Sequence[str], names: Sequence[str]
+) -> pl.DataFrame:
+    """The one pass over the pitches. Its sums lie on a binary grid, so they add up exactly."""
+
+    def add_up(rows: pl.LazyFrame, *by: str) -> pl.LazyFrame:
+        present = [name for name in names if name in rows.collect_schema()]
+        counts = pl.col(present).count().name.prefix("n_")
+        return rows.group_by(*key, "incomplete", *by).agg(*map(exact.total, present), counts)
+
+    parts = [add_up(graded), add_up(ungraded, "reason")]
+    return pl.concat(parts, how="diagonal").collect(engine="in-memory")
 
 
-def _summarise(rows: pl.LazyFrame, key: Sequence[str], more: Sequence[str] = ()) -> pl.LazyFrame:
+def _summarise(sums: pl.DataFrame, key: Sequence[str], names: Sequence[str]) -> pl.DataFrame:
     """Counts and means. A filtered export picks its pitches, so incomplete outings don't count."""
-    whole, is_graded = ~pl.col("incomplete"), pl.col("reason").is_null()
-    means = [*terms.GRADES.values(), *terms.PREDICTIONS.values(), "whiff", *more]
-    why = (
-        rows.filter(whole, ~is_graded)
-        .group_by(*key, "reason")
-        .len()
-        .group_by(key)
-        .agg(note=pl.col("reason").sort_by("len", "reason").last())
+    whole = sums.filter(~pl.col("incomplete"))
+    totals = whole.group_by(key).agg(
+        *((pl.sum(name) / pl.sum(f"n_{name}")).fill_nan(None) for name in names),
+        n_thrown=pl.sum("n_whiff"),
+        n_pitches=pl.sum("n_stuff_plus"),
+        note=pl.col("reason").sort_by("n_whiff", "reason").last(),
     )
-    blank = pl.when(pl.col("n_pitches") == 0)
     return (
-        rows.with_columns(pl.when(whole).then(pl.col(means)))
-        .group_by(key)
-        .agg(*map(exact.mean, means), n_thrown=whole.sum(), n_pitches=(whole & is_graded).sum())
-        .join(why, on=key, how="left")
-        .with_columns(note=blank.then(pl.col("note").fill_null(terms.FILTERED)))
+        sums.select(key)
+        .unique()
+        .join(totals, on=key, how="left")
+        .with_columns(pl.col("n_thrown", "n_pitches").fill_null(0))
+        .with_columns(pl.when(n_pitches=0).then(pl.col("note").fill_null(terms.FILTERED)))
         .rename({"whiff": "whiff_rate"})
     )
 

@@ -9,7 +9,7 @@ from deception_assets.pitches.vocabulary import REGULAR
 RATES = ("whiff_rate", "p_stuff", "p_pitching")
 # The pitches at which each term gets half its weight: the third's is chosen from these.
 COMMAND_PITCHES = 150
-RESULT_PITCHES = (200, 400, 800, 1600, 3200)
+RESULT_PITCHES = (200, 300, 450, 700, 1000, 1500, 3000)
 HALF_LIFE = 90  # days: how he pitched in September says more about next year than April does
 FEWEST_PITCHES = 100  # on each side of a pair that the blend learns from
 FEWEST_PAIRS = 15
@@ -99,5 +99,7 @@ def _fit(pairs: pl.DataFrame) -> tuple[int, np.ndarray]:
         x = _terms(pairs, halfway)
         gram = np.einsum("i,ij,ik->jk", trust, x, x) + RIDGE * np.eye(x.shape[1])
         weights = np.linalg.solve(gram, np.einsum("i,ij,i->j", trust, x, later) + RIDGE)
+        # Above 1, a weight that suits half a season would exaggerate a whole one's luck.
+        weights = weights.clip(0, (np.inf, 1, 1))
         fits.append(((trust * ((x * weights).sum(1) - later) ** 2).sum(), halfway, weights))
     return min(fits, key=lambda fit: fit[0])[1:]

@@ -10,16 +10,24 @@ from deception_assets.validation.figures import FEWEST, Estimate, Figure, correl
 
 FORECASTS = ("era_forecast", "fra", "siera", "xfip", "fip", "kwera", "xera", "era")
 DIAGNOSTICS = ("log_loss", "constant_log_loss", "auc", "predicted_rate", "observed_rate")
+# Enough of each curve and ranking to read. `grade_diagnostics` has the rest.
+POINTS = {"roc": (2, 5, 10), "calibration": (0, 3, 6, 9), "importance": (1, 2, 3)}
 INNINGS = (40, 100)  # in both seasons
 
 
 def grade_figures(diagnostics: pl.LazyFrame) -> Iterator[Figure]:
-    rows = diagnostics.select("pitch_group", "model", "metric", "value", "n").drop_nulls().collect()
-    for group, model, metric, value, n in rows.iter_rows():
+    columns = ["pitch_group", "model", "metric", "point", "feature", "x", "value", "n"]
+    rows = diagnostics.select(columns).drop_nulls("value").collect()
+    for group, model, metric, point, feature, x, value, n in rows.iter_rows():
+        about, plain = (group, GRADES[model]), Estimate(value, None, None, n)
         if metric == "stability":
-            yield Figure("grade_stability", group, GRADES[model], "itself", fisher(value, n))
+            yield Figure("grade_stability", *about, "itself", fisher(value, n))
         elif metric in DIAGNOSTICS:
-            yield Figure("grades", group, GRADES[model], metric, Estimate(value, None, None, n))
+            yield Figure("grades", *about, metric, plain)
+        elif point in POINTS.get(metric, ()):
+            label = {"roc": "at", "calibration": f"tenth {point + 1:02}"}.get(metric)
+            label = label or f"{point}. {feature}"
+            yield Figure(f"grade_{metric}", *about, label, plain, x and round(x, 4))
 
 
 def later_whiffs(now: pl.LazyFrame, before: pl.LazyFrame) -> Iterator[Figure]:

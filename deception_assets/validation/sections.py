@@ -14,6 +14,9 @@ SECTIONS = {
     "outcomes": "Correlation of season scores with results",
     "outcomes_given_quality": "The same, with Stuff+, Location+ and Pitching+ held fixed",
     "grades": "The whiff models behind the grades, on this season's pitches",
+    "grade_roc": "The share of whiffs caught at each false positive rate",
+    "grade_calibration": "The whiff rate of tenths of the pitches, after their mean prediction",
+    "grade_importance": "The inputs that move each model most, and their shares",
     "grade_stability": "Correlation of last season's grade with this season's, and with its whiffs",
     "forecasts": "Last season's forecasts against this season's ERA",
 }
