@@ -219,7 +219,7 @@ def _whiffs(rows: pl.DataFrame) -> Finding:
 
 def _grades(rows: pl.DataFrame) -> Finding:
     question = "Do pitch grades carry over to the next season?"
-    rows = rows.filter(section="grade_stability", group="pitchers", measure="itself")
+    rows = rows.filter(section="grade_stability", group="ALL", measure="itself")
     if rows.is_empty():
         return Finding(question, NEEDS_TWO_SEASONS)
     bars = _bars(
