@@ -18,8 +18,9 @@ BEST = 25
 def arsenals(graded: pl.LazyFrame, ungraded: pl.LazyFrame) -> pl.DataFrame:
     """Each pitcher's regular season, by pitch type and as a whole."""
     key = ["pitcher_id", "pitch_type"]
-    regular = (rows.filter(pl.col("game_type") == REGULAR) for rows in (graded, ungraded))
-    sums = _sums(*regular, key, (*MEANS, *SHAPE))
+    sums = _sums(
+        graded.filter(game_type=REGULAR), ungraded.filter(game_type=REGULAR), key, (*MEANS, *SHAPE)
+    )
     by_type = _summarise(sums.drop_nulls("pitch_type"), key, (*MEANS, *SHAPE))
     whole = _summarise(sums, ["pitcher_id"], MEANS).with_columns(pitch_type=pl.lit(terms.ALL))
     table = pl.concat([by_type, whole], how="diagonal").sort(key)
@@ -90,16 +91,14 @@ def _summarise(sums: pl.DataFrame, key: Sequence[str], names: Sequence[str]) -> 
 
 def _among_peers(rows: pl.DataFrame) -> pl.DataFrame:
     """Percentiles and 20-80 grades of one pitch type's rows, against those that qualify."""
-    enough = pl.when(pl.col("qualified").sum() >= FEWEST_PEERS)
+    ranks = {}
     for model, name in terms.GRADES.items():
-        value, peers = pl.col(name), pl.col(name).filter("qualified").sort()
+        value, peers = rows[name], rows[name].filter(rows["qualified"]).sort()
+        if len(peers) < FEWEST_PEERS:
+            ranks[f"{model}_percentile"] = ranks[f"{model}_20_80"] = value.clear(len(value))
+            continue
         below = (peers.search_sorted(value, "left") + peers.search_sorted(value, "right")) / 2
-        z = (value - exact.mean(peers)) / exact.mean((peers - exact.mean(peers)) ** 2).sqrt()
-        percentile = pl.when(value.is_not_null()).then((100 * below / peers.len()).clip(0, 100))
-        rows = rows.with_columns(
-            enough.then(percentile).alias(f"{model}_percentile"),
-            enough.then((50 + 5 * (2 * z).round()).clip(20, 80).fill_nan(50)).alias(
-                f"{model}_20_80"
-            ),
-        )
-    return rows
+        z = (value - peers.to_numpy().mean()) / (peers.to_numpy().std() or 1)
+        ranks[f"{model}_percentile"] = (100 * below / len(peers)).set(value.is_null(), None)
+        ranks[f"{model}_20_80"] = (50 + 5 * (2 * z).round()).clip(20, 80)
+    return rows.with_columns(**ranks)
