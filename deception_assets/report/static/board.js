@@ -22,8 +22,8 @@ function nameLink(row) {
 function axis(name) {
   const usual = rows.filter((row) => row[`${name}_low`] != null && row[DATA.size] >= DATA.minimum);
   const sorted = (end) => usual.map((row) => row[`${name}_${end}`]).sort((a, b) => a - b);
-  const cut = Math.floor(usual.length / 200);
-  return [sorted("low").at(cut), sorted("high").at(-1 - cut)];
+  const cut = Math.floor(usual.length / 100), values = usual.map((row) => row[name]);
+  return [Math.min(sorted("low").at(cut), ...values), Math.max(sorted("high").at(-1 - cut), ...values)];
 }
 
 function display(name) {

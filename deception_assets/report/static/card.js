@@ -9,7 +9,7 @@ const pitches = unpackPitches();
 const regular = pitches.filter((pitch) => outings[pitch.outing].game_type === "R");
 const types = byUse(regular);
 const SURPRISING = 0.15;
-const MOST_MAPS = 6;
+const RARE = 0.02; // a pitch thrown less often gets no map
 
 function unpackPitches() {
   const { words, numbers } = SITE.packing;
@@ -63,7 +63,7 @@ function percentileBars() {
   const small = season.n_pitches_test < SITE.minimum;
   const bar = (name) => {
     const rank = percentiles[name], strength = (rank - 50) / 45;
-    const color = `background:${shade(strength, "#cdd3dd")};color:${Math.abs(strength) > 0.7 ? "#fff" : "inherit"}`;
+    const color = `background:${shade(strength, "#cdd3dd")};color:${Math.abs(strength) > 0.85 ? "#fff" : "inherit"}`;
     return h("div", { class: "percentile", "data-name": name },
       h("span", {}, FIELDS[name].label),
       h("span", { class: small ? "track faint" : "track" }, rank != null && [
@@ -123,8 +123,9 @@ function arsenalTable() {
 }
 
 function locations() {
+  const isUsual = (type) => regular.filter((pitch) => pitch.type === type).length >= RARE * regular.length;
   fill("locations", tabs({ "All batters": "LR", "vs left": "L", "vs right": "R" }, (sides) =>
-    h("div", { class: "maps" }, types.slice(0, MOST_MAPS).map((type) => {
+    h("div", { class: "maps" }, types.filter(isUsual).map((type) => {
       const thrown = regular.filter((pitch) => pitch.type === type && sides.includes(pitch.stand));
       return h("figure", {}, locationMap(thrown, type),
         h("figcaption", {}, cell("pitch_type", type), h("small", {}, `${thrown.length} thrown`)));
