@@ -121,7 +121,7 @@ class Selection:
             replace(self.board, sort=[filters.sort], reverse=False) if filters.sort else self.board
         )
         if order.sort:
-            text = rows.collect_schema()[order.sort[0]] == pl.String
+            text = rows.collect_schema()[order.sort[0]] in (pl.String, pl.Enum)
             ascending = True if text and filters.ascending is None else filters.ascending
             if ascending is not None:
                 order = replace(order, reverse=ascending == falls(order.sort[0]))

@@ -25,7 +25,7 @@ SEASON = (
 )
 ARSENAL = (
     "pitch_type", "usage", *GRADE_COLUMNS.split(), "whiff_rate", "speed", "spin_rate",
-    "vertical_break", "arm_side_break", "n_thrown",
+    "vertical_break", "arm_side_break", "n_thrown", "note",
 )  # fmt: skip
 OUTING = (
     "game_date", "game_type", "status", "n_pitches", "n_new_pitches", "surprise_plus",

@@ -1,6 +1,6 @@
 """The static site, as files in memory."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, replace
 from datetime import date
 from pathlib import Path
@@ -37,20 +37,15 @@ TRUST = ("validation.html", "Can I trust it?")
 CHOICES = ("role", "p_throws", "team", "pitch_type", "kind")
 
 Tables = Mapping[str, pl.LazyFrame]
+Files = Iterator[tuple[str, str | bytes]]
+Render = Callable[..., tuple[str, str]]  # from a path, a template and its values
 
 
 def build_site(tables: Tables, about: About) -> pl.DataFrame:
     """Each file's `path` and `content`. `tables` is by asset name, and may lack the forecasts."""
-    files = dict(_files(tables, about))
-    content = [c.encode() if isinstance(c, str) else c for c in files.values()]
-    return pl.DataFrame({"path": list(files), "content": content})
-
-
-def _files(tables: Tables, about: About) -> Iterator[tuple[str, str | bytes]]:
     appearances = tables["scored_appearances"]
-    days = _days(appearances)
-    season = replace(about, dates=_span(_days(appearances.filter(game_type=REGULAR)) or days))
-    boards = {name: BOARDS[name] for name in PAGES if BOARDS[name].asset in tables}
+    regular = _days(appearances.filter(game_type=REGULAR)) or _days(appearances)
+    boards = [name for name in PAGES if BOARDS[name].asset in tables]
     templates = Environment(
         loader=FileSystemLoader(HERE / "templates"),
         autoescape=True,
@@ -59,41 +54,60 @@ def _files(tables: Tables, about: About) -> Iterator[tuple[str, str | bytes]]:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    menu = [*(PAGES[name] for name in boards), TRUST]
-    templates.globals |= {"menu": menu, "about": season, "fields": FIELDS, "root": "", "notes": []}
+    templates.globals |= {
+        "menu": [*(PAGES[name] for name in boards), TRUST],
+        "about": replace(about, dates=_span(regular)),
+        "fields": FIELDS,
+        "root": "",
+        "notes": [],
+    }
 
-    def page(path: str, template: str, **values: Any) -> tuple[str, str]:
+    def render(path: str, template: str, **values: Any) -> tuple[str, str]:
         return path, templates.get_template(template).render(path=path, **values)
 
-    graphics = daily_graphics(appearances, days[-1], about) if days else {}
-    yield from graphics.items()
-    for name, board in boards.items():
-        rows, daily = _board_rows(board, tables), {}
-        if board is DAILY:
-            for day, found in payloads(rows, "game_date", [str(day) for day in days]).items():
-                yield f"days/{day}.js", f"showDay({encode(day)},{encode(found)});\n"
-            daily = {"graphics": graphics, "days": days, "about": replace(about, dates=_span(days))}
-        notes = board.caveats(tables[board.asset])
-        yield page(PAGES[name][0], "board.html", notes=notes, **_board_page(name, rows), **daily)
+    files = [
+        *(file for name in boards for file in _board(name, tables, about, render)),
+        *_cards(tables, render),
+        render(TRUST[0], "validation.html", findings=trust.findings(tables, about.model)),
+        *_static(tables, about),
+    ]
+    rows = [(path, c.encode() if isinstance(c, str) else c) for path, c in files]
+    return pl.DataFrame(rows, {"path": pl.String, "content": pl.Binary}, orient="row")
 
-    pitchers, minimum = [], cards.peer_minimum(tables["pitcher_summaries"])
-    notes = BOARDS["leaderboard"].caveats(tables["pitcher_summaries"])
+
+def _board(name: str, tables: Tables, about: About, render: Render) -> Files:
+    board = BOARDS[name]
+    rows, table = _board_rows(board, tables), tables[board.asset]
+    values = _board_page(name, rows) | {"notes": board.caveats(table), "days": [], "graphics": {}}
+    if board is DAILY and (days := _days(table)):
+        for day, found in payloads(rows, "game_date", [str(day) for day in days]).items():
+            yield f"days/{day}.js", f"showDay({encode(day)},{encode(found)});\n"
+        graphics = daily_graphics(table, days[-1], about)
+        yield from graphics.items()
+        values |= {"graphics": graphics, "days": days, "about": replace(about, dates=_span(days))}
+    yield render(PAGES[name][0], "board.html", **values)
+
+
+def _cards(tables: Tables, render: Render) -> Files:
+    seasons = tables["pitcher_summaries"]
+    shared = {
+        "minimum": cards.peer_minimum(seasons),
+        "notes": BOARDS["leaderboard"].caveats(seasons),
+    }
     for who, card in cards.cards(tables):
-        pitchers.append(who["pitcher_id"])
         path = f"pitchers/{who['pitcher_id']}.html"
-        yield page(
-            path, "card.html", root="../", who=who, minimum=minimum, notes=notes, data=encode(card)
-        )
+        yield render(path, "card.html", root="../", who=who, data=encode(card), **shared)
 
-    findings = trust.findings(tables, about.model)
-    yield page(TRUST[0], "validation.html", findings=findings)
+
+def _static(tables: Tables, about: About) -> Files:
+    pitchers = tables["scored_appearances"].select(pl.col("pitcher_id").unique().sort())
     shared = {
         "fields": {name: asdict(field) for name, field in FIELDS.items()},
         "ranked": cards.RANKED,
-        "minimum": minimum,
+        "minimum": cards.peer_minimum(tables["pitcher_summaries"]),
         "packing": {"words": packing.WORDS, "numbers": packing.NUMBERS},
         "formula": FORMULA,
-        "pitchers": pitchers,
+        "pitchers": pitchers.collect().to_series().to_list(),
         "label": about.league,
         "simulated": about.simulated,
     }

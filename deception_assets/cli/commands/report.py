@@ -7,7 +7,7 @@ import typer
 
 from deception_assets.cli.options import DateOption, LevelOption, SeasonOption, season_of
 from deception_assets.errors import InputError
-from deception_assets.levels import check_season
+from deception_assets.levels import LEVELS, check_season
 
 app = typer.Typer()
 
@@ -37,7 +37,7 @@ def report(
     check_season(level, season)
     store, node = Store(), Node(site, season)
     folder = out or Path(f"site-{level}-{season}")
-    if folder.resolve().is_relative_to(store.root / level):
+    if any(folder.resolve().is_relative_to(store.root / each) for each in LEVELS):
         raise InputError(f"{folder} is among the stored tables. Choose another --out.")
     plan = catalog.plan(store, level)
     appearances = plan.read(Node(scored_appearances, season))

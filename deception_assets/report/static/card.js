@@ -112,9 +112,11 @@ function forecast() {
 
 function arsenalTable() {
   if (!arsenal.length) return fill("arsenal", empty("No regular-season pitches."));
-  const names = DATA.arsenal.columns;
+  const names = DATA.arsenal.columns.filter((name) => name !== "note");
+  const { note } = arsenal.at(-1);
   const kind = (name) => ({ class: name === "pitch_type" ? "text" : "number" });
   fill("arsenal",
+    note && h("p", { class: "warning" }, `No grades: ${note}.`),
     h("div", { class: "scroll" }, h("table", { class: "data" },
       h("thead", {}, h("tr", {}, names.map((name) => h("th", kind(name), FIELDS[name].label)))),
       h("tbody", {}, arsenal.map((row) => h("tr", { class: row.pitch_type === "ALL" ? "total" : null },
