@@ -63,7 +63,8 @@ function percentileBars() {
   const small = season.n_pitches_test < SITE.minimum;
   const bar = (name) => {
     const rank = percentiles[name], strength = (rank - 50) / 45;
-    const color = `background:${shade(strength, "#cdd3dd")};color:${Math.abs(strength) > 0.85 ? "#fff" : "inherit"}`;
+    const dark = strength < -0.6 || strength > 0.85;
+    const color = `background:${shade(strength, "#cdd3dd")};color:${dark ? "#fff" : "inherit"}`;
     return h("div", { class: "percentile", "data-name": name },
       h("span", {}, FIELDS[name].label),
       h("span", { class: small ? "track faint" : "track" }, rank != null && [
