@@ -21,9 +21,9 @@ NUISANCES = {
     "history_age": "age of history",
 }
 RESULTS = {
-    "whiff_rate": "whiffs",
-    "called_strike_rate": "called strikes",
-    "k_pct": "strikeouts",
+    "whiff_rate": "whiff rate",
+    "called_strike_rate": "called-strike rate",
+    "k_pct": "strikeout rate",
     "woba": "wOBA allowed",
     "siera": "SIERA",
 }
@@ -45,6 +45,7 @@ class Finding:
     scale: str = ""
     style: str = "{:z.2f}"
     ends: tuple[float, float] = (0, 1)  # the least that the axis covers
+    origin: float = 0  # where the bars start
 
     def span(self, start: float, end: float) -> str:
         """CSS that places a stretch of the axis."""
@@ -155,7 +156,7 @@ def _one_outing(rows: pl.DataFrame) -> Finding:
 
 
 def _nuisances(rows: pl.DataFrame) -> Finding:
-    question = "Does Deception+ just reward a big arsenal?"
+    question = "Does Deception+ measure something that it shouldn't?"
     rows = rows.filter(
         pl.col("group").is_in(list(NUISANCES)),
         section="dependence",
@@ -167,9 +168,9 @@ def _nuisances(rows: pl.DataFrame) -> Finding:
     bars = _bars(rows, lambda row: NUISANCES[row["group"]].capitalize())
     worst = max(bars, key=lambda bar: abs(bar.value))
     answer = (
-        f"{'No.' if abs(worst.value) < SLIGHT else 'It leans on something that it should not.'} Of "
-        f"the things that it ought to ignore, the {worst.label.lower()} matters most, and explains "
-        f"{worst.value**2:.0%} of the gaps between pitchers."
+        f"{'Hardly' if abs(worst.value) < SLIGHT else 'Yes'}. Of the things that it ought to "
+        f"ignore, the {worst.label.lower()} matters most, and explains {worst.value**2:.0%} of the "
+        "gaps between pitchers."
     )
     return Finding(question, answer, bars, CORRELATION, "{:+z.2f}", (-1, 1))
 
@@ -186,7 +187,7 @@ def _results(rows: pl.DataFrame) -> Finding:
         return Finding(question, TOO_LITTLE)
     bars = _bars(rows, lambda row: RESULTS[row["measure"]])
     clear = [
-        f"{'higher' if bar.value > 0 else 'lower'} {bar.label}"
+        f"a {'higher' if bar.value > 0 else 'lower'} {bar.label}"
         for bar in bars
         if (bar.low or 0) * (bar.high or 0) > 0
     ]
@@ -214,7 +215,8 @@ def _whiffs(rows: pl.DataFrame) -> Finding:
         f"Given one pitch that was swung through and one that was not, Pitching+ prefers the whiff "
         f"{least:.0%} to {most:.0%} of the time. A coin would manage 50%."
     )
-    return Finding(question, answer, bars, "How often each grade picks the whiff.", "{:.0%}")
+    scale = "How often each grade picks the whiff. The bars start at 50%."
+    return Finding(question, answer, bars, scale, "{:.0%}", (0.5, 1), origin=0.5)
 
 
 def _grades(rows: pl.DataFrame) -> Finding:
