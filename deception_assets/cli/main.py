@@ -1,6 +1,7 @@
 """The entry point: gathers the commands and turns expected failures into a line and a status."""
 
 import importlib
+import io
 import pkgutil
 import sys
 
@@ -21,6 +22,8 @@ for found in pkgutil.iter_modules(commands.__path__):
 
 
 def run() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every encoding has every name
     try:
         app(prog_name="deception")
     except (DeceptionError, OSError) as error:
