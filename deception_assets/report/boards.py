@@ -152,7 +152,8 @@ BOARDS = {
         "best_pitches",
         "Best pitches",
         "The season's best single pitches, each graded against others of its family.",
-        f"pitcher_name team* p_throws* role* pitch_type {GRADE_COLUMNS} speed p_pitching* whiff* game_date",
+        f"pitcher_name team* p_throws* role* pitch_type {GRADE_COLUMNS} "
+        "speed p_pitching* whiff* game_date",
         ["pitching_plus"],
         where=pl.struct(PITCH_KEY).is_first_distinct(),  # a pitch can lead on several grades
     ),
