@@ -1,4 +1,4 @@
-"""Grades from frames of pitches, with no data folder."""
+"""The grades' functions in a row, with no data folder."""
 
 from typing import NamedTuple
 
