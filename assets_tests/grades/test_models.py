@@ -6,10 +6,10 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+from assets_tests.grades.pipeline import grade_pitches
 from deception_assets.grades import terms
 from deception_assets.grades.inputs import gradable
 from deception_assets.grades.models import fit_models, grade
-from assets_tests.grades.pipeline import grade_pitches
 
 GRADES = list(terms.GRADES.values())
 OPTIONAL = ("arm_angle", "spin_axis", "release_spin_rate", "release_extension", "sz_top", "sz_bot")
