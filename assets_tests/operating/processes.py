@@ -5,12 +5,13 @@ import subprocess
 import sys
 import time
 
-COMMAND = [sys.executable, "-c", "from deception_assets.cli.main import run; run()"]
+RUN = "from deception_assets.cli.main import run; run()"
 
 
-def start(root, *args, env=None, **options) -> subprocess.Popen:
+def start(root, *args, env=None, first="", **options) -> subprocess.Popen:
+    """`first` is Python to run in the same process, which saves importing everything twice."""
     return subprocess.Popen(
-        [*COMMAND, *map(str, args)],
+        [sys.executable, "-c", f"{first}\n{RUN}", *map(str, args)],
         env=os.environ | {"DECEPTION_DATA": str(root)} | (env or {}),
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

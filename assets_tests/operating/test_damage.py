@@ -84,8 +84,6 @@ def test_what_a_kill_left_is_cleared_and_the_user_s_own_files_stay(tiny, tiny_bu
 
 
 def test_a_site_is_put_back_without_building_it_again(tiny, tiny_built, cli):
-    if not any(artifact.publish for artifact in catalog.artifacts()):
-        pytest.skip("no table is published")
     (site_folder(tiny, "mlb", 2025) / "index.html").write_text("altered")
     shutil.rmtree(site_folder(tiny, "mlb", 2024))
     assert cli("verify").output.count("is missing or altered") == 2

@@ -22,13 +22,19 @@ FILES = {
     for path in ROOT.rglob("*")
     if path.is_file() and "__pycache__" not in path.parts
 }
+BUILD_ANEW = f"""
+import pathlib, sys
+sys.path.append({str(ROOT.parent)!r})
+from assets_tests.folders import Store, build_all
+build_all(Store(pathlib.Path("anew").resolve()))
+"""
 
 
 @pytest.fixture(scope="module")
 def users(tmp_path_factory):
     """By module and top-level name, the assets whose builds ran it, under either model."""
     store, used = Store(tmp_path_factory.mktemp("watched")), defaultdict(set)
-    store_league(store, simulate(2024, teams=4, dates=32))
+    store_league(store, simulate(2024, teams=4, dates=44))
     unwatched = build._build
 
     def watched(plan, node):
@@ -43,9 +49,11 @@ def users(tmp_path_factory):
         build_all(store)
         (store.root / "deception.toml").write_text('model = "reference"')
         build_all(store)
+    # A view counts by the settings that it gives, not by its code.
+    views = {(a.view.__module__, a.view.__name__) for a in catalog.artifacts() if a.view}
     found = defaultdict(lambda: defaultdict(set))
     for asset, pairs in used.items():
-        for module, name in pairs:
+        for module, name in pairs - views:
             if name in definitions(ast.parse(FILES[file_of(module)])):
                 found[file_of(module)][name].add(asset)
     return found
@@ -76,13 +84,16 @@ def most_used(names):
 
 
 def test_an_edit_to_any_module_marks_its_assets_and_their_descendants(users, tiny_built):
-    assert {"unpredictability/solver.py", "grades/trees.py", "pitches/vocabulary.py"} < set(users)
-    found, expected = {}, {}
+    assert {"unpredictability/solver.py", "unpredictability/network.py", "grades/trees.py"} < set(
+        users
+    )
+    wrong = {}
     for file, names in users.items():
         name = most_used(names)
-        found[file, name] = stale(tiny_built, {file: edited(FILES[file], name)})
-        expected[file, name] = with_descendants(names[name])
-    assert found == expected
+        found = stale(tiny_built, {file: edited(FILES[file], name)})
+        if difference := found ^ with_descendants(names[name]):
+            wrong[file, name] = difference
+    assert not wrong, str(wrong)
 
 
 def test_nothing_that_a_build_runs_is_left_out_of_its_version(users):
@@ -135,10 +146,7 @@ def refresh_matches_a_new_build(root, work, file, source):
     built = [artifact.name for artifact in catalog.artifacts()]
     shutil.copytree(root, anew, ignore=shutil.ignore_patterns(*built, "site", "dagster"))
     said = finish(start(root, "status", cwd=work), status=1)
-    finish(start(root, "refresh", cwd=work))
-    for level in LEVELS:
-        if seasons := catalog.plan(Store(anew), level).built(catalog.find("raw_pitches")):
-            finish(start(anew, "season", *seasons, "--offline", "--level", level, cwd=work))
+    finish(start(root, "refresh", cwd=work, first=BUILD_ANEW))
     assert contents(root) == contents(anew)
     return said
 
@@ -155,7 +163,7 @@ def test_refresh_after_an_edit_equals_a_build_from_nothing(tiny, tmp_path):
 @pytest.mark.slow
 def test_refresh_after_an_edit_to_each_module_equals_a_build_from_nothing(users, tmp_path):
     store = Store(tmp_path / "built")
-    store_league(store, simulate(2024, teams=4, dates=32))
+    store_league(store, simulate(2024, teams=4, dates=44))
     build_all(store)
     for number, (file, names) in enumerate(users.items()):
         work = tmp_path / str(number)

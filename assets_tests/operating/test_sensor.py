@@ -25,12 +25,18 @@ class Daemon:
         )
         result = self.repository.get_sensor_def("mlb_rebuild_stale").evaluate_tick(context)
         self.cursor = result.cursor
+        for event in result.asset_events:
+            self.instance.report_runless_asset_event(event)
         return result
+
+    def run_requests(self):
+        """One tick may go to showing what is stale."""
+        return self.tick().run_requests or self.tick().run_requests
 
     def requests(self):
         return {
             request.partition_key: {key.path[1] for key in request.asset_selection}
-            for request in self.tick().run_requests
+            for request in self.run_requests()
         }
 
 
@@ -49,7 +55,8 @@ def edit(monkeypatch):
 def test_an_edit_fails_the_checks_and_requests_what_is_stale_and_undoing_it_passes(daemon, edit):
     assert daemon.tick().skip_message == "Nothing is stale."
     edit({SCALES: EDIT})
-    result = daemon.tick()
+    shown, result = daemon.tick(), daemon.tick()
+    assert not shown.run_requests
     assert [request.partition_key for request in result.run_requests] == ["2024", "2025"]
     first, last = ({key.path[1] for key in r.asset_selection} for r in result.run_requests)
     assert {"standardization_params", "pitcher_seasons"} <= first
@@ -58,9 +65,12 @@ def test_an_edit_fails_the_checks_and_requests_what_is_stale_and_undoing_it_pass
     assert all(
         r.run_config["resources"]["downloads"]["config"]["offline"] for r in result.run_requests
     )
-    failed = {(e.asset_key.path[1], e.partition): e for e in result.asset_events if not e.passed}
-    assert len(failed) == len(first) + len(last)
-    assert "unpredictability.scales" in failed["standardization_params", "2025"].description
+    failed = {e.asset_key.path[1]: e.description for e in shown.asset_events if not e.passed}
+    assert set(failed) == last
+    for season in (2024, 2025):
+        reason = f"{season} is stale: its code changed (unpredictability.scales)"
+        assert reason in failed["standardization_params"]
+    assert len(daemon.tick().asset_events) == len(failed)  # no run came of it, so again
     assert not daemon.tick().asset_events
     edit({})
     assert [event.passed for event in daemon.tick().asset_events] == [True] * len(failed)
@@ -68,7 +78,7 @@ def test_an_edit_fails_the_checks_and_requests_what_is_stale_and_undoing_it_pass
 
 def test_a_request_rebuilds_when_it_is_run(daemon, tiny):
     (tiny.root / "mlb/leaderboard/latest/manifest.json").unlink()
-    (request,) = daemon.tick().run_requests
+    (request,) = daemon.run_requests()
     job = daemon.repository.get_job("mlb_season")
     job.execute_in_process(request.run_config, asset_selection=request.asset_selection)
     assert not build_all(tiny)

@@ -51,6 +51,7 @@ def _run(env, args, harm: Harm, output):
     os.environ.update(env)
     for stream in (1, 2):
         os.dup2(output.fileno(), stream)
+    sys.stdout = sys.stderr = os.fdopen(1, "w", buffering=1, closefd=False)
     writes = itertools.count()
 
     def before(event, details):

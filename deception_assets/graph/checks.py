@@ -35,7 +35,8 @@ def outcomes(plan: Plan, node: Node) -> Iterator[dict[str, Any]]:
     """Each check of a node that was just made fresh, as arguments for a result or an evaluation."""
     assert isinstance(node.table, Artifact)
     yield {"check_name": SCHEMA, "passed": True}
-    yield freshness(plan, node)
+    why = staleness(plan, node)
+    yield {"check_name": FRESH, "passed": not why, "description": why or None}
     for check in node.table.checks:
         odd = check.find(plan.scan(node), plan.store, plan.level, node.season)
         found = {"description": f"{odd.height} odd rows. Expected: {check.description}"}
@@ -46,12 +47,10 @@ def outcomes(plan: Plan, node: Node) -> Iterator[dict[str, Any]]:
         } | ({} if odd.is_empty() else found | {"metadata": {"rows": preview(odd)}})
 
 
-def freshness(plan: Plan, node: Node) -> dict[str, Any]:
+def staleness(plan: Plan, node: Node) -> str:
+    """Empty if it is fresh."""
     reasons = "; ".join(plan.reasons(node))
-    if not reasons:
-        return {"check_name": FRESH, "passed": True}
-    description = f"{node.partition} is stale: {reasons}."
-    return {"check_name": FRESH, "passed": False, "description": description}
+    return reasons and f"{node.partition} is stale: {reasons}."
 
 
 def evaluation(level: Level, node: Node, outcome: dict[str, Any]) -> dg.AssetCheckEvaluation:

@@ -15,6 +15,7 @@ DEFAULTS = {
     "telemetry": {"enabled": False},
     "nux": {"enabled": False},
     "concurrency": {"runs": {"max_concurrent_runs": 2}},  # a season needs up to 3 GB
+    "python_logs": {"python_log_level": "INFO"},  # or every event is printed to the terminal too
     "run_monitoring": {"enabled": True},  # fails a run whose process never started
 }
 

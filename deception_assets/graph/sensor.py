@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 
 import dagster as dg
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from deception_assets import catalog
 from deception_assets.errors import DeceptionError
@@ -23,6 +23,7 @@ from deception_assets.store.upkeep import tidy
 
 TICK_SECONDS = 15
 FIRST_WAIT, LONGEST_WAIT = 60, 3600
+REPLACED = "whatever the run made of it"
 IN_FLIGHT = [
     dg.DagsterRunStatus[name]
     for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED", "CANCELING")
@@ -40,7 +41,7 @@ class Attempt(BaseModel):
 class Cursor(BaseModel):
     """Only spares the UI repeats and the machine hopeless runs. The manifests say what is stale."""
 
-    reported: dict[str, list[str]] = {}  # by node, the reasons that its `fresh` check shows
+    reported: dict[str, str] = {}  # by asset, what its failed `fresh` check says
     attempts: dict[int, Attempt] = {}  # by season
 
 
@@ -53,7 +54,10 @@ def rebuild_sensor(level: Level) -> dg.SensorDefinition:
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def rebuild(context: dg.SensorEvaluationContext) -> dg.SensorResult:
-        cursor = Cursor.model_validate_json(context.cursor or "{}")
+        try:
+            cursor = Cursor.model_validate_json(context.cursor or "{}")
+        except ValidationError:  # the UI lets anyone edit it
+            cursor = Cursor()
         try:
             return _tick(context.instance, level, cursor)
         except (DeceptionError, OSError) as error:
@@ -77,17 +81,22 @@ def _tick(instance: dg.DagsterInstance, level: Level, cursor: Cursor) -> dg.Sens
         if busy is None or LATEST < season < busy
     ]
     stale = [node for node in nodes if plan.reasons(node)]
-    events = list(_changed_checks(plan, nodes, cursor))
+    events = list(_changed_checks(plan, stale, cursor, all_seen=busy is None))
     requests = []
-    if not is_held(store, "download"):  # whoever is downloading builds afterwards
+    if not stale:
+        why = "Nothing is stale." if busy is None else "A run is in flight."
+    elif events:  # a run would at once replace the failed checks with planned ones
+        why = f"{len(stale)} stale, to be rebuilt at the next tick."
+    elif is_held(store, "download"):
+        why = f"{len(stale)} stale, to be rebuilt after the download."
+    else:
         runs = by_season(node for node in stale if plan.available(node))
-        requests = [_request(plan, *run) for run in runs.items() if _is_due(plan, *run, cursor)]
+        due = [run for run in runs.items() if _is_due(plan, *run, cursor)]
+        requests = [_request(plan, *run) for run in due]
+        cursor.reported |= {artifact.name: REPLACED for _, todo in due for artifact in todo}
+        why = f"{len(stale)} stale, and rebuilding failed. `deception refresh` says why."
     if busy is None and not stale:
         cursor.attempts.clear()
-    idle = "Nothing is stale." if busy is None else "A run is in flight."
-    why = (
-        f"{len(stale)} stale: waiting for a download, or to retry a failed run." if stale else idle
-    )
     return dg.SensorResult(
         run_requests=requests,
         skip_reason=None if requests else why,
@@ -109,14 +118,17 @@ def _first_season_in_flight(instance: dg.DagsterInstance, level: Level) -> int |
 
 
 def _changed_checks(
-    plan: Plan, nodes: list[Node], cursor: Cursor
+    plan: Plan, stale: list[Node], cursor: Cursor, all_seen: bool
 ) -> Iterator[dg.AssetCheckEvaluation]:
-    """A check passes again when an edit is undone, which takes no run."""
-    for node in nodes:
-        if plan.reasons(node) != cursor.reported.pop(str(node), []):
-            yield checks.evaluation(plan.level, node, checks.freshness(plan, node))
-        if plan.reasons(node):
-            cursor.reported[str(node)] = plan.reasons(node)
+    """One for all of an asset's seasons: outside a run, Dagster can store only one a partition."""
+    for artifact in catalog.artifacts():
+        why = " ".join(checks.staleness(plan, node) for node in stale if node.table is artifact)
+        # A check passes again when an edit is undone, which takes no run.
+        if (why or all_seen) and why != cursor.reported.get(artifact.name, ""):
+            cursor.reported[artifact.name] = why
+            yield dg.AssetCheckEvaluation(
+                key(plan.level, artifact), checks.FRESH, passed=not why, description=why or None
+            )
 
 
 def _is_due(plan: Plan, season: int, artifacts: list[Artifact], cursor: Cursor) -> bool:
@@ -133,7 +145,9 @@ def _is_due(plan: Plan, season: int, artifacts: list[Artifact], cursor: Cursor) 
 
 
 def _request(plan: Plan, season: int, artifacts: list[Artifact]) -> dg.RunRequest:
+    first = Node(artifacts[0], season if artifacts[0].partitioned else LATEST)
     return dg.RunRequest(
+        tags={"stale": f"{first}: {plan.reasons(first)[0]}"},
         partition_key=str(season) if season else None,
         asset_selection=[key(plan.level, artifact) for artifact in artifacts],
         run_config=downloads_config(offline=True),

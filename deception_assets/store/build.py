@@ -26,17 +26,22 @@ def ensure(new_plan: Callable[[], Plan], node: Node) -> Iterator[Node]:
     """Make `node` fresh, and yield each node that had to be built for that."""
     # Another run may replace an input at any moment, so the work is checked and redone if need be.
     for attempts_left in reversed(range(ATTEMPTS)):
+        if attempts_left < ATTEMPTS - 1:
+            with new_plan().store.lock("download"):  # it would undo the work with every date
+                pass
         plan = new_plan()
         if not plan.reasons(node):
             return
         if not isinstance(node.table, Artifact):
             plan.read(node)  # a damaged source can't be rebuilt, and this says how to mend it
             return
-        for parent in plan.parents(node):
-            if plan.reasons(parent):
-                yield from ensure(new_plan, parent)
+        stale_parents = [parent for parent in plan.parents(node) if plan.reasons(parent)]
+        for parent in stale_parents:
+            yield from ensure(new_plan, parent)
         with plan.store.lock(plan.level, node.table.name, node.partition):
-            plan = new_plan()
+            stored = plan.store.manifest(plan.level, node.table, node.partition)
+            if stale_parents or stored != plan.manifest(node):
+                plan = new_plan()
             if not plan.reasons(node):
                 return
             try:
@@ -59,7 +64,6 @@ def _build(plan: Plan, node: Node) -> None:
             f"{plan.level}/{node} can't be rebuilt: {GONE}. Download or import it again, or "
             f"delete {plan.store.folder(plan.level, artifact, node.partition)}."
         )
-    tables = {name: _read(plan, given, node.season) for name, given in artifact.inputs.items()}
     recipe = plan.recipe(node)
     manifest = Manifest(recipe=recipe, seed=plan.settings.seed, libraries=_libraries())
     since, kept = date.min, None
@@ -82,6 +86,7 @@ def _build(plan: Plan, node: Node) -> None:
             plan.store.simulated,
             since,
         )
+        tables = {k: _read(plan, given, node.season, since) for k, given in artifact.inputs.items()}
         rows = artifact.build(job, **tables)
         rows = conform(f"{plan.level}/{node}", rows, artifact.columns, artifact.key)
 
@@ -95,8 +100,9 @@ def _build(plan: Plan, node: Node) -> None:
     plan.store.write(plan.level, artifact, node.partition, parts, manifest)
 
 
-def _read(plan: Plan, given: Input, season: int) -> Any:
-    frames = {parent.season: plan.read(parent) for parent in plan.resolve(given, season)}
+def _read(plan: Plan, given: Input, season: int, since: date) -> Any:
+    since = since if given.scope == "same" else date.min
+    frames = {parent.season: plan.read(parent, since) for parent in plan.resolve(given, season)}
     if given.scope == "earlier":
         return frames
     frame = next(iter(frames.values()), None)

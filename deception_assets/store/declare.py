@@ -86,6 +86,7 @@ class Artifact(Table):
     build: Callable[..., pl.DataFrame]
     inputs: Mapping[str, Input]
     # Rows of a date depend on no later date, so only the dates from the first change are rebuilt.
+    # Of a daily source it is given those dates alone.
     by_date: bool = False
     checks: Sequence[Check] = ()
     # Other files that the build reads (templates, scripts), as globs inside the package.

@@ -24,8 +24,8 @@ GONE = "the data that it was made from is gone"
 UNPUBLISHED = "its site is missing or altered"
 LATEST = 0  # stands for the season of an artifact without partitions
 QUESTIONS = (
-    "calibration", "_regular_dates", "unreadable", "stored", "manifest", "built", "available",
-    "parents", "version", "recipe", "outdated", "reasons",
+    "calibration", "_regular_dates", "_partitions", "_manifests", "stored", "manifest",
+    "available", "parents", "version", "recipe", "outdated", "reasons",
 )  # fmt: skip
 
 
@@ -69,15 +69,22 @@ class Plan:
         }
 
     def unreadable(self, node: Node) -> list[str]:
-        """A source's partitions whose manifests are damaged."""
-        return self.store.unreadable(self.level, node.table, node.partition)
+        """The node's partitions whose manifests are damaged."""
+        return [partition for partition, found in self._manifests(node).items() if not found]
 
     def stored(self, node: Node) -> dict[str, Manifest]:
         """The node's manifests by partition: one, or one a date for a daily source."""
-        if isinstance(node.table, Source):
-            return self.store.manifests(self.level, node.table, node.partition)
-        manifest = self.store.manifest(self.level, node.table, node.partition)
-        return {node.partition: manifest} if manifest else {}
+        return {partition: found for partition, found in self._manifests(node).items() if found}
+
+    def _manifests(self, node: Node) -> dict[str, Manifest | None]:
+        names = self._partitions(node.table).get(node.season, [])
+        return {name: self.store.manifest(self.level, node.table, name) for name in names}
+
+    def _partitions(self, table: Table) -> dict[int, list[str]]:
+        found: dict[int, list[str]] = {}
+        for name in self.store.partitions(self.level, table):
+            found.setdefault(int(name[:4]) if name[:4].isdigit() else LATEST, []).append(name)
+        return found
 
     def manifest(self, node: Node) -> Manifest | None:
         """The node's manifest; for a daily source, one that stands for all its dates."""
@@ -89,8 +96,7 @@ class Plan:
 
     def built(self, table: Table) -> list[int]:
         """The seasons that have been written."""
-        names = self.store.partitions(self.level, table)
-        return sorted({int(name[:4]) if name[:4].isdigit() else LATEST for name in names})
+        return sorted(self._partitions(table))
 
     def available(self, node: Node) -> bool:
         """Whether the data that it is made from is stored."""
@@ -218,8 +224,8 @@ class Plan:
         )
         return {node: self.reasons(node) for node in nodes if self.reasons(node)}
 
-    def read(self, node: Node) -> pl.LazyFrame:
-        """The node's rows. Refuses unless they are fresh."""
+    def read(self, node: Node, since: date = date.min) -> pl.LazyFrame:
+        """The node's rows. Refuses unless they are fresh. A daily source's start at `since`."""
         label = f"{self.level}/{node.table.name} {node.partition}"
         flag = "" if self.level == "mlb" else f" --level {self.level}"
         if isinstance(node.table, Source):
@@ -230,6 +236,9 @@ class Plan:
             raise StaleError(f"{label} is not built. Run `{command}`.")
         if reasons := self.reasons(node):
             raise StaleError(f"{label} is stale: {'; '.join(reasons)}. Run `deception refresh`.")
+        if isinstance(node.table, Source) and node.table.daily:
+            wanted = {day: m for day, m in self.stored(node).items() if day >= since.isoformat()}
+            return self.store.scan(self.level, node.table, wanted)
         return self.scan(node)
 
     def scan(self, node: Node) -> pl.LazyFrame:
