@@ -99,6 +99,8 @@ def _among_peers(rows: pl.DataFrame) -> pl.DataFrame:
             continue
         below = (peers.search_sorted(value, "left") + peers.search_sorted(value, "right")) / 2
         z = (value - peers.to_numpy().mean()) / (peers.to_numpy().std() or 1)
-        ranks[f"{model}_percentile"] = (100 * below / len(peers)).set(value.is_null(), None)
+        # Polars divides by multiplying with the inverse, which can land a hair above 100.
+        percentile = (100 * below / len(peers)).clip(0, 100)
+        ranks[f"{model}_percentile"] = percentile.set(value.is_null(), None)
         ranks[f"{model}_20_80"] = (50 + 5 * (2 * z).round()).clip(20, 80)
     return rows.with_columns(**ranks)

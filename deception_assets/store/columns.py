@@ -7,6 +7,8 @@ import polars as pl
 
 from deception_assets.errors import DeceptionError
 
+ROUNDING = 1e-9  # a last-bit error at the end of a range is no reason to lose a season
+
 
 class SchemaError(DeceptionError):
     """A table broke its schema, so it was not written."""
@@ -34,8 +36,11 @@ def conform(
     frame = frame.with_columns(pl.col(pl.Float32, pl.Float64).fill_nan(None))
 
     def rules(column: Column) -> list[pa.Check]:
-        in_range = [pa.Check.in_range(*column.between)] if column.between else []
-        return in_range + ([pa.Check.isin(column.among)] if column.among else [])
+        found = [pa.Check.isin(column.among)] if column.among else []
+        if column.between:
+            low, high = column.between
+            found.append(pa.Check.in_range(low - ROUNDING, high + ROUNDING))
+        return found
 
     # The cast settled the types, so only columns with a rule cost pandera any time.
     ruled = [c for c in columns if c.between or c.among or not c.nullable or c.name in key]
