@@ -7,13 +7,11 @@ from typing import Annotated
 import typer
 
 from deception_assets.cli.commands.ui import PortOption, ui
-from deception_assets.levels import Level
 
 app = typer.Typer()
 
 TEAMS = 4
-# Dates by level and season. The first season is long enough to calibrate the second.
-SEASONS: dict[tuple[Level, int], int] = {("mlb", 2024): 120, ("mlb", 2025): 60, ("aaa", 2025): 30}
+DATES = {2024: 120, 2025: 60}  # the first season is long enough to calibrate the second
 BOARDS = ("pitchers", "arsenals", "forecasts")
 
 
@@ -37,13 +35,13 @@ def demo(
         os.environ.pop(name, None)
     store = Store()
     typer.echo(f"Simulating a league in {store.root}. Nothing in it is real.")
-    for (level, season), dates in SEASONS.items():
-        store_league(store, simulate(season, TEAMS, dates, level=level))
-    for level, season in SEASONS:
-        build_season(store, level, season, selected([]))
+    for season, dates in DATES.items():
+        store_league(store, simulate(season, TEAMS, dates))
+    for season in DATES:
+        build_season(store, "mlb", season, selected([]))
     for board in BOARDS:
-        show(board, season=2025, top=10)
-    typer.echo(f"The report: {site_folder(store, 'mlb', 2025) / 'index.html'}")
+        show(board, season=max(DATES), top=10)
+    typer.echo(f"The report: {site_folder(store, 'mlb', max(DATES)) / 'index.html'}")
     typer.echo(f"To try other commands on this league, set DECEPTION_DATA={store.root}")
     if not no_ui:
         ui(port)
