@@ -95,12 +95,12 @@ def file_of(module: str) -> str:
 
 
 def edited(source: bytes, name: str) -> bytes:
-    """The module with a number in `name` changed a little, or else with a harmless step added."""
+    """The module with a fraction in `name` changed a little, or else with a harmless step added."""
     tree = ast.parse(source)
     node = definitions(tree)[name]
     body = getattr(node, "body", None) or [node.value]
     floats = (n for part in body for n in ast.walk(part) if isinstance(n, ast.Constant))
-    if constant := next((n for n in floats if isinstance(n.value, float) and n.value), None):
+    if constant := next((n for n in floats if isinstance(n.value, float) and n.value % 1), None):
         constant.value *= 0.99
     elif hasattr(node, "body"):
         node.body.append(ast.parse("assert 1").body[0])

@@ -6,7 +6,7 @@ Integers add exactly, so stored aggregates go through a grid of about 1e-9.
 
 import polars as pl
 
-GRID = 2.0**30
+GRID = 2.0**30  # a power of two, or dividing by it would itself move the last bits
 
 
 def total(values: str | pl.Expr) -> pl.Expr:
