@@ -81,7 +81,8 @@ def baseline_tables(job: Job, days: Rows, features: Rows, before: Rows | None) -
     from deception_assets.unpredictability import baselines
     from deception_assets.unpredictability.histories import evaluated_sample
 
-    history = both_seasons(features, before)
+    needed = {*OUTING_KEY, "pitch_class", "is_choice", "stand", *job.settings.baseline_keys}
+    history = both_seasons(features, before).select(sorted(needed))
     sample = evaluated_sample(history, to_build(job, days), job.settings.model)
     return baselines.baseline_tables(sample, job.settings)
 

@@ -35,7 +35,10 @@ def model_inputs(pitches: pl.LazyFrame, since: date = date.min) -> pl.DataFrame:
     thrown = pitches.filter(
         pl.col("game_type").is_in(COMPETITIVE), ~pl.col("description").is_in(AUTOMATIC)
     ).with_columns(**_measures(), pitcher_id="pitcher")
-    days = _daily_sums(thrown)
+    active = thrown.filter(pl.col("game_date") >= since).select(pl.col("pitcher").unique())
+    days = _daily_sums(
+        thrown.filter(pl.col("pitcher").is_in(active.collect()["pitcher"].implode()))
+    )
     group_of = {code: group for group, codes in terms.GROUPS.items() for code in codes}
     return (
         thrown.filter(pl.col("game_date") >= since)

@@ -3,7 +3,6 @@
 import numpy as np
 import polars as pl
 
-from deception_assets.pitches.schema import PITCH_ORDER
 from deception_assets.pitches.vocabulary import AUTOMATIC
 from deception_assets.unpredictability.sample import FIT_KEY, Sample
 
@@ -20,25 +19,28 @@ def choices(features: pl.LazyFrame, model: str) -> pl.LazyFrame:
 
 
 def outing_sample(features: pl.LazyFrame, outings: pl.DataFrame, model: str) -> Sample:
-    """A fit for each outing, on his last pitches before that date. `features` span the seasons."""
-    pitches = (
-        choices(features, model)
-        .filter(pl.col("pitcher_id").is_in(outings["pitcher_id"].unique().implode()))
-        .collect()
-        .sort("pitcher_id", *PITCH_ORDER)
+    """A fit for each outing, on his last pitches before that date. `features` are in pitch order."""
+    his = pl.col("pitcher_id").is_in(outings["pitcher_id"].unique().implode())
+    pitches, day = (
+        choices(features, model).filter(his).collect(),
+        pl.col("game_date").cast(pl.Int64),
     )
 
     def place(rows: pl.DataFrame, day: pl.Expr) -> np.ndarray:
         return rows.select(pl.col("pitcher_id") * 100_000 + day).to_series().to_numpy()
 
-    day = pl.col("game_date").cast(pl.Int64)
     places = place(pitches, day)
-    debut, test, test_stop = (
-        places.searchsorted(place(outings, bound)) for bound in (day * 0, day, day + 1)
+    order = places.argsort(kind="stable")
+    debut, test, stop = places[order].searchsorted(
+        [place(outings, d) for d in (day * 0, day, day + 1)]
     )
     past = np.maximum(debut, test - HISTORY)
-    fits = outings.with_columns(past=past, past_stop=test, test=test, test_stop=test_stop)
-    return Sample(pitches, fits.sort("pitcher_id", "game_date"))
+    # Most of last season, and on one night most of this one, is in nobody's window.
+    opened, closed = (np.bincount(bound, minlength=len(order) + 1) for bound in (past, stop))
+    used = np.flatnonzero((opened - closed).cumsum())
+    past, test, stop = used.searchsorted([past, test, stop])
+    fits = outings.with_columns(past=past, past_stop=test, test=test, test_stop=stop)
+    return Sample(pitches[order[used]], fits.sort("pitcher_id", "game_date"))
 
 
 def evaluated_sample(features: pl.LazyFrame, outings: pl.LazyFrame, model: str) -> Sample:
@@ -65,7 +67,7 @@ def describe_fits(sample: Sample, model: str) -> pl.DataFrame:
 
 def list_outings(pitches: pl.LazyFrame, features: pl.LazyFrame, model: str) -> pl.DataFrame:
     """Everyone who pitched on each date of `pitches`, with his role and status."""
-    slim = features.select("pitcher_id", *PITCH_ORDER, "pitch_class", "is_choice")
+    slim = features.select(*FIT_KEY, "pitch_class", "is_choice")
     sample = outing_sample(slim, _roles(pitches), model)
     past, stop = sample.windows[:, 0], sample.windows[:, 1]
     days = np.r_[0, sample.array("game_date").cumsum(dtype=np.int64)]
