@@ -3,7 +3,7 @@ from datetime import date, timedelta
 import pytest
 
 from deception_assets.errors import InputError
-from deception_assets.store.calibration import Calibration, choose_calibration
+from deception_assets.store.calibration import Calibration, choose_calibration, is_full
 
 
 def run_of(start, days, full=True):
@@ -44,3 +44,16 @@ def test_a_named_season_wins_and_must_be_stored():
     assert choose_calibration(2024, stored, named=2022).season == 2022
     with pytest.raises(InputError, match="calibration_season is 2019"):
         choose_calibration(2024, stored, named=2019)
+
+
+@pytest.mark.parametrize(
+    ("coverage", "full"),
+    [
+        ({"status": "unverified"}, True),
+        ({"status": "partial", "games": [1], "downloaded": [], "missing": []}, False),
+        ({"status": "partial", "downloaded": [1, 2, 3, 4], "missing": [5]}, True),
+        ({"status": "partial", "downloaded": [1, 2, 3], "missing": [5]}, False),
+    ],
+)
+def test_a_download_that_lacks_a_few_untracked_games_is_a_full_date(coverage, full):
+    assert is_full(coverage) == full

@@ -158,3 +158,10 @@ def test_a_long_season_is_never_forecast_beyond_what_he_did():
     outings = pl.concat([early.head(300), late.tail(300)])
     found = forecast_whiffs(outings, None)
     assert found["whiff_forecast"].std() < found["whiff_rate"].std()
+
+
+def test_no_percentile_passes_100_whatever_the_number_of_peers():
+    for peers in range(10, 120):
+        grades = {name: [*map(float, range(peers)), 1e3] for name in terms.GRADES.values()}
+        rows = pl.DataFrame(grades).with_columns(qualified=pl.int_range(pl.len()) < peers)
+        assert 100 - 1e-9 < rollups._among_peers(rows)["stuff_percentile"].max() <= 100

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 from deception_assets.errors import InputError
 
@@ -17,13 +18,19 @@ class Calibration:
     provisional: bool
 
 
+def is_full(coverage: Mapping[str, Any]) -> bool:
+    """Savant never tracked some Triple-A games, so a download may lack one in five."""
+    missing, downloaded = (len(coverage.get(games, ())) for games in ("missing", "downloaded"))
+    return coverage["status"] != "partial" or 0 < 4 * missing <= downloaded
+
+
 def choose_calibration(
     season: int, regular_dates: Mapping[date, bool], named: int | None = None
 ) -> Calibration:
     """`regular_dates` has every stored regular-season date of the level, and whether it is full."""
     years = sorted({day.year for day in regular_dates})
 
-    def is_full(year: int) -> bool:
+    def is_whole(year: int) -> bool:
         full = sum(whole for day, whole in regular_dates.items() if day.year == year)
         return full >= FULL_SEASON_DATES
 
@@ -32,7 +39,7 @@ def choose_calibration(
             f"calibration_season is {named}, but none of its regular season is stored. "
             "Remove the setting, download or import that season, then set it again."
         )
-    chosen = named or next((y for y in reversed(years) if y < season and is_full(y)), season)
+    chosen = named or next((y for y in reversed(years) if y < season and is_whole(y)), season)
     days = sorted(day for day in regular_dates if day.year == chosen)
     if not days:
         return Calibration(season, date(season, 1, 1), provisional=True)

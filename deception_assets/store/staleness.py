@@ -12,7 +12,7 @@ import polars as pl
 from deception_assets.errors import StaleError
 from deception_assets.levels import Level
 from deception_assets.settings import Settings, load_settings
-from deception_assets.store.calibration import Calibration, choose_calibration
+from deception_assets.store.calibration import Calibration, choose_calibration, is_full
 from deception_assets.store.declare import Artifact, Input, Source, Table
 from deception_assets.store.fingerprint import LOADED, Code
 from deception_assets.store.folder import NO_MANIFEST, Store
@@ -63,7 +63,7 @@ class Plan:
         node = Node(self.raw, season)
         # A damaged date counts, so that it stops the builds and doesn't change their calibration.
         return {date.fromisoformat(day): True for day in self.unreadable(node)} | {
-            date.fromisoformat(day): manifest.notes["game_types"]["R"]["status"] != "partial"
+            date.fromisoformat(day): is_full(manifest.notes["game_types"]["R"])
             for day, manifest in self.stored(node).items()
             if "R" in manifest.notes["game_types"] and manifest.rows
         }

@@ -19,7 +19,7 @@ def choices(features: pl.LazyFrame, model: str) -> pl.LazyFrame:
 
 
 def outing_sample(features: pl.LazyFrame, outings: pl.DataFrame, model: str) -> Sample:
-    """A fit for each outing, on his last pitches before that date. `features` are in pitch order."""
+    """A fit for each outing, on his last pitches before it. `features` are in pitch order."""
     his = pl.col("pitcher_id").is_in(outings["pitcher_id"].unique().implode())
     pitches, day = (
         choices(features, model).filter(his).collect(),
