@@ -1,6 +1,6 @@
 """Every interface on one day, one season and ten seasons of the simulated league. Run it alone.
 
-python benchmarks/scale.py [commands] [nightly] [ten]
+python benchmarks/scale.py [commands] [ui_job] [nightly] [ten]
 """
 
 import re
@@ -20,6 +20,20 @@ from deception_assets.store.folder import Store
 for season in {seasons}:
     store_league(Store(), simulate(season, dates={dates}, seed={seed}))
 """
+# All in one process, so that building the calibration season pays for the imports.
+NIGHT = """
+import time
+from deception_assets.catalog.simulated import store_league
+from deception_assets.cli.building import build_season, selected
+from deception_assets.sources.simulated import simulate
+from deception_assets.store.folder import Store
+for season, dates in ((2024, 185), (2025, 184), (2025, 185)):
+    store_league(Store(), simulate(season, dates=dates, seed={seed}))
+    start = time.perf_counter()
+    build_season(Store(), "mlb", season, selected({select}))
+    print("took", time.perf_counter() - start)
+"""
+PARTITION = '{"dagster/partition": "2025"}'
 NOTEBOOK = """
 import polars as pl
 from deception_assets import api
@@ -38,11 +52,6 @@ def simulate(data: Path, seasons: list[int], dates: int = 185) -> Path:
 def show(label: str, cost: Cost) -> Cost:
     print(f"{label:44}{cost}", flush=True)
     return cost
-
-
-def building(cost: Cost) -> float:
-    """The seconds that the command says it spent building, which leaves out start-up."""
-    return sum(map(float, re.findall(r"built in ([\d.]+) s", cost.output)))
 
 
 def time_reading(data: Path, label: str) -> None:
@@ -85,12 +94,22 @@ def commands(work: Path) -> None:
 
 
 def nightly(work: Path) -> None:
-    data = simulate(simulate(work / "nightly", [2024]), [2025], 184)
-    deception(data, "season", 2024, "--offline")
-    whole = show("2025, calibrated on 2024", deception(data, "season", 2025, "--offline"))
-    simulate(data, [2025])
-    night = show("one more date", deception(data, "season", 2025, "--offline"))
-    print(f"A date costs {building(night) / building(whole):.0%} of the season, without start-up.")
+    for select in (["pitcher_seasons"], []):
+        code = NIGHT.format(seed=SEED, select=select)
+        said = measure(sys.executable, "-c", code, data=work / str(len(select))).output
+        whole, night = map(float, re.findall(r"took (\S+)", said)[1:])
+        print(f"{select or 'every asset'}: {night:.1f} s of {whole:.1f} s, {night / whole:.0%}")
+
+
+def ui_job(work: Path) -> None:
+    """The job as the UI launches it: a new process that loads the whole code location."""
+    for label, dates in (("one day", 1), ("one season", 185)):
+        data = simulate(work / label, [2025], dates)
+        open_home = "from deception_assets.graph.launch import *; record_stored(Store(), [])"
+        measure(sys.executable, "-c", open_home, data=data)
+        job = "job execute -m deception_assets.definitions -j mlb_season --tags"
+        command = (Path(sys.executable).with_name("dagster"), *job.split(), PARTITION)
+        show(f"{label}: season job", measure(*command, data=data, DAGSTER_HOME=f"{data}/dagster"))
 
 
 def ten(work: Path) -> None:
@@ -103,7 +122,7 @@ def ten(work: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (commands, nightly, ten)}
+    parts = {part.__name__: part for part in (commands, ui_job, nightly, ten)}
     for name in sys.argv[1:] or parts:
         folder = Path(tempfile.mkdtemp())
         try:
