@@ -17,7 +17,7 @@ from deception_assets.pitches.tendencies import batter_days, tendencies
 from deception_assets.sources.simulated import simulate
 from deception_assets.store.folder import Store
 from deception_assets.store.staleness import Node
-from deception_assets.unpredictability.tells import find_tells, measure_tells
+from deception_assets.unpredictability.scouting.tells import find_tells, measure_tells
 
 
 def share(label: str, hits: pl.Series) -> None:

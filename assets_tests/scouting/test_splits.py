@@ -7,8 +7,8 @@ import pytest
 from assets_tests.folders import stored
 from deception_assets.pitches.features import Bases
 from deception_assets.pitches.schema import PITCH_KEY
-from deception_assets.unpredictability.catchers import catcher_effects
-from deception_assets.unpredictability.splits import leverage, name_catchers
+from deception_assets.unpredictability.scouting.catchers import catcher_effects
+from deception_assets.unpredictability.scouting.splits import leverage, name_catchers
 
 
 def test_each_split_is_the_ratio_of_its_own_pitches(built_folder):

@@ -10,7 +10,7 @@ from scipy.stats import binom, false_discovery_control
 
 from assets_tests.folders import stored
 from deception_assets.catalog.features import pitch_features
-from deception_assets.unpredictability.tells import (
+from deception_assets.unpredictability.scouting.tells import (
     _discoveries,
     find_tells,
     measure_tells,

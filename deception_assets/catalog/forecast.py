@@ -12,7 +12,7 @@ from deception_assets.catalog.lines import (
     savant_leaderboards,
 )
 from deception_assets.catalog.pitches import season_pitches
-from deception_assets.catalog.shared_columns import PITCHER_ID, PITCHER_NAME
+from deception_assets.catalog.shared_columns import PITCHER_ID, PITCHER_NAME, number
 from deception_assets.forecast.columns import COUNTS, FRA_BASIS
 from deception_assets.forecast.lines import combine_lines
 from deception_assets.forecast.pairs import MEASURES, back_to_back
@@ -25,10 +25,6 @@ from deception_assets.store.folder import Store
 BySeason = Mapping[int, pl.LazyFrame]
 
 
-def _number(name: str, doc: str) -> Column:
-    return Column(name, pl.Float64, doc, nullable=True)
-
-
 def _label(name: str, doc: str, *among: str) -> Column:
     return Column(name, pl.String, doc, nullable=True, among=among)
 
@@ -38,18 +34,18 @@ SUMMARY = [
     PITCHER_NAME,
     Column("season", pl.Int32, "The season pitched"),
     _label("role", "Starter if he started half his games", "starter", "reliever"),
-    _number("age", "His age on June 30"),
+    number("age", "His age on June 30"),
     Column("ip", pl.Float64, "Innings as a decimal: 5.333 is five and a third"),
-    _number("era", "Earned runs per nine innings"),
-    _number("k_bb_pct", "Strikeouts less walks, as a share of batters faced"),
-    _number("avg_exit_velocity", "Of tracked balls in play, in mph"),
-    _number("avg_launch_angle", "Of tracked balls in play, in degrees"),
-    _number("fip", "ERA estimated from home runs, walks, hit batters and strikeouts"),
-    _number("xfip", "FIP with the league's home runs per fly ball"),
-    _number("siera", "ERA estimated from strikeouts, walks and ground balls"),
-    _number("kwera", "ERA estimated from strikeouts and walks"),
-    _number("xera", "Savant's expected ERA"),
-    _number("fra", "Forecasted Run Average, by the published formula"),
+    number("era", "Earned runs per nine innings"),
+    number("k_bb_pct", "Strikeouts less walks, as a share of batters faced"),
+    number("avg_exit_velocity", "Of tracked balls in play, in mph"),
+    number("avg_launch_angle", "Of tracked balls in play, in degrees"),
+    number("fip", "ERA estimated from home runs, walks, hit batters and strikeouts"),
+    number("xfip", "FIP with the league's home runs per fly ball"),
+    number("siera", "ERA estimated from strikeouts, walks and ground balls"),
+    number("kwera", "ERA estimated from strikeouts and walks"),
+    number("xera", "Savant's expected ERA"),
+    number("fra", "Forecasted Run Average, by the published formula"),
 ]
 PROVENANCE = [
     _label("line_source", "Where the counts are from", "official", "table"),
@@ -92,9 +88,9 @@ def _impossible(rows: pl.LazyFrame, store: Store, level: Level, season: int) -> 
     columns=[
         *SUMMARY,
         *(Column(name, pl.Int32, "Season total", nullable=True) for name in COUNTS),
-        _number("k_pct", "Strikeouts as a share of batters faced"),
-        _number("bb_pct", "Walks as a share of batters faced"),
-        _number("fastball_speed", "Of four-seamers and sinkers, in mph"),
+        number("k_pct", "Strikeouts as a share of batters faced"),
+        number("bb_pct", "Walks as a share of batters faced"),
+        number("fastball_speed", "Of four-seamers and sinkers, in mph"),
         *PROVENANCE,
         Column("league_wide", pl.Boolean, "The season's lines can stand for the league's"),
     ],
@@ -149,10 +145,10 @@ def _unforecast(rows: pl.LazyFrame, store: Store, level: Level, season: int) -> 
     },
     columns=[
         *SUMMARY,
-        _number("era_forecast", "Next season's ERA at this level, forecast from seasons so far"),
-        _number("era_forecast_low", "The low end of its 80% interval"),
-        _number("era_forecast_high", "The high end of its 80% interval"),
-        _number("expected_change", "era_forecast less era: positive means worse"),
+        number("era_forecast", "Next season's ERA at this level, forecast from seasons so far"),
+        number("era_forecast_low", "The low end of its 80% interval"),
+        number("era_forecast_high", "The high end of its 80% interval"),
+        number("expected_change", "era_forecast less era: positive means worse"),
         Column("method", pl.String, "The model, or the formula it fell back on and why"),
         Column("training_pairs", pl.Int32, "Pairs of seasons that the model learned from"),
         *PROVENANCE,
@@ -191,8 +187,8 @@ def forecasts(
     columns=[
         PITCHER_ID,
         Column("season", pl.Int32, "The first of the two seasons"),
-        *(_number(name, "In the first season") for name in MEASURES),
-        *(_number(f"next_{name}", "In the second season") for name in MEASURES),
+        *(number(name, "In the first season") for name in MEASURES),
+        *(number(f"next_{name}", "In the second season") for name in MEASURES),
     ],
     key=["season", "pitcher_id"],
 )
@@ -208,9 +204,9 @@ def season_pairs(job: Job, lines: pl.LazyFrame, past: BySeason) -> pl.DataFrame:
         Column("section", pl.String, "accuracy, stickiness, inputs, refit or validation"),
         Column("subject", pl.String, "The estimator, input or split"),
         Column("statistic", pl.String, "What was measured"),
-        _number("value", "Its value"),
-        _number("low", "The low end of its 95% bootstrap interval"),
-        _number("high", "The high end of its 95% bootstrap interval"),
+        number("value", "Its value"),
+        number("low", "The low end of its 95% bootstrap interval"),
+        number("high", "The high end of its 95% bootstrap interval"),
         Column("n_pairs", pl.Int32, "Pairs of seasons behind it"),
     ],
     key=["section", "subject", "statistic"],

@@ -3,13 +3,14 @@
 import polars as pl
 
 from deception_assets.catalog.features import BATTER
-from deception_assets.catalog.score_columns import P_THROWS, TEAM, number
+from deception_assets.catalog.score_columns import P_THROWS, TEAM
 from deception_assets.catalog.shared_columns import (
     GAME_DATE,
     GAME_TYPE,
     PITCH_KEY_COLUMNS,
     PITCHER_ID,
     PITCHER_NAME,
+    number,
 )
 from deception_assets.grades import terms
 from deception_assets.store.columns import Column

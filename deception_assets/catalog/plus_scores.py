@@ -5,6 +5,7 @@ import polars as pl
 from deception_assets.catalog import score_columns as columns
 from deception_assets.catalog.pitches import roster, season_pitches
 from deception_assets.catalog.score_checks import HAS_SCALE, NEAR_100
+from deception_assets.catalog.shared_columns import number
 from deception_assets.catalog.unpredictability import GROUP, OUTING_KEY, Rows, outings, pitch_scores
 from deception_assets.pitches.names import daily_teams
 from deception_assets.report.previews import preview
@@ -19,12 +20,12 @@ from deception_assets.unpredictability import scales
     columns=[
         Column("unit", pl.String, "outing or season", among=("outing", "season")),
         Column("metric", pl.String, "The raw metric", among=tuple(scales.PLUS)),
-        columns.number("mean", "μ; blank with too few pitchers"),
-        columns.number("sd", "σ"),
+        number("mean", "μ; blank with too few pitchers"),
+        number("sd", "σ"),
         Column("n", pl.Int32, "Outings or seasons behind them"),
         Column("n_pitchers", pl.Int32, "Pitchers behind them"),
-        columns.number("noise", "A score from n pitches has sampling variance noise / n"),
-        columns.number("true_variance", "The variance among pitchers that is not sampling"),
+        number("noise", "A score from n pitches has sampling variance noise / n"),
+        number("true_variance", "The variance among pitchers that is not sampling"),
         Column("calibration_season", pl.Int32, "The season that they come from"),
     ],
     key=["unit", "metric"],

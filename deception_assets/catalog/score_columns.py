@@ -8,6 +8,7 @@ from deception_assets.catalog.shared_columns import (
     PITCH_KEY_COLUMNS,
     PITCHER_ID,
     PITCHER_NAME,
+    number,
 )
 from deception_assets.pitches.features import PitchClass
 from deception_assets.pitches.vocabulary import CLASSES
@@ -18,10 +19,6 @@ STATUSES = (
     "insufficient_test_pitches", "single_pitch_type",
 )  # fmt: skip
 NATS = (0, 100)
-
-
-def number(name: str, doc: str, between: tuple[float, float] | None = None) -> Column:
-    return Column(name, pl.Float64, doc, nullable=True, between=between)
 
 
 def by_class(doc: str, prefix: str = "") -> list[Column]:

@@ -10,13 +10,13 @@ from deception_assets.catalog.plus_scores import (
     standardization_params,
 )
 from deception_assets.catalog.raw import players
-from deception_assets.catalog.score_columns import N_TEST, SEASON, TEAM, number
-from deception_assets.catalog.shared_columns import PITCHER_ID, PITCHER_NAME
+from deception_assets.catalog.score_columns import N_TEST, SEASON, TEAM
+from deception_assets.catalog.shared_columns import PITCHER_ID, PITCHER_NAME, number
 from deception_assets.catalog.unpredictability import Rows, pitch_scores
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import Job, artifact, optional
-from deception_assets.unpredictability import cues
-from deception_assets.unpredictability.splits import KINDS, name_catchers, pitcher_splits
+from deception_assets.unpredictability.scouting import cues
+from deception_assets.unpredictability.scouting.splits import KINDS, name_catchers, pitcher_splits
 
 GROUP = "scouting"
 SHARE = (0, 1)
@@ -93,7 +93,7 @@ def splits(
 )
 def catchers(job: Job, by_split: Rows, seasons: Rows) -> pl.DataFrame:
     """What each catcher adds to Deception+, against the same pitchers' other catchers."""
-    from deception_assets.unpredictability.catchers import catcher_effects
+    from deception_assets.unpredictability.scouting.catchers import catcher_effects
 
     return catcher_effects(by_split, seasons)
 
@@ -124,6 +124,6 @@ def catchers(job: Job, by_split: Rows, seasons: Rows) -> pl.DataFrame:
 )
 def tells(job: Job, features: Rows, who: Rows) -> pl.DataFrame:
     """Where each pitcher gives the next pitch away, strongest first, in the regular season."""
-    from deception_assets.unpredictability.tells import find_tells
+    from deception_assets.unpredictability.scouting.tells import find_tells
 
     return find_tells(features).join(who.collect(), on="pitcher_id")

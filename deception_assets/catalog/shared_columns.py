@@ -13,3 +13,7 @@ PITCH_KEY_COLUMNS = (
 )
 PITCHER_ID = Column("pitcher_id", pl.Int64, "MLB's id of the pitcher")
 PITCHER_NAME = Column("pitcher_name", pl.String, "His name")
+
+
+def number(name: str, doc: str, between: tuple[float, float] | None = None) -> Column:
+    return Column(name, pl.Float64, doc, nullable=True, between=between)

@@ -7,8 +7,7 @@ from deception_assets.catalog.forecast import forecasts, season_lines
 from deception_assets.catalog.grades import arsenals, grade_diagnostics
 from deception_assets.catalog.pitches import season_pitches
 from deception_assets.catalog.plus_scores import pitcher_seasons
-from deception_assets.catalog.score_columns import number
-from deception_assets.catalog.shared_columns import GAME_DATE, PITCHER_ID
+from deception_assets.catalog.shared_columns import GAME_DATE, PITCHER_ID, number
 from deception_assets.catalog.unpredictability import (
     Rows,
     other_model,

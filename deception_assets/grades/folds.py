@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import polars as pl
@@ -14,6 +13,7 @@ from deception_assets.grades.first_guess import Network, guess
 from deception_assets.grades.inputs import model_inputs
 from deception_assets.grades.run_values import run_values
 from deception_assets.pitches.schema import PITCH_KEY
+from deception_assets.pitches.threads import in_threads
 from deception_assets.pitches.vocabulary import REGULAR
 
 T = TypeVar("T")
@@ -42,9 +42,8 @@ def each_fold(work: Callable[[int], T]) -> list[T]:
         threadpool_limits(1, "blas"),
         # The network's epochs are fixed.
         warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
-        ThreadPoolExecutor(pl.thread_pool_size()) as pool,
     ):
-        return list(pool.map(work, FOLDS))
+        return in_threads(work, FOLDS)
 
 
 def groups_of(rows: pl.DataFrame) -> dict[str, pl.DataFrame]:

@@ -12,10 +12,11 @@ import polars as pl
 
 from deception_assets.pitches.features import Result
 from deception_assets.pitches.tendencies import DIETS
+from deception_assets.pitches.threads import in_threads
 from deception_assets.pitches.vocabulary import FAMILIES
 from deception_assets.unpredictability import recall
 from deception_assets.unpredictability.design import NUMBERS, scaled
-from deception_assets.unpredictability.sample import CLASS_NAMES, Sample, in_threads, slices
+from deception_assets.unpredictability.sample import CLASS_NAMES, Sample, slices
 
 UNIT = 32  # inputs are stored as bytes, in 32nds: a season's take 350 MB
 FITS_AT_ONCE = 512
@@ -122,7 +123,7 @@ def gather_clues(sample: Sample, own: np.ndarray) -> Clues:
             inputs,
         )  # fmt: skip
 
-    list(in_threads(fill, slices(len(known), FITS_AT_ONCE)))
+    in_threads(fill, slices(len(known), FITS_AT_ONCE))
     return Clues(
         inputs, np.log(own[pitch, classes] + 1e-6), classes.astype(np.int8), starts, answers
     )

@@ -4,9 +4,10 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
+from deception_assets.pitches.threads import in_threads
 from deception_assets.unpredictability import network
 from deception_assets.unpredictability.clues import gather_clues
-from deception_assets.unpredictability.sample import Sample, in_threads
+from deception_assets.unpredictability.sample import Sample
 
 FOLDS = 2
 MIN_PITCHES = 5_000  # to learn from, for each fold
@@ -23,7 +24,7 @@ def fit_layer(sample: Sample, own: np.ndarray, seed: int) -> pl.DataFrame:
     if min(map(len, lessons)) < MIN_PITCHES:
         return pl.DataFrame(schema=SCHEMA)
     with threadpool_limits(1, "blas"):
-        weights = list(in_threads(lambda pitches: network.train(clues, pitches, seed), lessons))
+        weights = in_threads(lambda pitches: network.train(clues, pitches, seed), lessons)
     return pl.DataFrame([range(FOLDS), [len(p) for p in lessons], weights], SCHEMA, orient="col")
 
 
@@ -41,7 +42,7 @@ def apply_layer(sample: Sample, own: np.ndarray, layer: pl.DataFrame) -> np.ndar
         chances[pitches.repeat(sizes), clues.classes[rows]] = network.softmax(logits, starts, sizes)
 
     with threadpool_limits(1, "blas"):
-        list(in_threads(adjust, np.unique(folds).tolist()))
+        in_threads(adjust, np.unique(folds).tolist())
     return chances
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from deception_assets.pitches.threads import in_threads
 from deception_assets.settings import Settings
 from deception_assets.unpredictability import solver
 from deception_assets.unpredictability.design import INTERCEPT, design
@@ -12,7 +13,6 @@ from deception_assets.unpredictability.sample import (
     Sample,
     class_array,
     class_columns,
-    in_threads,
     slices,
 )
 

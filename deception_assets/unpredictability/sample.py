@@ -1,10 +1,7 @@
 """Pitches laid out for fitting: each model learns from one run of rows and is tested on another."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -13,9 +10,6 @@ from deception_assets.pitches.vocabulary import CLASSES
 
 CLASS_NAMES = sorted(CLASSES)  # in the order of their codes
 FIT_KEY = ["game_date", "pitcher_id"]
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 @dataclass(frozen=True)
@@ -85,9 +79,3 @@ def class_array(table: pl.DataFrame, prefix: str = "") -> np.ndarray:
 
 def slices(length: int, size: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, max(length, 1), size)]
-
-
-def in_threads(work: Callable[[T], R], items: list[T]) -> Iterator[R]:
-    """Each item is worked on alone, so results don't depend on the number of threads."""
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        yield from pool.map(work, items)

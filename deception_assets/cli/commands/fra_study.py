@@ -28,6 +28,7 @@ def fra_study(
     from deception_assets.cli.building import build_season, selected
     from deception_assets.forecast.pairs import back_to_back
     from deception_assets.forecast.study import FEWEST_PAIRS, run_study
+    from deception_assets.report.export import check_target, write_table
     from deception_assets.store.folder import Store
     from deception_assets.store.staleness import Node
 
@@ -35,8 +36,8 @@ def fra_study(
     check_season(level, last)
     if first >= last:
         raise InputError("The study needs two seasons or more: give the earlier one first.")
-    if out and out.suffix not in (".csv", ".parquet"):
-        raise InputError(f"--out {out} must end in .csv or .parquet.")
+    if out:
+        check_target(out)
     store = Store()
     nodes = [Node(season_lines, season) for season in range(first, last + 1)]
     plan = catalog.plan(store, level)
@@ -56,7 +57,7 @@ def fra_study(
         )
     table = run_study(pairs, plan.settings.seed)
     if out:
-        (table.write_csv if out.suffix == ".csv" else table.write_parquet)(out)
+        write_table(table.lazy(), out, store.simulated)
         return
     typer.echo(f"{level} {first}-{last}{' (simulated)' * store.simulated}: {pairs.height} pairs")
     with pl.Config(

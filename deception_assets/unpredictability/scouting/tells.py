@@ -6,8 +6,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from deception_assets.unpredictability import cues
-from deception_assets.unpredictability.expectation import allow_for, expected_chances, totals
+from deception_assets.unpredictability.scouting import cues
+from deception_assets.unpredictability.scouting.expectation import (
+    allow_for,
+    expected_chances,
+    totals,
+)
 
 FALSE_DISCOVERY_RATE = 0.05  # among one pitcher's tells
 FEWEST_CUES = 15

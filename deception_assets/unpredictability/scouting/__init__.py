@@ -1,0 +1,1 @@
+"""What an advance scout asks: splits, catchers and tells."""
