@@ -48,7 +48,7 @@ class Settings(BaseModel):
     model: Literal["pooled", "reference"] = "pooled"
     feature_names: tuple[Feature, ...]
     decay: float = Field(default=0.01, gt=0)
-    prob_shrinkage: float = Field(default=0.02, gt=0, lt=1)
+    prob_shrinkage: float = Field(default=0.02, ge=1e-6, lt=1)
     baseline_type: Literal["marginal", "conditional", "hybrid", "adaptive"]
     baseline_keys: tuple[Feature, ...] = ("count", "stand")
     baseline_alpha: float = Field(gt=0)

@@ -15,12 +15,18 @@ _CODES = (
     "game_type", "pitch_type", "description", "events", "type", "bb_type", "stand", "p_throws",
     "inning_topbot", "home_team", "away_team", "player_name",
 )  # fmt: skip
-_MEASURES = (
-    "release_speed", "release_pos_x", "release_pos_y", "release_pos_z", "release_spin_rate",
-    "release_extension", "spin_axis", "arm_angle", "pfx_x", "pfx_z", "plate_x", "plate_z", "vx0",
-    "vy0", "vz0", "ax", "ay", "az", "sz_top", "sz_bot", "launch_speed", "launch_angle",
-    "woba_value", "woba_denom", "estimated_woba_using_speedangle", "delta_run_exp",
-)  # fmt: skip
+# The least and the most that each could be, generously. Beyond is a code such as -999, or an error.
+_MEASURES = {
+    "release_speed": (1, 150), "release_pos_x": (-30, 30), "release_pos_y": (0, 90),
+    "release_pos_z": (-30, 30), "release_spin_rate": (0, 9000), "release_extension": (-30, 30),
+    "spin_axis": (-360, 360), "arm_angle": (-180, 180),
+    **dict.fromkeys(("pfx_x", "pfx_z", "plate_x", "plate_z"), (-90, 90)),
+    **dict.fromkeys(("vx0", "vy0", "vz0", "ax", "ay", "az"), (-300, 300)),
+    "sz_top": (-30, 30), "sz_bot": (-30, 30), "launch_speed": (0, 200),
+    "launch_angle": (-180, 180),
+    **dict.fromkeys(("woba_value", "woba_denom", "estimated_woba_using_speedangle"), (0, 5)),
+    "delta_run_exp": (-9, 9),
+}  # fmt: skip
 
 KEPT = pl.Schema(
     {"game_date": pl.Date()}
@@ -36,8 +42,9 @@ def clean_pitches(raw: pl.LazyFrame) -> pl.DataFrame:
     # Savant has put timestamps in pitch_type, and an automatic call is not a pitch.
     typed = pl.col("pitch_type").str.contains("^[A-Z]+$") & ~pl.col("description").is_in(AUTOMATIC)
     bunt = pl.col("description").is_in(IN_PLAY) & pl.col("des").str.contains(r"(?i)\bbunts?\b")
+    measured = (pl.when(pl.col(n).is_between(*limits)).then(n) for n, limits in _MEASURES.items())
     rows = (
-        raw.with_columns(pitch_type=pl.when(typed).then("pitch_type"))
+        raw.with_columns(*measured, pitch_type=pl.when(typed).then("pitch_type"))
         .select(
             *(pl.col(name).cast(dtype) for name, dtype in KEPT.items()),
             is_bunt=bunt.fill_null(False),

@@ -28,7 +28,7 @@ FEATURES: dict[str, tuple[pl.DataType | type[pl.DataType], str]] = {
     "is_top": (pl.Boolean, "The top of the inning"),
     "base_state": (Bases, "The bases that are occupied"),
     "is_risp": (pl.Boolean, "A runner on second or third"),
-    "score_diff": (pl.Int8, "The pitcher's side's lead"),
+    "score_diff": (pl.Int16, "The pitcher's side's lead"),
     "high_leverage": (pl.Boolean, "The 7th or later, within 3 runs"),
     "times_through_order": (pl.Int8, "1, 2, or 3 for the third time or later"),
     "stand": (Hand, "The batter's side"),

@@ -32,6 +32,7 @@ CODES = {
     "inning_topbot": ["Top", "Bot"],
     "game_type": list("RFDLWCSEAI"),
 }
+HAND = r"^(?:(L)(?:EFT|H[PBH]?)|(R)(?:IGHT|H[PBH]?))$"
 RANGES = {
     "balls": (0, 4), "strikes": (0, 3), "outs_when_up": (0, 3), "inning": (1, 50),
     "at_bat_number": (1, 500), "pitch_number": (1, 100), "zone": (0, 20), "bat_score": (0, 200),
@@ -69,9 +70,10 @@ def savant_rows(table: pl.DataFrame, source: object, drop_unplaced: bool = False
                 "From Savant's search, download the pitches and not the table of results."
             )
         raise InputError(f"{source} lacks the columns {', '.join(absent)}. Export every column.")
-    upper = ("pitch_type", "stand", "p_throws", "type", "home_team", "away_team")
+    upper = ("pitch_type", "type", "home_team", "away_team")
     rows = cast_columns(table, SAVANT_SCHEMA, source).with_columns(
         pl.col(upper).str.to_uppercase(),
+        pl.col("stand", "p_throws").str.to_uppercase().str.replace(HAND, "$1$2"),
         pl.col("description", "events", "bb_type").str.to_lowercase(),
         pl.col("inning_topbot").str.to_titlecase().replace("Bottom", "Bot"),
         pl.col("game_type").str.to_uppercase().replace("FALSE", "F"),  # as R reads a column of F
