@@ -120,7 +120,7 @@ def test_a_failed_export_leaves_the_old_file(tmp_path):
         ("appearances --season 2024 --date 2025-04-01", 2, "not in --season"),
         ("appearances --date 2025-12-01", 2, "dates run from 2025-03-28"),
         ("pitchers --season 0", 2, "has seasons from"),
-        ("pitchers --season 2019", 1, "deception season 2019"),
+        ("pitchers --season 2019", 1, "Download it with `deception season 2019`"),
         ("pitchers --level aaa", 1, "--level aaa"),
     ],
 )

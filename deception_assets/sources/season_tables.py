@@ -190,7 +190,8 @@ def _seasons(frame: pl.DataFrame, path: Path, asked: int | None) -> pl.Series | 
     years = set(re.findall(r"(?<!\d)20\d\d(?!\d)", name))
     if asked is None and (len(years) != 1 or re.search(r"20\d\d-\d\d(?!\d)", name)):
         raise InputError(
-            f"{path} has no Season column and no single year in its name. Give --season."
+            f"{path} has no Season column and no single year in its name. "
+            "Add the column, or import it with --season."
         )
     return pl.lit(asked or int(years.pop()))
 

@@ -233,6 +233,11 @@ class Plan:
                 raise self.store.damaged(self.level, node.table, partition, NO_MANIFEST)
         if self.manifest(node) is None and not self.unreadable(node):
             command = f"deception season {node.season or 'YEAR'}{flag}"
+            if not self.available(node):  # an offline build would change nothing
+                raise StaleError(
+                    f"{label} is not built, and its data is not stored. "
+                    f"Download it with `{command}`, or import it."
+                )
             raise StaleError(f"{label} is not built. Run `{command}`.")
         if reasons := self.reasons(node):
             raise StaleError(f"{label} is stale: {'; '.join(reasons)}. Run `deception refresh`.")
