@@ -141,8 +141,8 @@ def test_a_board_says_why_scores_are_missing(cli, sparse_folder, monkeypatch):
     monkeypatch.setenv("DECEPTION_DATA", str(sparse_folder))
     output = cli("show", "pitchers").output
     assert body(output) and "Provisional" in output and "Not scored, under 100 earlier" in output
-    assert "Plus scores are blank. No scale" in output
-    assert "Plus scores are blank. Too little calibration data" in cli("show", "arsenals").output
+    assert "Deception+ is blank. No scale" in output
+    assert "Pitching+ is blank. Too little calibration data" in cli("show", "arsenals").output
     assert "no earlier season" in cli("show", "forecasts").output
 
 

@@ -75,3 +75,10 @@ def test_the_choice_of_baseline_leaves_the_model_alone(april, layer):
     )
     assert usual["surp_model"].equals(other["surp_model"])
     assert usual["surp_base"].mean() < other["surp_base"].mean()
+
+
+def test_a_build_warns_of_an_unnested_key_by_name(folder, cli):
+    (folder / "deception.toml").write_text('baseline_keys = ["inning"]')
+    ran = cli("season", 2024, "--offline", "--select", "baseline_tables")
+    assert ran.status == 0
+    assert "baseline_key inning" in ran.output

@@ -100,3 +100,16 @@ def test_the_gradient_matches_finite_differences():
     way = random.normal(size=weights.size)
     slope = (surprise(weights + 1e-7 * way) - surprise(weights - 1e-7 * way)) / 2e-7
     assert network.gradient(weights, clues, np.arange(3)) @ way == pytest.approx(slope, rel=1e-4)
+
+
+def test_a_date_scored_alone_gets_the_scores_that_it_gets_with_the_season(league, layer):
+    features, outings = prepare(league[2024].pitches, Settings())
+
+    def scores(days):
+        sample = evaluated_sample(features, days.lazy(), "pooled")
+        return fit_and_score(sample, layer, Settings())
+
+    season = scores(outings)
+    for day in outings["game_date"].unique().sort().tail(4):
+        alone = scores(outings.filter(game_date=day))
+        assert_frame_equal(alone, season.filter(game_date=day), check_exact=True)

@@ -49,7 +49,7 @@ def _unnested(_: pl.LazyFrame, store: Store, level: Level, season: int) -> pl.Da
 
     settings = load_settings(store.root)
     keys = unnested_keys(settings.feature_names, settings.baseline_keys)
-    return pl.DataFrame({"baseline_key": keys}, {"baseline_key": pl.String})
+    return pl.DataFrame({"baseline_key": keys}, {"baseline_key": pl.Enum(sorted(set(keys)))})
 
 
 SUM_TO_ONE = Check("probabilities_sum_to_1", "Each pitch's probabilities sum to 1.", _sums_off)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import dagster as dg
+import polars.selectors as cs
 
 from deception_assets.graph.metadata import preview
 from deception_assets.graph.partitions import key, seasons
@@ -39,12 +40,25 @@ def outcomes(plan: Plan, node: Node) -> Iterator[dict[str, Any]]:
     yield {"check_name": FRESH, "passed": not why, "description": why or None}
     for check in node.table.checks:
         odd = check.find(plan.scan(node), plan.store, plan.level, node.season)
-        found = {"description": f"{odd.height} odd rows. Expected: {check.description}"}
-        yield {
+        outcome: dict[str, Any] = {
             "check_name": check.name,
             "passed": odd.is_empty(),
             "severity": dg.AssetCheckSeverity.WARN,
-        } | ({} if odd.is_empty() else found | {"metadata": {"rows": preview(odd)}})
+        }
+        if odd.height:
+            # Free text is left to the table, where a name can't be taken for Markdown.
+            first = (
+                odd.select(cs.numeric() | cs.date() | cs.enum())
+                .with_columns(cs.float().round(3))
+                .head(1)
+            )
+            example = ", ".join(f"{column.name} {column.item()}" for column in first)
+            rows = (
+                f"{odd.height} row{'s' * (odd.height > 1)}{f' (first: {example})' * bool(example)}"
+            )
+            outcome["description"] = f'"{check.description}" is not so for {rows}.'
+            outcome["metadata"] = {"rows": preview(odd)}
+        yield outcome
 
 
 def staleness(plan: Plan, node: Node) -> str:

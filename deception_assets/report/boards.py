@@ -35,11 +35,11 @@ class Board:
         return [n.rstrip("*") for n in self.columns.split() if wide or not n.endswith("*")]
 
     def default_minimum(self, rows: pl.LazyFrame) -> int:
-        """Early in a season nobody has the usual minimum, so it follows the leader."""
+        """Early in a season few have the usual minimum, so it follows the leader."""
         if self.size is None or self.minimum == 0:
             return 0
         leader = rows.select(pl.col(self.size).max()).collect().item() or 0
-        reached = self.minimum is not None and leader >= self.minimum
+        reached = self.minimum is not None and leader >= 2 * self.minimum
         return self.minimum if self.minimum and reached else int(QUALIFYING_SHARE * leader)
 
     def rows(self, table: pl.LazyFrame) -> pl.LazyFrame:
@@ -61,9 +61,10 @@ class Board:
             return values.collect().to_series().to_list()
 
         blank = pl.col(self.sort[:1]).is_null().all()
+        score = next((FIELDS[name].label for name in self.sort if name in FIELDS), "The score")
         formulas = distinct("method", pl.col("training_pairs") == 0)
         return [
-            *(f"Plus scores are blank. {sentence(note)}" for note in distinct("note", blank)),
+            *(f"{score} is blank. {sentence(note)}" for note in distinct("note", blank)),
             *([FROM_ONE_SEASON] if formulas else []),
             *(f"FRA: {b}." for b in distinct("fra_basis") if b != FRA_BASIS["mlb"]),
         ]

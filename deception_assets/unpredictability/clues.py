@@ -151,7 +151,6 @@ def _patterns(pitches: pl.DataFrame, family: np.ndarray) -> np.ndarray:
     last, before = bit("last_pitch_type"), bit("pitch_two_back")
     kin = bit("last_pitch_type", (family[:, None] == family) @ bits - bits)
     number, first = pl.col("pitch_number"), pl.col("first_pitch")
-    three_back = bit("pitch_two_back").shift(1)
     results = ("ball", "called_strike", "foul", "whiff")
     patterns = [
         (~first, last),
@@ -162,7 +161,7 @@ def _patterns(pitches: pl.DataFrame, family: np.ndarray) -> np.ndarray:
         (number > 2, before & ~last),
         (number <= 2, before & ~last),
         (number > 2, before & last),
-        (number > 3, last | before | three_back),
+        (number > 3, last | before | bit("pitch_three_back")),
     ]
     columns = (pl.when(when).then(classes).fill_null(0) for when, classes in patterns)
     return pitches.select(c.alias(str(n)) for n, c in enumerate(columns)).to_numpy(order="c")

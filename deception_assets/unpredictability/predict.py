@@ -29,7 +29,10 @@ def next_pitch(
     """Probabilities by class, from one pitcher's features. `situation` holds features by name."""
     history = choices(features, settings.model).sort(PITCH_ORDER).tail(HISTORY).collect()
     if history.height < MIN_HISTORY:
-        raise InputError(f"He has {history.height} pitches of history, and it takes {MIN_HISTORY}.")
+        raise InputError(
+            f"He has {history.height} pitches of history, and it takes {MIN_HISTORY}. "
+            "Spring games and outings that lack pitches don't count."
+        )
     situation = _completed(situation)
     replays = [_replay(history, row, situation) for row in _alike(history, situation)]
     stops = history.height + np.cumsum([replay.height for replay in replays])
