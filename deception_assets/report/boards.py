@@ -13,6 +13,7 @@ from deception_assets.unpredictability.scales import SEASON_PITCHES
 
 # Of the leader's sample: about 50 innings in a full season, and still some in April.
 QUALIFYING_SHARE = 0.25
+FEWEST_ROWS = 10
 
 FROM_ONE_SEASON = "With no earlier season to learn from, forecasts fall back on FRA or a rival."
 
@@ -38,9 +39,12 @@ class Board:
         """Early in a season few have the usual minimum, so it follows the leader."""
         if self.size is None or self.minimum == 0:
             return 0
-        leader = rows.select(pl.col(self.size).max()).collect().item() or 0
-        reached = self.minimum is not None and leader >= 2 * self.minimum
-        return self.minimum if self.minimum and reached else int(QUALIFYING_SHARE * leader)
+        sizes = rows.select(self.size).collect().to_series()
+        share = int(QUALIFYING_SHARE * sizes.top_k(1).sum())
+        if self.minimum is None:
+            return share
+        reached = (sizes >= self.minimum).sum() >= FEWEST_ROWS
+        return self.minimum if reached else min(share, self.minimum)
 
     def rows(self, table: pl.LazyFrame) -> pl.LazyFrame:
         return table if self.where is None else table.filter(self.where)
