@@ -40,7 +40,7 @@ class Board:
         if self.size is None or self.minimum == 0:
             return 0
         sizes = rows.select(self.size).collect().to_series()
-        share = int(QUALIFYING_SHARE * sizes.top_k(1).sum())
+        share = int(QUALIFYING_SHARE * float(sizes.top_k(1).sum()))
         if self.minimum is None:
             return share
         reached = (sizes >= self.minimum).sum() >= FEWEST_ROWS
