@@ -18,9 +18,9 @@ from deception_assets.report.boards import BOARDS
 from deception_assets.settings import SETTINGS_FILE, Settings, checked
 from deception_assets.sources.pitch_rows import table_from_frame
 from deception_assets.store.build import ensure
-from deception_assets.store.declare import Artifact
+from deception_assets.store.declare import Artifact, Table
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import LATEST, Node
+from deception_assets.store.staleness import Node
 
 
 class Analysis:
@@ -37,10 +37,10 @@ class Analysis:
     def table(self, name: str, season: int | None = None) -> pl.DataFrame:
         """Any table of `deception show`, for `season` or else the latest that the frames allow."""
         plan = partial(catalog.plan, self._store, self._level)
-        now, table = plan(), catalog.find(BOARDS[name].asset if name in BOARDS else name)
+        now, table = plan(), _table_of(name)
         if isinstance(table, Artifact) and not table.partitioned:
             raise InputError(f"{name} belongs to a data folder. Ask for a season's table.")
-        given = {year for source in catalog.sources() for year in now.built(source)} - {LATEST}
+        given = {year for source in catalog.sources() for year in now.built(source)}
         possible = [year for year in sorted(given) if now.available(Node(table, year))]
         if not possible or season not in (None, *possible):
             raise InputError(f"The frames lack the data for {name} of {season or 'any season'}.")
@@ -50,9 +50,13 @@ class Analysis:
         return read_table(self._store, self._level, name, node.season)
 
 
+def _table_of(name: str) -> Table:
+    return catalog.find(BOARDS[name].asset if name in BOARDS else name)
+
+
 def read_table(store: Store, level: Level, name: str, season: int) -> pl.DataFrame:
     """A fresh table, or a board's rows of it, labelled if it is simulated."""
-    table = catalog.find(BOARDS[name].asset if name in BOARDS else name)
+    table = _table_of(name)
     rows = catalog.plan(store, level).read(Node(table, season))
     if name != table.name:
         rows = BOARDS[name].ranked(BOARDS[name].rows(rows)).select(rows.collect_schema().names())

@@ -47,7 +47,7 @@ class Downloads(dg.ConfigurableResource):
 
 
 @contextmanager
-def working(context: dg.AssetExecutionContext | dg.OpExecutionContext) -> Iterator[Store]:
+def working() -> Iterator[Store]:
     """The data folder, with expected failures shown as their message."""
     try:
         yield Store()
@@ -76,7 +76,7 @@ def source_asset(level: Level, source: Source) -> dg.AssetsDefinition | dg.Asset
     )
     def download(context: dg.AssetExecutionContext, downloads: Downloads) -> Iterator[Any]:
         days = [date.fromisoformat(day) for day in context.partition_keys]
-        with working(context) as store:
+        with working() as store:
             for season in sorted({day.year for day in days}):
                 wanted = [day for day in days if day.year == season]
                 unreported = dict.fromkeys(map(str, wanted))
@@ -102,7 +102,7 @@ def artifact_asset(level: Level, artifact: Artifact, code_version: str) -> dg.As
     )
     def materialize(context: dg.AssetExecutionContext, downloads: Downloads) -> Iterator[Any]:
         node = Node(artifact, int(context.partition_key) if artifact.partitioned else LATEST)
-        with working(context) as store:
+        with working() as store:
             for source in _own_sources(artifact):
                 for partition in downloads.fetch(source, level, node.season):
                     context.log_event(stored_event(store, level, source, partition))

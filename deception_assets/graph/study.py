@@ -44,7 +44,7 @@ class StudyConfig(dg.Config):
 @dg.op
 def run_study(context: dg.OpExecutionContext, config: StudyConfig) -> str:
     """Fetch the dates that are missing, fit a model for each pitcher, and write the table."""
-    with working(context) as store:
+    with working() as store:
         plan = plan_study(store, **config.model_dump(exclude={"offline", "out_ppi", "out_model"}))
         for target in filter(None, [config.out_ppi, config.out_model]):
             check_target(Path(target))

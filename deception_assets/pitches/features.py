@@ -78,6 +78,10 @@ def pitch_features(pitches: pl.LazyFrame, batters: pl.LazyFrame) -> pl.DataFrame
     )
 
 
+def high_leverage(lead: pl.Expr) -> pl.Expr:
+    return (pl.col("inning") >= 7) & (lead.abs() <= 3)
+
+
 def _situation() -> dict[str, pl.Expr]:
     balls, strikes = pl.col("balls").clip(0, 3), pl.col("strikes").clip(0, 2)
     first, second, third = (pl.col(f"on_{base}b").is_not_null() for base in (1, 2, 3))
@@ -93,7 +97,7 @@ def _situation() -> dict[str, pl.Expr]:
         "base_state": _level(4 * first + 2 * second + third, Bases),
         "is_risp": second | third,
         "score_diff": lead,
-        "high_leverage": (pl.col("inning") >= 7) & (lead.abs() <= 3),
+        "high_leverage": high_leverage(lead),
         "catcher": pl.col("fielder_2").fill_null(0),
     }
 

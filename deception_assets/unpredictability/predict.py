@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from deception_assets.errors import InputError
-from deception_assets.pitches.features import FEATURES
+from deception_assets.pitches.features import FEATURES, high_leverage
 from deception_assets.pitches.schema import PITCH_ORDER
 from deception_assets.pitches.vocabulary import PITCH_NAMES
 from deception_assets.settings import Settings
@@ -106,5 +106,4 @@ def _replay(history: pl.DataFrame, row: int, situation: dict[str, Any]) -> pl.Da
     if "last_result" in situation:
         day = day.with_columns(change("result", situation["last_result"], 1))
     day = day.with_columns(change(k, v) for k, v in situation.items() if k in FEATURES)
-    close = (pl.col("inning") >= 7) & (pl.col("score_diff").abs() <= 3)
-    return day.with_columns(high_leverage=close)
+    return day.with_columns(high_leverage=high_leverage(pl.col("score_diff")))
