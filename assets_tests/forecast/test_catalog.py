@@ -18,12 +18,12 @@ from deception_assets.store.staleness import Node
     ("named", "method"), [({}, "model with pitch grades"), ({"mlb": 2020}, "model")]
 )
 def test_grades_calibrated_on_a_later_season_are_left_out(named, method):
-    job = SimpleNamespace(
+    context = SimpleNamespace(
         level="mlb", season=2019, settings=SimpleNamespace(calibration_season=named)
     )
     before, now = (grades(s).lazy().with_columns(pitch_type=pl.lit("ALL")) for s in (2018, 2019))
     rows = forecasts.build(
-        job, league.lines(2019).lazy(), {2018: league.lines(2018).lazy()}, now, {2018: before}
+        context, league.lines(2019).lazy(), {2018: league.lines(2018).lazy()}, now, {2018: before}
     )
     assert set(rows["method"]) == {method}
 

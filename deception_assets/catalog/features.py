@@ -13,14 +13,14 @@ from deception_assets.pitches import features, tendencies
 from deception_assets.pitches.schema import PITCH_ORDER
 from deception_assets.pitches.vocabulary import COMPETITIVE, FAMILIES
 from deception_assets.store.columns import Column
-from deception_assets.store.declare import Job, artifact, previous
+from deception_assets.store.declare import BuildContext, artifact, previous
 
 BATTER = Column("batter", pl.Int64, "MLB's id of the batter")
 
 
-def to_build(job: Job, rows: pl.LazyFrame) -> pl.LazyFrame:
+def to_build(context: BuildContext, rows: pl.LazyFrame) -> pl.LazyFrame:
     """The rows of the dates being built, spring training and exhibitions left out."""
-    return rows.filter(pl.col("game_date") >= job.since, pl.col("game_type").is_in(COMPETITIVE))
+    return rows.filter(pl.col("game_date") >= context.since, pl.col("game_type").is_in(COMPETITIVE))
 
 
 def both_seasons(now: pl.LazyFrame, before: pl.LazyFrame | None) -> pl.LazyFrame:
@@ -40,9 +40,9 @@ def both_seasons(now: pl.LazyFrame, before: pl.LazyFrame | None) -> pl.LazyFrame
     key=["game_date", "batter"],
     by_date=True,
 )
-def batter_days(job: Job, pitches: pl.LazyFrame) -> pl.DataFrame:
+def batter_days(context: BuildContext, pitches: pl.LazyFrame) -> pl.DataFrame:
     """What each batter saw and swung at on each date."""
-    return tendencies.batter_days(to_build(job, pitches))
+    return tendencies.batter_days(to_build(context, pitches))
 
 
 @artifact(
@@ -60,9 +60,11 @@ def batter_days(job: Job, pitches: pl.LazyFrame) -> pl.DataFrame:
     key=["game_date", "batter"],
     by_date=True,
 )
-def batter_tendencies(job: Job, days: pl.LazyFrame, before: pl.LazyFrame | None) -> pl.DataFrame:
+def batter_tendencies(
+    context: BuildContext, days: pl.LazyFrame, before: pl.LazyFrame | None
+) -> pl.DataFrame:
     """Each batter's swing and contact rates as a date began, from this season and the last."""
-    return tendencies.tendencies(both_seasons(days, before), job.since)
+    return tendencies.tendencies(both_seasons(days, before), context.since)
 
 
 @artifact(
@@ -79,6 +81,8 @@ def batter_tendencies(job: Job, days: pl.LazyFrame, before: pl.LazyFrame | None)
     key=PITCH_ORDER,
     by_date=True,
 )
-def pitch_features(job: Job, pitches: pl.LazyFrame, batters: pl.LazyFrame) -> pl.DataFrame:
+def pitch_features(
+    context: BuildContext, pitches: pl.LazyFrame, batters: pl.LazyFrame
+) -> pl.DataFrame:
     """Each pitch's class, and what the batter could know as the windup started."""
-    return features.pitch_features(to_build(job, pitches), batters)
+    return features.pitch_features(to_build(context, pitches), batters)

@@ -19,7 +19,7 @@ from deception_assets.forecast.pairs import MEASURES, back_to_back
 from deception_assets.levels import Level
 from deception_assets.report.previews import preview
 from deception_assets.store.columns import Column
-from deception_assets.store.declare import Check, Job, artifact, earlier, optional
+from deception_assets.store.declare import BuildContext, Check, artifact, earlier, optional
 from deception_assets.store.folder import Store
 
 BySeason = Mapping[int, pl.LazyFrame]
@@ -112,7 +112,7 @@ def _impossible(rows: pl.LazyFrame, store: Store, level: Level, season: int) -> 
     ],
 )
 def season_lines(
-    job: Job,
+    context: BuildContext,
     official: pl.LazyFrame | None,
     status: pl.LazyFrame | None,
     table: pl.LazyFrame | None,
@@ -125,9 +125,9 @@ def season_lines(
         return None if frame is None else frame.collect()
 
     final = None if status is None else status.collect()["final"].item()
-    leaderboards = read(boards) if job.level == "mlb" else None
-    rows = combine_lines(job.season, read(official), read(table), leaderboards, pitches, final)
-    return rows.with_columns(fra_basis=pl.lit(FRA_BASIS[job.level]))
+    leaderboards = read(boards) if context.level == "mlb" else None
+    rows = combine_lines(context.season, read(official), read(table), leaderboards, pitches, final)
+    return rows.with_columns(fra_basis=pl.lit(FRA_BASIS[context.level]))
 
 
 def _unforecast(rows: pl.LazyFrame, store: Store, level: Level, season: int) -> pl.DataFrame:
@@ -164,7 +164,7 @@ def _unforecast(rows: pl.LazyFrame, store: Store, level: Level, season: int) -> 
     plot=preview("era", "era_forecast"),
 )
 def forecasts(
-    job: Job,
+    context: BuildContext,
     lines: pl.LazyFrame,
     past: BySeason,
     grades: pl.LazyFrame | None,
@@ -174,11 +174,11 @@ def forecasts(
     from deception_assets.forecast.model import forecast_season
 
     # Grades that were calibrated on a later season have seen the future.
-    leaks = job.settings.calibration_season.get(job.level, job.season) > job.season
+    leaks = context.settings.calibration_season.get(context.level, context.season) > context.season
     graded = None
     if grades is not None and not leaks:
         graded = pl.concat([*past_grades.values(), grades]).filter(pitch_type="ALL").collect()
-    return forecast_season(pl.concat([*past.values(), lines]).collect(), job.season, graded)
+    return forecast_season(pl.concat([*past.values(), lines]).collect(), context.season, graded)
 
 
 @artifact(
@@ -192,7 +192,7 @@ def forecasts(
     ],
     key=["season", "pitcher_id"],
 )
-def season_pairs(job: Job, lines: pl.LazyFrame, past: BySeason) -> pl.DataFrame:
+def season_pairs(context: BuildContext, lines: pl.LazyFrame, past: BySeason) -> pl.DataFrame:
     """Back-to-back 100-inning seasons. One in progress is left out, so nights skip the study."""
     return back_to_back(pl.concat([*past.values(), lines]).collect())
 
@@ -211,8 +211,8 @@ def season_pairs(job: Job, lines: pl.LazyFrame, past: BySeason) -> pl.DataFrame:
     ],
     key=["section", "subject", "statistic"],
 )
-def fra_study(job: Job, pairs: pl.LazyFrame) -> pl.DataFrame:
+def fra_study(context: BuildContext, pairs: pl.LazyFrame) -> pl.DataFrame:
     """The FRA article's study, on every stored season up to this one. Empty under 30 pairs."""
     from deception_assets.forecast.study import run_study
 
-    return run_study(pairs.collect(), job.settings.seed)
+    return run_study(pairs.collect(), context.settings.seed)

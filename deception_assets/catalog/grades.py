@@ -9,7 +9,7 @@ from deception_assets.grades import rollups
 from deception_assets.grades.inputs import gradable
 from deception_assets.pitches.schema import PITCH_ORDER
 from deception_assets.report.previews import preview
-from deception_assets.store.declare import Job, artifact, calibration, previous
+from deception_assets.store.declare import BuildContext, artifact, calibration, previous
 
 GROUP = "grades"
 
@@ -23,14 +23,14 @@ Rows = pl.LazyFrame
     key=["pitch_group", "model", "fold"],
     checks=[FITTED],
 )
-def grade_models(job: Job, pitches: Rows) -> pl.DataFrame:
+def grade_models(context: BuildContext, pitches: Rows) -> pl.DataFrame:
     """Boosted trees for each pitch group, learnt on the calibration season, with their scales.
 
     A group with too little data has no rows.
     """
     from deception_assets.grades.models import fit_models
 
-    return fit_models(pitches, job.settings.grade_params, job.settings.seed)
+    return fit_models(pitches, context.settings.grade_params, context.settings.seed)
 
 
 @artifact(
@@ -40,12 +40,12 @@ def grade_models(job: Job, pitches: Rows) -> pl.DataFrame:
     key=PITCH_ORDER,
     by_date=True,
 )
-def pitch_grades(job: Job, pitches: Rows, models: Rows) -> pl.DataFrame:
+def pitch_grades(context: BuildContext, pitches: Rows, models: Rows) -> pl.DataFrame:
     """The four grades of each regular-season and postseason pitch that can be graded."""
     from deception_assets.grades.models import grade
 
     fitted = models.collect()
-    return grade(gradable(pitches, fitted, job.since), fitted)
+    return grade(gradable(pitches, fitted, context.since), fitted)
 
 
 @artifact(
@@ -56,9 +56,11 @@ def pitch_grades(job: Job, pitches: Rows, models: Rows) -> pl.DataFrame:
     by_date=True,
     checks=[TRACKED],
 )
-def ungraded_pitches(job: Job, pitches: Rows, models: Rows) -> pl.DataFrame:
+def ungraded_pitches(context: BuildContext, pitches: Rows, models: Rows) -> pl.DataFrame:
     """Each regular-season and postseason pitch that has no grade, and why."""
-    return gradable(pitches, models.select("pitch_group").collect(), job.since).drop_nulls("reason")
+    return gradable(pitches, models.select("pitch_group").collect(), context.since).drop_nulls(
+        "reason"
+    )
 
 
 @artifact(
@@ -68,10 +70,10 @@ def ungraded_pitches(job: Job, pitches: Rows, models: Rows) -> pl.DataFrame:
     key=["pitcher_id", "pitch_type"],
     plot=preview("stuff_plus", "whiff_rate"),
 )
-def arsenals(job: Job, graded: Rows, ungraded: Rows, who: Rows) -> pl.DataFrame:
+def arsenals(context: BuildContext, graded: Rows, ungraded: Rows, who: Rows) -> pl.DataFrame:
     """Each pitcher's regular-season grades, by pitch type and for `ALL` his pitches."""
     named = rollups.arsenals(graded, ungraded).join(who.collect(), on="pitcher_id")
-    return named.with_columns(season=job.season, provisional=job.calibration.provisional)
+    return named.with_columns(season=context.season, provisional=context.calibration.provisional)
 
 
 @artifact(
@@ -81,9 +83,9 @@ def arsenals(job: Job, graded: Rows, ungraded: Rows, who: Rows) -> pl.DataFrame:
     key=["game_date", "pitcher_id"],
     by_date=True,
 )
-def outing_grades(job: Job, graded: Rows, ungraded: Rows) -> pl.DataFrame:
+def outing_grades(context: BuildContext, graded: Rows, ungraded: Rows) -> pl.DataFrame:
     """Each pitcher's mean grades on each date."""
-    new = pl.col("game_date") >= job.since
+    new = pl.col("game_date") >= context.since
     return rollups.outings(graded.filter(new), ungraded.filter(new))
 
 
@@ -93,7 +95,7 @@ def outing_grades(job: Job, graded: Rows, ungraded: Rows) -> pl.DataFrame:
     columns=columns.BEST_PITCHES,
     key=["ranked_by", "pitch_group", "rank"],
 )
-def best_pitches(job: Job, graded: Rows, who: Rows) -> pl.DataFrame:
+def best_pitches(context: BuildContext, graded: Rows, who: Rows) -> pl.DataFrame:
     """The regular season's 25 best single pitches, for each grade and pitch group."""
     return rollups.best_pitches(graded).join(who.collect(), on="pitcher_id")
 
@@ -104,13 +106,15 @@ def best_pitches(job: Job, graded: Rows, who: Rows) -> pl.DataFrame:
     columns=columns.WHIFF_FORECASTS,
     key=["pitcher_id"],
 )
-def whiff_forecasts(job: Job, outings: Rows, before: Rows | None, who: Rows) -> pl.DataFrame:
+def whiff_forecasts(
+    context: BuildContext, outings: Rows, before: Rows | None, who: Rows
+) -> pl.DataFrame:
     """Each pitcher's whiff rate next season: a blend of his grades and the whiffs that he got."""
     from deception_assets.grades.whiff_forecast import forecast_whiffs
 
     blend = forecast_whiffs(outings.collect(), None if before is None else before.collect())
     named = blend.join(who.collect(), on="pitcher_id")
-    return named.with_columns(season=job.season, provisional=job.calibration.provisional)
+    return named.with_columns(season=context.season, provisional=context.calibration.provisional)
 
 
 def _draw_diagnostics(figures: Rows) -> bytes | None:
@@ -134,7 +138,7 @@ def _draw_diagnostics(figures: Rows) -> bytes | None:
     plot=_draw_diagnostics,
 )
 def grade_diagnostics(
-    job: Job, graded: Rows, models: Rows, now: Rows, before: Rows | None
+    context: BuildContext, graded: Rows, models: Rows, now: Rows, before: Rows | None
 ) -> pl.DataFrame:
     """Each model's log loss, ROC, calibration curve, feature importance and stability.
 

@@ -10,7 +10,7 @@ from deception_assets.pitches.schema import PITCH_KEY, PITCH_ORDER, REQUIRED
 from deception_assets.pitches.vocabulary import AUTOMATIC, COMPETITIVE
 from deception_assets.sources.raw_dates import RawDates
 from deception_assets.store.columns import Column
-from deception_assets.store.declare import Check, Job, artifact, optional
+from deception_assets.store.declare import BuildContext, Check, artifact, optional
 from deception_assets.store.folder import Store
 
 
@@ -57,12 +57,12 @@ def _untyped_dates(rows: pl.LazyFrame, *_: object) -> pl.DataFrame:
         Check("typed_pitches", "Under 10% of a date's pitches lack a type.", _untyped_dates),
     ],
 )
-def season_pitches(job: Job, raw: pl.LazyFrame) -> pl.DataFrame:
+def season_pitches(context: BuildContext, raw: pl.LazyFrame) -> pl.DataFrame:
     """The season's rows in pitch order, cut to the columns that the metrics read.
 
     Materializing it first downloads the dates that are missing.
     """
-    return clean.clean_pitches(raw.filter(pl.col("game_date") >= job.since))
+    return clean.clean_pitches(raw.filter(pl.col("game_date") >= context.since))
 
 
 @artifact(
@@ -76,6 +76,8 @@ def season_pitches(job: Job, raw: pl.LazyFrame) -> pl.DataFrame:
     ],
     key=["pitcher_id"],
 )
-def roster(job: Job, pitches: pl.LazyFrame, people: pl.LazyFrame | None) -> pl.DataFrame:
+def roster(
+    context: BuildContext, pitches: pl.LazyFrame, people: pl.LazyFrame | None
+) -> pl.DataFrame:
     """Everyone who pitched in the season, with his name, team and hand."""
     return names.roster(pitches, people)

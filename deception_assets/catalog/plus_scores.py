@@ -10,7 +10,7 @@ from deception_assets.catalog.unpredictability import GROUP, OUTING_KEY, Rows, o
 from deception_assets.pitches.names import daily_teams
 from deception_assets.report.previews import preview
 from deception_assets.store.columns import Column
-from deception_assets.store.declare import Job, artifact, calibration
+from deception_assets.store.declare import BuildContext, artifact, calibration
 from deception_assets.unpredictability import scales
 
 
@@ -31,10 +31,10 @@ from deception_assets.unpredictability import scales
     key=["unit", "metric"],
     checks=[HAS_SCALE],
 )
-def standardization_params(job: Job, days: Rows, scores: Rows) -> pl.DataFrame:
+def standardization_params(context: BuildContext, days: Rows, scores: Rows) -> pl.DataFrame:
     """The μ and σ behind the plus scores, from the calibration season's own scores."""
-    fitted = scales.fit_scales(scales.measure(days, scores), job.settings.model)
-    return fitted.with_columns(calibration_season=job.calibration.season)
+    fitted = scales.fit_scales(scales.measure(days, scores), context.settings.model)
+    return fitted.with_columns(calibration_season=context.calibration.season)
 
 
 @artifact(
@@ -51,13 +51,13 @@ def standardization_params(job: Job, days: Rows, scores: Rows) -> pl.DataFrame:
     plot=preview("surprise_plus"),
 )
 def scored_appearances(
-    job: Job, days: Rows, scores: Rows, params: Rows, who: Rows, pitches: Rows
+    context: BuildContext, days: Rows, scores: Rows, params: Rows, who: Rows, pitches: Rows
 ) -> pl.DataFrame:
     """Every outing with its Deception+ and Surprise+, or the reason that it has none."""
     scored = scales.on_scale(scales.measure(days, scores), params.collect(), "outing")
     scored = scored.join(daily_teams(pitches), on=OUTING_KEY, how="left")
     return scored.join(who.collect(), on="pitcher_id").with_columns(
-        team=pl.coalesce("team_that_day", "team"), provisional=job.calibration.provisional
+        team=pl.coalesce("team_that_day", "team"), provisional=context.calibration.provisional
     )
 
 
@@ -69,9 +69,11 @@ def scored_appearances(
     checks=[NEAR_100],
     plot=preview("n_pitches_test", "deception_plus"),
 )
-def pitcher_seasons(job: Job, appearances: Rows, params: Rows, who: Rows) -> pl.DataFrame:
+def pitcher_seasons(
+    context: BuildContext, appearances: Rows, params: Rows, who: Rows
+) -> pl.DataFrame:
     """Each pitcher's regular season: Deception+ and Surprise+, with 95% intervals."""
     seasons = scales.pitcher_seasons(appearances.collect(), params.collect())
     return seasons.join(who.collect(), on="pitcher_id").with_columns(
-        season=job.season, provisional=job.calibration.provisional
+        season=context.season, provisional=context.calibration.provisional
     )

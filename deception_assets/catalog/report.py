@@ -14,7 +14,7 @@ from deception_assets.report.about import About
 from deception_assets.report.previews import preview
 from deception_assets.report.publish import unpack
 from deception_assets.store.columns import Column
-from deception_assets.store.declare import Job, artifact, latest, optional
+from deception_assets.store.declare import BuildContext, artifact, latest, optional
 
 GROUP = "report"
 SUMMARY = [
@@ -30,7 +30,9 @@ SUMMARY = [
     columns=SUMMARY,
     key=["pitcher_id"],
 )
-def pitcher_summaries(job: Job, seasons: Rows, grades: Rows, lines: Rows | None) -> pl.DataFrame:
+def pitcher_summaries(
+    context: BuildContext, seasons: Rows, grades: Rows, lines: Rows | None
+) -> pl.DataFrame:
     """Each pitcher's unpredictability, pitch grades and ERA forecast, all from one season."""
     return summary.summarize(seasons, grades, lines)
 
@@ -42,7 +44,7 @@ def pitcher_summaries(job: Job, seasons: Rows, grades: Rows, lines: Rows | None)
     key=["pitcher_id"],
     plot=preview("stuff_plus", "deception_plus"),
 )
-def leaderboard(job: Job, rows: Rows) -> pl.DataFrame:
+def leaderboard(context: BuildContext, rows: Rows) -> pl.DataFrame:
     """One row per pitcher of the latest season built, with all three answers."""
     return rows.collect()
 
@@ -64,9 +66,16 @@ SHOWN = (
     files=["report/templates/*.html", "report/static/[!.]*.*", "report/static/vendor/[!.]*"],
     publish=unpack,
 )
-def report(job: Job, **tables: Rows | None) -> pl.DataFrame:
+def report(context: BuildContext, **tables: Rows | None) -> pl.DataFrame:
     """The static site: boards, a card for each pitcher, graphics and the validation page."""
     from deception_assets.report.site import build_site
 
-    about = About(job.level, job.season, None, job.settings.model, job.calibration, job.simulated)
+    about = About(
+        context.level,
+        context.season,
+        None,
+        context.settings.model,
+        context.calibration,
+        context.simulated,
+    )
     return build_site({name: rows for name, rows in tables.items() if rows is not None}, about)

@@ -14,7 +14,7 @@ from deception_assets.catalog.score_columns import N_TEST, SEASON, TEAM
 from deception_assets.catalog.shared_columns import PITCHER_ID, PITCHER_NAME, number
 from deception_assets.catalog.unpredictability import Rows, pitch_scores
 from deception_assets.store.columns import Column
-from deception_assets.store.declare import Job, artifact, optional
+from deception_assets.store.declare import BuildContext, artifact, optional
 from deception_assets.unpredictability.scouting import cues
 from deception_assets.unpredictability.scouting.splits import KINDS, name_catchers, pitcher_splits
 
@@ -55,7 +55,7 @@ def _text(name: str, doc: str) -> Column:
     key=["pitcher_id", "kind", "split", "catcher_id"],
 )
 def splits(
-    job: Job,
+    context: BuildContext,
     scores: Rows,
     features: Rows,
     days: Rows,
@@ -91,7 +91,7 @@ def splits(
     ],
     key=["catcher_id"],
 )
-def catchers(job: Job, by_split: Rows, seasons: Rows) -> pl.DataFrame:
+def catchers(context: BuildContext, by_split: Rows, seasons: Rows) -> pl.DataFrame:
     """What each catcher adds to Deception+, against the same pitchers' other catchers."""
     from deception_assets.unpredictability.scouting.catchers import catcher_effects
 
@@ -122,7 +122,7 @@ def catchers(job: Job, by_split: Rows, seasons: Rows) -> pl.DataFrame:
     ],
     key=["pitcher_id", "rank"],
 )
-def tells(job: Job, features: Rows, who: Rows) -> pl.DataFrame:
+def tells(context: BuildContext, features: Rows, who: Rows) -> pl.DataFrame:
     """Where each pitcher gives the next pitch away, strongest first, in the regular season."""
     from deception_assets.unpredictability.scouting.tells import find_tells
 

@@ -12,7 +12,13 @@ from deception_assets.catalog.shared_columns import GAME_DATE, PITCHER_ID
 from deception_assets.pitches.schema import PITCH_ORDER
 from deception_assets.settings import Settings
 from deception_assets.store.columns import Column
-from deception_assets.store.declare import Job, artifact, before_calibration, calibration, previous
+from deception_assets.store.declare import (
+    BuildContext,
+    artifact,
+    before_calibration,
+    calibration,
+    previous,
+)
 
 GROUP = "unpredictability"
 OUTING_KEY = ["game_date", "pitcher_id"]
@@ -32,11 +38,15 @@ Rows = pl.LazyFrame
     key=OUTING_KEY,
     by_date=True,
 )
-def outings(job: Job, pitches: Rows, features: Rows, before: Rows | None) -> pl.DataFrame:
+def outings(
+    context: BuildContext, pitches: Rows, features: Rows, before: Rows | None
+) -> pl.DataFrame:
     """Everyone who pitched on each date: his role, his history, and whether he can be scored."""
     from deception_assets.unpredictability.histories import list_outings
 
-    return list_outings(to_build(job, pitches), both_seasons(features, before), job.settings.model)
+    return list_outings(
+        to_build(context, pitches), both_seasons(features, before), context.settings.model
+    )
 
 
 @artifact(
@@ -51,14 +61,16 @@ def outings(job: Job, pitches: Rows, features: Rows, before: Rows | None) -> pl.
     key=[*OUTING_KEY, "term"],
     by_date=True,
 )
-def pitcher_models(job: Job, days: Rows, features: Rows, before: Rows | None) -> pl.DataFrame:
+def pitcher_models(
+    context: BuildContext, days: Rows, features: Rows, before: Rows | None
+) -> pl.DataFrame:
     """A multinomial logit for each evaluated outing, fitted on his last 500 pitches before it."""
     from deception_assets.unpredictability.histories import evaluated_sample
     from deception_assets.unpredictability.pitcher_logit import fit_pitchers
 
     history = both_seasons(features, before)
-    sample = evaluated_sample(history, to_build(job, days), job.settings.model)
-    return fit_pitchers(sample, job.settings)
+    sample = evaluated_sample(history, to_build(context, days), context.settings.model)
+    return fit_pitchers(sample, context.settings)
 
 
 @artifact(
@@ -76,15 +88,17 @@ def pitcher_models(job: Job, days: Rows, features: Rows, before: Rows | None) ->
     by_date=True,
     checks=[NESTED],
 )
-def baseline_tables(job: Job, days: Rows, features: Rows, before: Rows | None) -> pl.DataFrame:
+def baseline_tables(
+    context: BuildContext, days: Rows, features: Rows, before: Rows | None
+) -> pl.DataFrame:
     """Every kind of baseline, for each evaluated outing and each cell that came up in it."""
     from deception_assets.unpredictability import baselines
     from deception_assets.unpredictability.histories import evaluated_sample
 
-    needed = {*OUTING_KEY, "pitch_class", "is_choice", "stand", *job.settings.baseline_keys}
+    needed = {*OUTING_KEY, "pitch_class", "is_choice", "stand", *context.settings.baseline_keys}
     history = both_seasons(features, before).select(sorted(needed))
-    sample = evaluated_sample(history, to_build(job, days), job.settings.model)
-    return baselines.baseline_tables(sample, job.settings)
+    sample = evaluated_sample(history, to_build(context, days), context.settings.model)
+    return baselines.baseline_tables(sample, context.settings)
 
 
 @artifact(
@@ -98,7 +112,7 @@ def baseline_tables(job: Job, days: Rows, features: Rows, before: Rows | None) -
     key=["fold"],
 )
 def league_model(
-    job: Job, days: Rows, models: Rows, features: Rows, before: Rows | None
+    context: BuildContext, days: Rows, models: Rows, features: Rows, before: Rows | None
 ) -> pl.DataFrame:
     """What pitchers have in common, learnt on the calibration season and cross-fitted by pitcher.
 
@@ -106,7 +120,7 @@ def league_model(
     """
     from deception_assets.unpredictability.scoring import fit_league
 
-    return fit_league(both_seasons(features, before), days, job.settings, models)
+    return fit_league(both_seasons(features, before), days, context.settings, models)
 
 
 @artifact(
@@ -124,7 +138,7 @@ def league_model(
     checks=[SUM_TO_ONE, BEATS_BASELINE],
 )
 def pitch_scores(
-    job: Job,
+    context: BuildContext,
     days: Rows,
     models: Rows,
     tables: Rows,
@@ -136,10 +150,10 @@ def pitch_scores(
     from deception_assets.unpredictability.histories import evaluated_sample
     from deception_assets.unpredictability.scoring import score_pitches
 
-    history, new = both_seasons(features, before), pl.col("game_date") >= job.since
-    sample = evaluated_sample(history, to_build(job, days), job.settings.model)
+    history, new = both_seasons(features, before), pl.col("game_date") >= context.since
+    sample = evaluated_sample(history, to_build(context, days), context.settings.model)
     return score_pitches(
-        sample, models.filter(new).collect(), tables.filter(new), layer.collect(), job.settings
+        sample, models.filter(new).collect(), tables.filter(new), layer.collect(), context.settings
     )
 
 
@@ -157,9 +171,11 @@ def other_model(settings: Settings) -> Settings:
     by_date=True,
     view=other_model,
 )
-def rival_outings(job: Job, pitches: Rows, features: Rows, before: Rows | None) -> pl.DataFrame:
+def rival_outings(
+    context: BuildContext, pitches: Rows, features: Rows, before: Rows | None
+) -> pl.DataFrame:
     """The outings as the model that is not in use counts their pitches and classes."""
-    return outings.build(job, pitches, features, before)
+    return outings.build(context, pitches, features, before)
 
 
 @artifact(
@@ -169,11 +185,13 @@ def rival_outings(job: Job, pitches: Rows, features: Rows, before: Rows | None) 
     key=["fold"],
     view=other_model,
 )
-def rival_league_model(job: Job, days: Rows, features: Rows, before: Rows | None) -> pl.DataFrame:
+def rival_league_model(
+    context: BuildContext, days: Rows, features: Rows, before: Rows | None
+) -> pl.DataFrame:
     """The league layer of the model that is not in use. It has no rows if that is `reference`."""
     from deception_assets.unpredictability.scoring import fit_league
 
-    return fit_league(both_seasons(features, before), days, job.settings)
+    return fit_league(both_seasons(features, before), days, context.settings)
 
 
 @artifact(
@@ -185,12 +203,12 @@ def rival_league_model(job: Job, days: Rows, features: Rows, before: Rows | None
     view=other_model,
 )
 def rival_scores(
-    job: Job, days: Rows, layer: Rows, features: Rows, before: Rows | None
+    context: BuildContext, days: Rows, layer: Rows, features: Rows, before: Rows | None
 ) -> pl.DataFrame:
     """Pitch scores from the model that is not in use, at its defaults, to compare the two."""
     from deception_assets.unpredictability.histories import evaluated_sample
     from deception_assets.unpredictability.scoring import fit_and_score
 
     history = both_seasons(features, before)
-    sample = evaluated_sample(history, to_build(job, days), job.settings.model)
-    return fit_and_score(sample, layer.collect(), job.settings)
+    sample = evaluated_sample(history, to_build(context, days), context.settings.model)
+    return fit_and_score(sample, layer.collect(), context.settings)

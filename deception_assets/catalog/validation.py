@@ -17,7 +17,7 @@ from deception_assets.catalog.unpredictability import (
     rival_scores,
 )
 from deception_assets.store.columns import Column
-from deception_assets.store.declare import Job, artifact, optional, previous
+from deception_assets.store.declare import BuildContext, artifact, optional, previous
 from deception_assets.validation.sections import BINS, PREDICTORS, SECTIONS
 
 
@@ -39,12 +39,14 @@ from deception_assets.validation.sections import BINS, PREDICTORS, SECTIONS
     key=["game_date", "pitcher_id", "is_rival"],
     by_date=True,
 )
-def outing_accuracy(job: Job, scores: Rows, rival: Rows, features: Rows) -> pl.DataFrame:
+def outing_accuracy(
+    context: BuildContext, scores: Rows, rival: Rows, features: Rows
+) -> pl.DataFrame:
     """How well each model foretold each regular-season outing, as sums that validation adds up."""
     from deception_assets.validation.totals import outing_totals
 
     return pl.concat(
-        outing_totals(own, other, features, job.since).with_columns(is_rival=own is rival)
+        outing_totals(own, other, features, context.since).with_columns(is_rival=own is rival)
         for own, other in ((scores, rival), (rival, scores))
     )
 
@@ -80,7 +82,7 @@ def outing_accuracy(job: Job, scores: Rows, rival: Rows, features: Rows) -> pl.D
     key=["section", "model", "group", "subject", "measure", "x"],
 )
 def validation(
-    job: Job,
+    context: BuildContext,
     pitches: Rows,
     totals: Rows,
     seasons: Rows,
@@ -105,8 +107,8 @@ def validation(
     results = outcomes.results(pitches, lines, grades).join(roles, on="pitcher_id")
     parts = []
     for settings, tests, own in (
-        (job.settings, days, scores),
-        (other_model(job.settings), rival_days, rival),
+        (context.settings, days, scores),
+        (other_model(context.settings), rival_days, rival),
     ):
         sums = totals.filter(is_rival=own is rival).collect()
         figures = judge(tests, own, sums, results, settings.baseline_type)
@@ -116,6 +118,6 @@ def validation(
     if grades is not None and old_grades is not None:
         parts.append(tabulate("grades", carryover.later_whiffs(grades, old_grades)))
     if lines is not None and old_forecasts is not None:
-        fared = carryover.forecast_accuracy(lines, old_forecasts, job.settings.seed)
+        fared = carryover.forecast_accuracy(lines, old_forecasts, context.settings.seed)
         parts.append(tabulate("forecast", fared))
     return pl.concat(parts)

@@ -12,7 +12,7 @@ import polars as pl
 from deception_assets.errors import DeceptionError, StaleError
 from deception_assets.settings import Settings
 from deception_assets.store.columns import conform
-from deception_assets.store.declare import Artifact, Input, Job
+from deception_assets.store.declare import Artifact, BuildContext, Input
 from deception_assets.store.fingerprint import Code
 from deception_assets.store.manifest import Manifest, digest
 from deception_assets.store.site import publish
@@ -78,7 +78,7 @@ def _build(plan: Plan, node: Node) -> None:
         settings = plan.settings_of(artifact)
         visible = {k: v for k, v in settings if k in recipe.settings}
         season = node.season or max(parent.season for parent in plan.parents(node))
-        job = Job(
+        context = BuildContext(
             plan.level,
             season,
             cast(Settings, SimpleNamespace(**visible)),
@@ -87,7 +87,7 @@ def _build(plan: Plan, node: Node) -> None:
             since,
         )
         tables = {k: _read(plan, given, node.season, since) for k, given in artifact.inputs.items()}
-        rows = artifact.build(job, **tables)
+        rows = artifact.build(context, **tables)
         rows = conform(f"{plan.level}/{node}", rows, artifact.columns, artifact.key)
 
     on_disk = Plan(plan.store, plan.level, plan.raw, Code.on_disk())

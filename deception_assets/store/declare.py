@@ -34,7 +34,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Job:
+class BuildContext:
     """What a build function knows besides its input tables."""
 
     level: Level
@@ -81,7 +81,7 @@ class Input:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Artifact(Table):
-    """Derived: `build(job, **inputs)` is a pure function of its inputs, its code and settings."""
+    """Derived: `build(context, **inputs)` is a pure function of its inputs, code and settings."""
 
     build: Callable[..., pl.DataFrame]
     inputs: Mapping[str, Input]

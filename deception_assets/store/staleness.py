@@ -163,7 +163,7 @@ class Plan:
         version = self.version(artifact)
         settings: dict[str, Any] = dict(version.settings)
         trace = self.code.trace(artifact.build.__module__, artifact.build.__name__, artifact.files)
-        if ("job", "calibration") in trace.attributes:
+        if ("context", "calibration") in trace.attributes:
             chosen = self.calibration(node.season)
             settings |= {"calibrated on": chosen.season, "provisional": chosen.provisional}
         inputs = {}
