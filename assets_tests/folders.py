@@ -12,7 +12,7 @@ from deception_assets import catalog
 from deception_assets.levels import LEVELS
 from deception_assets.store.build import ensure
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import LATEST, Node
+from deception_assets.store.staleness import Node
 
 
 def build_all(store: Store) -> list[Node]:
@@ -21,9 +21,9 @@ def build_all(store: Store) -> list[Node]:
     for level in LEVELS:
         plan = partial(catalog.plan, store, level)
         seasons = sorted({s for source in catalog.sources() for s in plan().built(source)})
-        for season in [*seasons, LATEST]:
+        for season in seasons:
             for node in (Node(artifact, season) for artifact in catalog.artifacts()):
-                if node.table.partitioned == (season != LATEST) and plan().available(node):
+                if plan().available(node):
                     built += ensure(plan, node)
     return built
 

@@ -2,15 +2,17 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import polars as pl
 import pytest
 
 from assets_tests.folders import build_all, contents
 from deception_assets import catalog
-from deception_assets.catalog.raw import raw_pitches
+from deception_assets.catalog.raw import players, raw_pitches
 from deception_assets.catalog.simulated import store_league
 from deception_assets.sources.simulated import simulate
+from deception_assets.store.columns import Column
 from deception_assets.store.folder import Store
 
 
@@ -48,7 +50,7 @@ def test_dates_added_one_by_one_give_the_bytes_of_one_build(folder, built_folder
 
 def test_a_revised_date_is_rescored_from_that_date_on(tiny, tmp_path):
     relabel(tiny, "2025-03-30")
-    assert {"pitch_scores/2025", "arsenals/2025", "leaderboard/latest"} <= stale(tiny)
+    assert {"pitch_scores/2025", "arsenals/2025", "leaderboard/2025"} <= stale(tiny)
     assert not [name for name in stale(tiny) if name.endswith("2024")]
     build_all(tiny)
     assert contents(tiny.root) == built_from_nothing(tiny, tmp_path / "anew")
@@ -116,3 +118,12 @@ def test_a_broken_schema_blocks_the_table_and_its_children(tiny, cli, monkeypatc
     assert [(c.asset_key, c.check_name, c.passed) for c in checks] == [
         (key("mlb", roster), "schema", False)
     ]
+
+
+def test_a_source_that_gains_a_column_reads_its_older_files_with_blanks(tiny):
+    wider = replace(players, columns=[Column("team", pl.String, "", True), *players.columns])
+    old = tiny.read("mlb", players, "2024").collect()
+    tiny.put("mlb", wider, "2025", old.with_columns(team=pl.lit("SEA")))
+    both = tiny.read("mlb", wider, "").collect()
+    assert both["team"].to_list() == [None] * old.height + ["SEA"] * old.height
+    assert both.drop("team").equals(pl.concat([old, old]))

@@ -61,7 +61,7 @@ def test_an_edit_fails_the_checks_and_requests_what_is_stale_and_undoing_it_pass
     first, last = ({key.path[1] for key in r.asset_selection} for r in result.run_requests)
     assert {"standardization_params", "pitcher_seasons"} <= first
     assert "pitch_scores" not in first
-    assert last - first == {"leaderboard"}
+    assert last == first
     assert all(
         r.run_config["resources"]["downloads"]["config"]["offline"] for r in result.run_requests
     )
@@ -77,10 +77,12 @@ def test_an_edit_fails_the_checks_and_requests_what_is_stale_and_undoing_it_pass
 
 
 def test_a_request_rebuilds_when_it_is_run(daemon, tiny):
-    (tiny.root / "mlb/leaderboard/latest/manifest.json").unlink()
+    (tiny.root / "mlb/leaderboard/2025/manifest.json").unlink()
     (request,) = daemon.run_requests()
     job = daemon.repository.get_job("mlb_season")
-    job.execute_in_process(request.run_config, asset_selection=request.asset_selection)
+    job.execute_in_process(
+        request.run_config, partition_key="2025", asset_selection=request.asset_selection
+    )
     assert not build_all(tiny)
 
 

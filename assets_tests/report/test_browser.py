@@ -49,7 +49,7 @@ def names(page):
 
 
 def test_a_board_sorts_and_filters_the_tables_numbers(visit, named_folder):
-    rows = read(named_folder, "pitcher_summaries").filter(pl.col("n_pitches_test") >= 200)
+    rows = read(named_folder, "leaderboard").filter(pl.col("n_pitches_test") >= 200)
     page = visit("index.html")
     best = rows.sort("deception_plus", descending=True).head(50)
     assert names(page) == best["pitcher_name"].to_list()
@@ -82,7 +82,7 @@ def test_search_ignores_accents_and_opens_a_card_with_the_tables_numbers(visit, 
     page.fill("[name=search]", "munoz ANDRES")
     page.click("#board td a")
     expect(page.locator("h1")).to_have_text("Andrés Muñoz")
-    him = read(named_folder, "pitcher_summaries").filter(pitcher_name=NAMES[2]).row(0, named=True)
+    him = read(named_folder, "leaderboard").filter(pitcher_name=NAMES[2]).row(0, named=True)
     for name, digits in (("deception_plus", 1), ("pitching_plus", 1), ("fra", 2)):
         shown = page.locator(f"#percentiles [data-name={name}] strong")
         expect(shown).to_have_text(f"{him[name]:.{digits}f}")

@@ -15,7 +15,6 @@ from deception_assets.cli.selection import DETAILS
 from deception_assets.report.boards import BOARDS
 from deception_assets.report.export import write_table
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import LATEST
 
 
 def body(output):
@@ -151,7 +150,7 @@ def test_the_leaderboard_joins_one_season_even_if_later_lines_are_stored(sparse_
     later = read(root, "official_lines").with_columns(pl.col("outs") * 2)
     Store(root).put("mlb", official_lines, str(SEASON + 1), later)
     build_all(Store(root))
-    board = read(root, "leaderboard", LATEST)
+    board = read(root, "leaderboard")
     assert board["season"].unique().to_list() == [SEASON]
     columns = ["pitcher_id", "ip", "era_forecast"]
     assert_frame_equal(board.select(columns), read(root, "forecasts").select(columns))

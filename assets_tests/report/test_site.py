@@ -19,7 +19,7 @@ from deception_assets.report import cards, graphics, trust
 from deception_assets.report.publish import RECORD, update
 from deception_assets.report.site import build_site
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import LATEST, Node
+from deception_assets.store.staleness import Node
 
 
 def inputs(root):
@@ -60,12 +60,12 @@ def test_a_season_without_outings_or_lines_still_has_a_site(sparse_folder):
 def test_a_postseason_only_pitcher_has_a_card(sparse_folder):
     tables, _ = inputs(sparse_folder)
     everyone = read(sparse_folder, "roster")["pitcher_id"].to_list()
-    tables["pitcher_summaries"] = tables["pitcher_summaries"].slice(1)
+    tables["leaderboard"] = tables["leaderboard"].slice(1)
     assert [who["pitcher_id"] for who, _ in cards.cards(tables)] == everyone
 
 
 def test_percentiles_count_those_he_beats(named_folder):
-    seasons = read(named_folder, "pitcher_summaries")
+    seasons = read(named_folder, "leaderboard")
     found = cards.percentiles(seasons, read(named_folder, "arsenals").filter(pitch_type="ALL"))
     peers = seasons.filter(pl.col("n_pitches_test") >= 200)["era"].to_list()
     for era, rank in zip(seasons["era"], found["era"], strict=True):
@@ -100,7 +100,7 @@ def test_validation_answers_follow_the_figures(named_folder):
 
 def test_previews_are_small_pictures(named_folder):
     for name in ("pitcher_seasons", "scored_appearances", "arsenals", "forecasts", "leaderboard"):
-        rows = read(named_folder, name, LATEST if name == "leaderboard" else SEASON).lazy()
+        rows = read(named_folder, name).lazy()
         picture = catalog.find(name).plot(rows)
         assert len(picture) < 30_000 and imread(io.BytesIO(picture)).std() > 0
         assert catalog.find(name).plot(rows.clear()) is None

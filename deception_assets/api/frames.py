@@ -18,7 +18,7 @@ from deception_assets.report.boards import BOARDS
 from deception_assets.settings import SETTINGS_FILE, Settings, checked
 from deception_assets.sources.pitch_rows import table_from_frame
 from deception_assets.store.build import ensure
-from deception_assets.store.declare import Artifact, Table
+from deception_assets.store.declare import Table
 from deception_assets.store.folder import Store
 from deception_assets.store.staleness import Node
 
@@ -38,8 +38,6 @@ class Analysis:
         """Any table of `deception show`, for `season` or else the latest that the frames allow."""
         plan = partial(catalog.plan, self._store, self._level)
         now, table = plan(), _table_of(name)
-        if isinstance(table, Artifact) and not table.partitioned:
-            raise InputError(f"{name} belongs to a data folder. Ask for a season's table.")
         given = {year for source in catalog.sources() for year in now.built(source)}
         possible = [year for year in sorted(given) if now.available(Node(table, year))]
         if not possible or season not in (None, *possible):

@@ -98,17 +98,24 @@ def _impossible(rows: pl.LazyFrame, store: Store, level: Level, season: int) -> 
     checks=[
         Check(
             "lines_cover_the_league",
+            "The season's lines can stand for the league's.",
+            _not_a_league,
             "The imported table is only part of a league, so it gives no league constants and "
             "the forecast learns nothing from it. Download the season, or import all of it.",
-            _not_a_league,
         ),
         Check(
             "imported_pitchers_have_lines",
-            "Imported pitchers were left out: their rows have no IP, or the official lines lack "
-            "them. Check the table's columns, level and season.",
+            "Every imported pitcher has a line.",
             _left_out,
+            "Imported pitchers were left out ({pitcher_id}): their rows have no IP, or the "
+            "official lines lack them. Check the table's columns, level and season.",
         ),
-        Check("counts_add_up", "A line has more outcomes than chances.", _impossible),
+        Check(
+            "counts_add_up",
+            "No line has more outcomes than chances.",
+            _impossible,
+            "The line of {pitcher_name} has more outcomes than chances. Check the imported table.",
+        ),
     ],
 )
 def season_lines(
@@ -157,8 +164,10 @@ def _unforecast(rows: pl.LazyFrame, store: Store, level: Level, season: int) -> 
     checks=[
         Check(
             "forecasts_are_plausible",
-            "A pitcher with 20 innings has no forecast, or one outside 1 to 9.",
+            "Every pitcher with 20 innings has a forecast from 1 to 9.",
             _unforecast,
+            "The forecast is missing, or outside 1 to 9, for {pitcher_name}. Check that the season "
+            "table has their strikeouts, walks and batters faced.",
         )
     ],
     plot=preview("era", "era_forecast"),

@@ -37,11 +37,31 @@ def _rates_off(figures: pl.LazyFrame, *_: object) -> pl.DataFrame:
     return rates.filter((predicted - observed).abs() > 0.005 + luck).collect()
 
 
-FITTED = Check("every_group_fitted", "Each pitch group has enough calibration data.", _unfitted)
-TRACKED = Check("dates_tracked", "No date has 500 pitches without tracking.", _untracked_dates)
-NEAR_100 = Check("scale_near_100", "Each group's grades are near 100 ± 15.", _scales_off)
+FITTED = Check(
+    "every_group_fitted",
+    "Each pitch group has enough calibration data.",
+    _unfitted,
+    "There are too few {pitch_group} pitches to learn from, so those have no grades. Download or "
+    "import more dates, or a full earlier season.",
+)
+TRACKED = Check(
+    "dates_tracked",
+    "No date has 500 pitches without tracking.",
+    _untracked_dates,
+    "At least 500 pitches have no tracking on {game_date}, so they have no grades. If Savant has "
+    "it by now, run `deception season {season} --level {level} --refetch`.",
+)
+NEAR_100 = Check(
+    "scale_near_100",
+    "Each group's grades are near 100 ± 15.",
+    _scales_off,
+    "The {model} grades of {pitch_group} pitches have drifted from 100 ± 15. Compare pitchers only "
+    "within the season, or set `calibration_season` to a closer one.",
+)
 CALIBRATED = Check(
     "whiff_rate_as_predicted",
     "Each model's mean is within half a point of the whiff rate, beyond sampling noise.",
     _rates_off,
+    "For {pitch_group} pitches, the whiff rate that the {model} model predicts is over half a "
+    "point from the real one. Set `calibration_season` to a closer season, if one is stored.",
 )

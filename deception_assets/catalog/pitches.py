@@ -38,6 +38,29 @@ def _untyped_dates(rows: pl.LazyFrame, *_: object) -> pl.DataFrame:
     return shares.filter(pl.col("untyped") >= 0.1).sort("game_date").collect()
 
 
+AS_SCHEDULED = Check(
+    "games_as_scheduled",
+    "Each stored date has all of its final games, whole.",
+    _missing_games,
+    "Games are missing or cut short on {game_date}, so the scores leave those pitches out. Run "
+    "`deception season {season} --level {level}` to ask Savant for them, or import them.",
+)
+UNIQUE = Check(
+    "unique_pitches",
+    "No pitch is stored under two dates.",
+    _repeated_pitches,
+    "Pitches of game {game_pk} are stored under more than one date ({game_date}), so they count "
+    "twice. Run `deception season {season} --level {level} --refetch` to file them under one.",
+)
+TYPED = Check(
+    "typed_pitches",
+    "Under 10% of each date's pitches lack a type.",
+    _untyped_dates,
+    "At least 10% of the pitches have no type on {game_date}, so they can't be scored. If Savant "
+    "has typed them by now, run `deception season {season} --level {level} --refetch`.",
+)
+
+
 @artifact(
     group="pitches",
     inputs={"raw": raw_pitches},
@@ -51,11 +74,7 @@ def _untyped_dates(rows: pl.LazyFrame, *_: object) -> pl.DataFrame:
     ],
     key=PITCH_ORDER,
     by_date=True,
-    checks=[
-        Check("games_as_scheduled", "Every final game of a stored date, whole.", _missing_games),
-        Check("unique_pitches", "No pitch is stored under two dates.", _repeated_pitches),
-        Check("typed_pitches", "Under 10% of a date's pitches lack a type.", _untyped_dates),
-    ],
+    checks=[AS_SCHEDULED, UNIQUE, TYPED],
 )
 def season_pitches(context: BuildContext, raw: pl.LazyFrame) -> pl.DataFrame:
     """The season's rows in pitch order, cut to the columns that the metrics read.

@@ -14,7 +14,7 @@ from deception_assets.report.about import About
 from deception_assets.report.previews import preview
 from deception_assets.report.publish import unpack
 from deception_assets.store.columns import Column
-from deception_assets.store.declare import BuildContext, artifact, latest, optional
+from deception_assets.store.declare import BuildContext, artifact, optional
 
 GROUP = "report"
 SUMMARY = [
@@ -29,28 +29,17 @@ SUMMARY = [
     inputs={"seasons": pitcher_seasons, "grades": arsenals, "lines": optional(forecasts)},
     columns=SUMMARY,
     key=["pitcher_id"],
+    plot=preview("stuff_plus", "deception_plus"),
 )
-def pitcher_summaries(
+def leaderboard(
     context: BuildContext, seasons: Rows, grades: Rows, lines: Rows | None
 ) -> pl.DataFrame:
     """Each pitcher's unpredictability, pitch grades and ERA forecast, all from one season."""
     return summary.summarize(seasons, grades, lines)
 
 
-@artifact(
-    group=GROUP,
-    inputs={"rows": latest(pitcher_summaries)},
-    columns=SUMMARY,
-    key=["pitcher_id"],
-    plot=preview("stuff_plus", "deception_plus"),
-)
-def leaderboard(context: BuildContext, rows: Rows) -> pl.DataFrame:
-    """One row per pitcher of the latest season built, with all three answers."""
-    return rows.collect()
-
-
 SHOWN = (
-    pitcher_summaries, pitcher_seasons, scored_appearances, season_pitches, pitch_scores, arsenals,
+    leaderboard, pitcher_seasons, scored_appearances, season_pitches, pitch_scores, arsenals,
     outing_grades, best_pitches, grade_diagnostics, tells, splits, catchers, validation,
 )  # fmt: skip
 

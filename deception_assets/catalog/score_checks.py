@@ -52,12 +52,38 @@ def _unnested(_: pl.LazyFrame, store: Store, level: Level, season: int) -> pl.Da
     return pl.DataFrame({"baseline_key": keys}, {"baseline_key": pl.Enum(sorted(set(keys)))})
 
 
-SUM_TO_ONE = Check("probabilities_sum_to_1", "Each pitch's probabilities sum to 1.", _sums_off)
+SUM_TO_ONE = Check(
+    "probabilities_sum_to_1",
+    "Each pitch's probabilities sum to 1.",
+    _sums_off,
+    "The probabilities of some pitches don't sum to 1, in game {game_pk}. That is a fault in the "
+    "scoring code, so don't rely on these scores until it is mended.",
+)
 BEATS_BASELINE = Check(
     "beats_baseline",
-    "The model is less surprised than its baseline in each month. `reference` seldom is.",
+    "The model is less surprised than its baseline in each month.",
     _losing_months,
+    "The model guesses worse than its baseline in month {month}, so scores there say little. That "
+    "is usual for the `reference` model. For `pooled`, store a full season to calibrate on.",
 )
-NEAR_100 = Check("scale_near_100", "Season scores have a mean near 100, SD near 10.", _scales_off)
-HAS_SCALE = Check("has_scale", "There are enough pitchers for each plus scale.", _blank_scales)
-NESTED = Check("nested", "Every baseline key is a factor in `feature_names`.", _unnested)
+NEAR_100 = Check(
+    "scale_near_100",
+    "Season scores have a mean near 100 and a standard deviation near 10.",
+    _scales_off,
+    "The season's {score} has drifted from 100 ± 10: the mean is {mean} and the standard deviation "
+    "{sd}. Compare pitchers only within the season, or set `calibration_season` to a closer one.",
+)
+HAS_SCALE = Check(
+    "has_scale",
+    "There are enough pitchers for each plus scale.",
+    _blank_scales,
+    "Too few pitchers are scored to set the {unit} scale, so those plus scores are blank. Download "
+    "or import more dates, or a full earlier season.",
+)
+NESTED = Check(
+    "nested",
+    "Every baseline key is a factor in `feature_names`.",
+    _unnested,
+    "The baseline knows {baseline_key} and the model doesn't, so the model may lose to it. In "
+    "deception.toml, add that to `feature_names` or take it out of `baseline_keys`.",
+)

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import cast
 
 import typer
 
@@ -13,7 +12,7 @@ from deception_assets.levels import Level
 from deception_assets.settings import load_settings
 from deception_assets.store.declare import Artifact, Request, Source, Table
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import LATEST, Node, ancestors
+from deception_assets.store.staleness import Node, ancestors
 from deception_assets.store.upkeep import tidy
 
 
@@ -95,16 +94,12 @@ def build_season(store: Store, level: Level, season: int, tables: Sequence[Table
     tidy(store, level, catalog.tables().values())
     plan = catalog.plan(store, level)
     artifacts = [table for table in tables if isinstance(table, Artifact)]
-    possible = [a for a in artifacts if a.partitioned and plan.available(Node(a, season))]
+    possible = [a for a in artifacts if plan.available(Node(a, season))]
     if not possible:
         raise DeceptionError(
             f"No {level} data to build from is stored for {season}. Download or import it first."
         )
     todo = [a for a in possible if plan.reasons(Node(a, season))]
-    for leaf in (Node(a, LATEST) for a in artifacts if not a.partitioned):
-        will_change = any(a in ancestors(leaf.table) for a in todo)
-        if will_change or (plan.available(leaf) and plan.reasons(leaf)):
-            todo.append(cast(Artifact, leaf.table))
     build(store, level, season, todo)
 
 
@@ -121,7 +116,7 @@ def noting(failures: list[str]) -> Iterator[None]:
 
 
 def build(store: Store, level: Level, season: int, artifacts: Sequence[Artifact]) -> None:
-    label = f"{level} {season or 'leaderboard'}{' (simulated)' * store.simulated}"
+    label = f"{level} {season}{' (simulated)' * store.simulated}"
     if not artifacts:
         typer.echo(f"{label}: up to date.")
         return

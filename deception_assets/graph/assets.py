@@ -19,7 +19,7 @@ from deception_assets.store.build import ensure
 from deception_assets.store.columns import SchemaError
 from deception_assets.store.declare import Artifact, Input, Request, Source
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import LATEST, Node, Plan
+from deception_assets.store.staleness import Node, Plan
 
 
 class Downloads(dg.ConfigurableResource):
@@ -96,12 +96,12 @@ def artifact_asset(level: Level, artifact: Artifact, code_version: str) -> dg.As
         metadata=column_schema(artifact),
         kinds={"polars", "parquet"},
         deps=_dependencies(level, artifact),
-        partitions_def=seasons(level) if artifact.partitioned else None,
+        partitions_def=seasons(level),
         code_version=code_version,
         check_specs=checks.check_specs(level, artifact),
     )
     def materialize(context: dg.AssetExecutionContext, downloads: Downloads) -> Iterator[Any]:
-        node = Node(artifact, int(context.partition_key) if artifact.partitioned else LATEST)
+        node = Node(artifact, int(context.partition_key))
         with working() as store:
             for source in _own_sources(artifact):
                 for partition in downloads.fetch(source, level, node.season):
@@ -139,7 +139,7 @@ def _nothing_to_build(
     context: dg.AssetExecutionContext, plan: Plan, node: Node
 ) -> dg.MaterializeResult:
     """A season may have lines and no pitches. One with nothing at all is a mistake."""
-    if node.season and not any(plan.available(Node(s, node.season)) for s in catalog.sources()):
+    if not any(plan.available(Node(s, node.season)) for s in catalog.sources()):
         raise DeceptionError(
             f"No {plan.level} data is stored for {node.season}. Download or import it."
         )
@@ -170,7 +170,7 @@ def _report(context: dg.AssetExecutionContext, store: Store, level: Level, node:
     context.log_event(
         dg.AssetMaterialization(
             key(level, node.table),
-            partition=node.partition if node.season else None,
+            partition=node.partition,
             metadata=metadata,
             tags={"dagster/data_version": version, "dagster/code_version": code_version},
         )
@@ -181,8 +181,6 @@ def _report(context: dg.AssetExecutionContext, store: Store, level: Level, node:
 
 def _dependencies(level: Level, artifact: Artifact) -> list[dg.AssetDep]:
     def mapping(reads: list[Input]) -> dg.PartitionMapping | None:
-        if not artifact.partitioned:
-            return None
         look_back = any(given.scope in ("previous", "earlier") for given in reads)
         return dg.TimeWindowPartitionMapping(
             start_offset=-look_back, allow_nonexistent_upstream_partitions=True

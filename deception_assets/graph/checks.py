@@ -1,10 +1,10 @@
 """Asset checks: the schema blocks, an oddity warns, and `fresh` says what is stale and why."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 import dagster as dg
-import polars.selectors as cs
 
 from deception_assets.graph.metadata import preview
 from deception_assets.graph.partitions import key, seasons
@@ -26,7 +26,7 @@ def check_specs(level: Level, artifact: Artifact) -> list[dg.AssetCheckSpec]:
             asset=key(level, artifact),
             description=description,
             blocking=name == SCHEMA,
-            partitions_def=seasons(level) if artifact.partitioned else None,
+            partitions_def=seasons(level),
         )
         for name, description in described.items()
     ]
@@ -46,19 +46,15 @@ def outcomes(plan: Plan, node: Node) -> Iterator[dict[str, Any]]:
             "severity": dg.AssetCheckSeverity.WARN,
         }
         if odd.height:
-            # Free text is left to the table, where a name can't be taken for Markdown.
-            first = (
-                odd.select(cs.numeric() | cs.date() | cs.enum())
-                .with_columns(cs.float().round(3))
-                .head(1)
-            )
-            example = ", ".join(f"{column.name} {column.item()}" for column in first)
-            rows = (
-                f"{odd.height} row{'s' * (odd.height > 1)}{f' (first: {example})' * bool(example)}"
-            )
-            outcome["description"] = f'"{check.description}" is not so for {rows}.'
-            outcome["metadata"] = {"rows": preview(odd)}
+            outcome["description"] = check.explain(odd, plan.level, node.season, as_text)
+            warning = check.explain(odd, plan.level, node.season)
+            outcome["metadata"] = {"warning": warning, "rows": preview(odd)}
         yield outcome
+
+
+def as_text(value: str) -> str:
+    """Descriptions are Markdown, and a name in one must stay text."""
+    return re.sub(r"([^\w\s]|_)", lambda mark: f"&#{ord(mark[0])};", value)
 
 
 def staleness(plan: Plan, node: Node) -> str:
@@ -69,5 +65,4 @@ def staleness(plan: Plan, node: Node) -> str:
 
 def evaluation(level: Level, node: Node, outcome: dict[str, Any]) -> dg.AssetCheckEvaluation:
     """An outcome for a node that is not the running step's own."""
-    partition = node.partition if node.season else None
-    return dg.AssetCheckEvaluation(key(level, node.table), partition=partition, **outcome)
+    return dg.AssetCheckEvaluation(key(level, node.table), partition=node.partition, **outcome)

@@ -26,7 +26,7 @@ def materialize(
 ) -> list[str]:
     """Build from stored data, and return what the checks warn of."""
     config, keys = downloads_config(offline=True), [key(level, a) for a in artifacts]
-    partition = str(season) if any(a.partitioned for a in artifacts) else None
+    partition = str(season)
     result: Result
     if broker_url():
         result = _execute_on_workers(store, level, config, partition, keys)
@@ -34,9 +34,9 @@ def materialize(
         job = level_job(level)
         result = execute(store, job, config, partition_key=partition, asset_selection=keys)
     return [
-        f"{check.asset_key.to_user_string()} {check.partition or ''}: {check.description}"
+        f"{check.asset_key.to_user_string()} {season}: {check.metadata['warning'].value}"
         for check in result.get_asset_check_evaluations()
-        if not check.passed
+        if "warning" in check.metadata
     ]
 
 

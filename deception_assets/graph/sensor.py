@@ -18,7 +18,7 @@ from deception_assets.store.fingerprint import Code
 from deception_assets.store.folder import Store
 from deception_assets.store.manifest import digest
 from deception_assets.store.presence import is_held
-from deception_assets.store.staleness import LATEST, Node, Plan, by_season
+from deception_assets.store.staleness import Node, Plan, by_season
 from deception_assets.store.upkeep import tidy
 
 TICK_SECONDS = 15
@@ -78,7 +78,7 @@ def _tick(instance: dg.DagsterInstance, level: Level, cursor: Cursor) -> dg.Sens
         for artifact in catalog.artifacts()
         for season in plan.built(artifact)
         # Later seasons read the one in flight, so they wait for it too.
-        if busy is None or LATEST < season < busy
+        if busy is None or season < busy
     ]
     stale = [node for node in nodes if plan.reasons(node)]
     events = list(_changed_checks(plan, stale, cursor, all_seen=busy is None))
@@ -113,7 +113,7 @@ def _first_season_in_flight(instance: dg.DagsterInstance, level: Level) -> int |
             k.path[0] == level for k in run.asset_selection or ()
         ):
             first = run.tags.get("dagster/asset_partition_range_start", "")
-            seasons.append(int(run.tags.get("dagster/partition", first)[:4] or LATEST))
+            seasons.append(int(run.tags.get("dagster/partition", first)[:4] or 0))
     return min(seasons, default=None)
 
 
@@ -133,7 +133,7 @@ def _changed_checks(
 
 def _is_due(plan: Plan, season: int, artifacts: list[Artifact], cursor: Cursor) -> bool:
     """New work is due at once. Work that failed waits twice as long each time."""
-    nodes = (Node(a, season if a.partitioned else LATEST) for a in artifacts)
+    nodes = (Node(a, season) for a in artifacts)
     work = digest({str(node): plan.recipe(node).model_dump() for node in nodes})
     last, wait = cursor.attempts.get(season), float(FIRST_WAIT)
     if last and last.of == work:
@@ -145,10 +145,10 @@ def _is_due(plan: Plan, season: int, artifacts: list[Artifact], cursor: Cursor) 
 
 
 def _request(plan: Plan, season: int, artifacts: list[Artifact]) -> dg.RunRequest:
-    first = Node(artifacts[0], season if artifacts[0].partitioned else LATEST)
+    first = Node(artifacts[0], season)
     return dg.RunRequest(
         tags={"stale": f"{first}: {plan.reasons(first)[0]}"},
-        partition_key=str(season) if season else None,
+        partition_key=str(season),
         asset_selection=[key(plan.level, artifact) for artifact in artifacts],
         run_config=downloads_config(offline=True),
     )

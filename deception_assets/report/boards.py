@@ -115,7 +115,7 @@ _MOVERS = replace(
 
 BOARDS = {
     "leaderboard": Board(
-        "pitcher_summaries",
+        "leaderboard",
         "Leaderboard",
         "How hard he is to guess, how good his pitches are, and what comes next.",
         "pitcher_name team p_throws* role* n_pitches_test deception_plus deception_plus_low* "

@@ -48,7 +48,7 @@ def cards(tables: Mapping[str, pl.LazyFrame]) -> Iterator[tuple[dict[str, Any], 
         .sort("pitcher_id", "game_date")
         .collect()
     )
-    seasons = tables["pitcher_summaries"].collect()
+    seasons = tables["leaderboard"].collect()
     # One who pitched only in the postseason has no season row.
     everyone = pl.concat(rows.select("pitcher_id", *WHO) for rows in (seasons, outings))
     everyone = everyone.unique("pitcher_id", keep="first").sort("pitcher_id")

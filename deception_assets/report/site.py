@@ -89,7 +89,7 @@ def _board(name: str, tables: Tables, about: About, render: Render) -> Files:
 
 
 def _cards(tables: Tables, render: Render) -> Files:
-    seasons = tables["pitcher_summaries"]
+    seasons = tables["leaderboard"]
     shared = {
         "minimum": cards.peer_minimum(seasons),
         "notes": BOARDS["leaderboard"].caveats(seasons),
@@ -104,7 +104,7 @@ def _static(tables: Tables, about: About) -> Files:
     shared = {
         "fields": {name: asdict(field) for name, field in FIELDS.items()},
         "ranked": cards.RANKED,
-        "minimum": cards.peer_minimum(tables["pitcher_summaries"]),
+        "minimum": cards.peer_minimum(tables["leaderboard"]),
         "packing": {"words": packing.WORDS, "numbers": packing.NUMBERS},
         "formula": FORMULA,
         "pitchers": pitchers.collect().to_series().to_list(),
@@ -137,7 +137,7 @@ def _board_rows(board: Board, tables: Tables) -> pl.DataFrame:
     """The rows in order, with the columns to show and a few more for the script."""
     rows, names = board.rows(tables[board.asset]), board.names(wide=True)
     if lacking := [name for name in names if name not in rows.collect_schema()]:
-        details = tables["pitcher_summaries"].select("pitcher_id", *lacking)
+        details = tables["leaderboard"].select("pitcher_id", *lacking)
         rows = rows.join(details, on="pitcher_id", how="left", maintain_order="left")
     hidden = ("pitcher_id", "game_date", "status", "kind")
     kept = dict.fromkeys([*(n for n in hidden if n in rows.collect_schema()), *names])

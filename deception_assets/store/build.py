@@ -77,12 +77,11 @@ def _build(plan: Plan, node: Node) -> None:
         # Only the settings in the recipe are visible, so none can be read without being recorded.
         settings = plan.settings_of(artifact)
         visible = {k: v for k, v in settings if k in recipe.settings}
-        season = node.season or max(parent.season for parent in plan.parents(node))
         context = BuildContext(
             plan.level,
-            season,
+            node.season,
             cast(Settings, SimpleNamespace(**visible)),
-            plan.calibration(season),
+            plan.calibration(node.season),
             plan.store.simulated,
             since,
         )

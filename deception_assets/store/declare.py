@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from deception_assets.store.calibration import Calibration
     from deception_assets.store.folder import Store
 
+LISTED = 3  # values that a warning names before it counts the rest
+
 
 @dataclass(frozen=True)
 class Request:
@@ -47,11 +49,34 @@ class BuildContext:
 
 @dataclass(frozen=True)
 class Check:
-    """An oddity to warn of. `find` returns the offending rows of the stored table."""
+    """An oddity to warn of. `find` returns the offending rows of the stored table.
+
+    `description` states what holds when the check passes. `warning` says what is wrong, where, and
+    what to do. In it, `{level}` and `{season}` are the table's, `{count}` is the number of rows
+    found, and any other `{name}` lists the first few values of that column of those rows.
+    """
 
     name: str
     description: str
     find: Callable[[pl.LazyFrame, Store, Level, int], pl.DataFrame]
+    warning: str
+
+    def explain(
+        self, odd: pl.DataFrame, level: Level, season: int, quote: Callable[[str], str] = str
+    ) -> str:
+        """The warning about these rows, with each value passed through `quote`."""
+
+        def listed(column: pl.Series) -> str:
+            values = column.unique(maintain_order=True)
+            shown = [quote(f"{v:.3g}" if isinstance(v, float) else str(v)) for v in values[:LISTED]]
+            if len(values) > LISTED:
+                shown.append(f"{len(values) - LISTED:,} more")
+            return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+
+        named = {c.name: listed(c) for c in odd if f"{{{c.name}}}" in self.warning}
+        return self.warning.format_map(
+            named | {"level": level, "season": season, "count": f"{odd.height:,}"}
+        )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -74,7 +99,7 @@ class Source(Table):
 @dataclass(frozen=True)
 class Input:
     table: Table
-    scope: Literal["same", "previous", "earlier", "calibration", "latest"] = "same"
+    scope: Literal["same", "previous", "earlier", "calibration"] = "same"
     required: bool = True
     shift: int = 0  # seasons after the calibration season
 
@@ -97,10 +122,6 @@ class Artifact(Table):
     plot: Callable[[pl.LazyFrame], bytes | None] | None = field(default=None, repr=False)
     # Unpacks the stored table into a folder for people to open.
     publish: Callable[[pl.LazyFrame, Path], None] | None = field(default=None, repr=False)
-
-    @property
-    def partitioned(self) -> bool:
-        return all(i.scope != "latest" for i in self.inputs.values())
 
 
 def artifact(
@@ -143,8 +164,3 @@ def calibration(table: Table) -> Input:
 def before_calibration(table: Table) -> Input:
     """The table of the season before the calibration season, or None."""
     return Input(table, "calibration", required=False, shift=-1)
-
-
-def latest(table: Table, required: bool = True) -> Input:
-    """The table of the latest season built. An artifact that reads one has no partitions."""
-    return Input(table, "latest", required)

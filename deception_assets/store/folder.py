@@ -30,7 +30,7 @@ from deception_assets.store.manifest import FORMAT_VERSION, File, Manifest, dige
 MANIFEST = "manifest.json"
 NO_MANIFEST = "its manifest is missing or damaged"
 ROW_GROUP = 1 << 17
-PARTITION = re.compile(r"[\w-]+")
+PARTITION = re.compile(r"\d{4}(-\d\d-\d\d)?")  # a season or a date
 OUR_FILE = re.compile(rf"[0-9a-f]{{16}}\.parquet|.+\{DRAFT}")
 
 
@@ -141,9 +141,17 @@ class Store:
             if problem := first_damaged(folder, manifest.hashes):
                 raise self.damaged(level, table, partition, problem)
             paths += [folder / file.name for file in manifest.files.values()]
+        schema = pl.Schema({c.name: c.dtype for c in table.columns})
         if not paths:
-            return pl.LazyFrame(schema={c.name: c.dtype for c in table.columns})
-        return pl.scan_parquet(paths, glob=False, hive_partitioning=False)
+            return pl.LazyFrame(schema=schema)
+        # A source is never rewritten, so a column that it gained later is blank in older files.
+        return pl.scan_parquet(
+            paths,
+            glob=False,
+            hive_partitioning=False,
+            schema=schema if isinstance(table, Source) else None,
+            missing_columns="insert",
+        )
 
     def read(self, level: Level, source: Source, prefix: str) -> pl.LazyFrame:
         """A source's rows for a season, month or date; empty if none is stored."""

@@ -22,7 +22,6 @@ from deception_assets.store.site import is_published, site_folder
 NOT_BUILT = "it is not built"
 GONE = "the data that it was made from is gone"
 UNPUBLISHED = "its site is missing or altered"
-LATEST = 0  # stands for the season of an artifact without partitions
 QUESTIONS = (
     "calibration", "_regular_dates", "_partitions", "_manifests", "stored", "manifest",
     "available", "parents", "version", "recipe", "outdated", "reasons",
@@ -37,7 +36,7 @@ class Node(NamedTuple):
 
     @property
     def partition(self) -> str:
-        return str(self.season or "latest")
+        return str(self.season)
 
     def __str__(self) -> str:
         return f"{self.table.name}/{self.partition}"
@@ -83,7 +82,7 @@ class Plan:
     def _partitions(self, table: Table) -> dict[int, list[str]]:
         found: dict[int, list[str]] = {}
         for name in self.store.partitions(self.level, table):
-            found.setdefault(int(name[:4]) if name[:4].isdigit() else LATEST, []).append(name)
+            found.setdefault(int(name[:4]), []).append(name)
         return found
 
     def manifest(self, node: Node) -> Manifest | None:
@@ -120,8 +119,6 @@ class Plan:
             case "calibration":
                 own = self.available(Node(self.raw, season))
                 seasons = [self.calibration(season).season + given.shift] if own else []
-            case "latest":
-                seasons = [s for s in self.built(given.table) if self._has(given.table, s)][-1:]
         return [Node(given.table, s) for s in seasons if self._has(given.table, s)]
 
     def _has(self, table: Table, season: int) -> bool:
@@ -232,7 +229,7 @@ class Plan:
             for partition in self.unreadable(node):
                 raise self.store.damaged(self.level, node.table, partition, NO_MANIFEST)
         if self.manifest(node) is None and not self.unreadable(node):
-            command = f"deception season {node.season or 'YEAR'}{flag}"
+            command = f"deception season {node.season}{flag}"
             if not self.available(node):  # an offline build would change nothing
                 raise StaleError(
                     f"{label} is not built, and its data is not stored. "
@@ -252,11 +249,11 @@ class Plan:
 
 
 def by_season(nodes: Iterable[Node]) -> dict[int, list[Artifact]]:
-    """The nodes as runs, earliest season first. Those without a season go with the last run."""
+    """The nodes as runs, earliest season first."""
     runs: dict[int, list[Artifact]] = {}
-    for table, season in sorted(nodes, key=lambda node: (not node.season, node.season)):
+    for table, season in sorted(nodes, key=lambda node: node.season):
         assert isinstance(table, Artifact)
-        runs.setdefault(season or max(runs, default=LATEST), []).append(table)
+        runs.setdefault(season, []).append(table)
     return runs
 
 

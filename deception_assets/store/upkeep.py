@@ -12,6 +12,8 @@ from deception_assets.store.files import DRAFT
 from deception_assets.store.folder import Store
 from deception_assets.store.site import is_published, site_folder
 
+RETIRED = ("pitcher_summaries", "leaderboard/latest")  # derived tables of release 0.1.0
+
 
 def problems(store: Store, level: Level, table: Table) -> Iterator[tuple[str, str]]:
     """Each partition that is not as its manifest says, and what is wrong with it."""
@@ -40,6 +42,8 @@ def lost_dates(store: Store, level: Level, raw: Table, artifacts: Iterable[Table
 
 def tidy(store: Store, level: Level, tables: Iterable[Table]) -> None:
     """Remove drafts, and files that no manifest names. What a live run holds is left to it."""
+    for name in RETIRED:
+        shutil.rmtree(store.root / level / name, ignore_errors=True)
     for table in tables:
         drafts = (store.root / level / table.name).glob(f"*{DRAFT}")
         unfinished = [draft.name.removesuffix(DRAFT) for draft in drafts]

@@ -50,7 +50,7 @@ def _summary(plan: "Plan", season: int) -> str:
     states["damaged"] = len(plan.unreadable(raw))
     doubts = ", ".join(f"{n} {s}" for s, n in sorted(states.items()) if n and s != "verified")
     pitches = f"{sum(day.rows for day in days):,} pitches on {len(days)} dates"
-    nodes = [Node(artifact, season) for artifact in catalog.artifacts() if artifact.partitioned]
+    nodes = [Node(artifact, season) for artifact in catalog.artifacts()]
     possible = [node for node in nodes if plan.available(node)]
     built = sum(plan.manifest(node) is not None for node in possible)
     return (
