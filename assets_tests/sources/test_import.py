@@ -125,7 +125,7 @@ def test_an_import_that_matches_the_schedule_needs_no_download(load, mlb, day, r
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda rows: rows.drop("on_1b"), "lacks the columns on_1b"),
+        (lambda rows: rows.drop("balls"), "lacks the columns balls"),
         (lambda rows: rows.select("pitcher", "release_speed"), "not pitch-by-pitch"),
         (lambda rows: rows.clear(), "no pitches"),
         (lambda rows: rows.with_columns(balls=None), "line 2: balls is blank"),

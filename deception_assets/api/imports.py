@@ -44,12 +44,15 @@ def import_tables(
             check_season(level, year)
         if tables and True in pitches.simulated:
             raise InputError("Simulated pitches never mix with real season tables.")
+        if pitches.notes and not (pitches.games or tables):
+            raise InputError(" ".join([*pitches.notes, "Nothing was stored."]))
 
         if pitches.games:
             merge = PitchImport(RawDates(store, level, raw_pitches), pitches, replace)
             for day in merge.run():
                 on_stored((level, raw_pitches, day))
             summaries.append(merge.summary())
+        summaries += pitches.notes
     if tables:
         seasons, summary = season_tables.store_season_tables(
             store, level, imported_lines, tables, replace

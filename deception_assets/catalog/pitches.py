@@ -70,6 +70,7 @@ TYPED = Check(
             for name, dtype in clean.KEPT.items()
         ),
         Column("is_bunt", pl.Boolean, "A bunt put in play"),
+        Column("runners_known", pl.Boolean, "If false, a blank `on_1b` and so on means unknown"),
         Column("incomplete", pl.Boolean, "The outing lacks pitches, as in a filtered export"),
     ],
     key=PITCH_ORDER,

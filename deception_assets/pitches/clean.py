@@ -3,8 +3,9 @@
 import polars as pl
 
 from deception_assets.pitches.completeness import incomplete_outings
-from deception_assets.pitches.schema import PITCH_ORDER
-from deception_assets.pitches.vocabulary import AUTOMATIC, IN_PLAY
+from deception_assets.pitches.schema import PITCH_ORDER, RUNNERS, UNKNOWN_RUNNER
+from deception_assets.pitches.spellings import CODES, as_codes
+from deception_assets.pitches.vocabulary import AUTOMATIC, BALLS, IN_PLAY, ZONES
 
 _IDS = ("game_pk", "pitcher", "batter", "fielder_2", "on_1b", "on_2b", "on_3b")
 _COUNTS = (
@@ -18,11 +19,11 @@ _CODES = (
 # The least and the most that each could be, generously. Beyond is a code such as -999, or an error.
 _MEASURES = {
     "release_speed": (1, 150), "release_pos_x": (-30, 30), "release_pos_y": (0, 90),
-    "release_pos_z": (-30, 30), "release_spin_rate": (0, 9000), "release_extension": (-30, 30),
+    "release_pos_z": (-30, 30), "release_spin_rate": (1, 9000), "release_extension": (-30, 30),
     "spin_axis": (-360, 360), "arm_angle": (-180, 180),
     **dict.fromkeys(("pfx_x", "pfx_z", "plate_x", "plate_z"), (-90, 90)),
     **dict.fromkeys(("vx0", "vy0", "vz0", "ax", "ay", "az"), (-300, 300)),
-    "sz_top": (-30, 30), "sz_bot": (-30, 30), "launch_speed": (0, 200),
+    "sz_top": (-30, 30), "sz_bot": (-30, 30), "launch_speed": (0.1, 200),
     "launch_angle": (-180, 180),
     **dict.fromkeys(("woba_value", "woba_denom", "estimated_woba_using_speedangle"), (0, 5)),
     "delta_run_exp": (-9, 9),
@@ -35,24 +36,78 @@ KEPT = pl.Schema(
     | dict.fromkeys(_CODES, pl.String())
     | dict.fromkeys(_MEASURES, pl.Float32())
 )
+_REACHED_BASE = ("single", "double", "triple", "walk", "intent_walk", "hit_by_pitch")
 
 
 def clean_pitches(raw: pl.LazyFrame) -> pl.DataFrame:
-    """Every row in pitch order, with `is_bunt` and `incomplete`. Dates don't affect each other."""
-    # Savant has put timestamps in pitch_type, and an automatic call is not a pitch.
-    typed = pl.col("pitch_type").str.contains("^[A-Z]+$") & ~pl.col("description").is_in(AUTOMATIC)
-    bunt = pl.col("description").is_in(IN_PLAY) & pl.col("des").str.contains(r"(?i)\bbunts?\b")
+    """Every row in pitch order, with `is_bunt`, `runners_known` and `incomplete`.
+
+    What the source lacks, or gave outside a column's vocabulary, is null. Dates don't affect each
+    other.
+    """
     measured = (pl.when(pl.col(n).is_between(*limits)).then(n) for n, limits in _MEASURES.items())
     rows = (
-        raw.with_columns(*measured, pitch_type=pl.when(typed).then("pitch_type"))
+        raw.with_columns(*measured, **_scores())
         .select(
             *(pl.col(name).cast(dtype) for name, dtype in KEPT.items()),
-            is_bunt=bunt.fill_null(False),
+            is_bunt=pl.col("des").str.contains(r"(?i)\bbunts?\b"),
+            next_column=pl.col("attack_angle").cast(pl.Float32),
         )
         .collect()
         .sort(PITCH_ORDER)
     )
+    rows = rows.with_columns(as_codes(rows[name]) for name in CODES)
+    call = pl.col("description")
+    rows = rows.with_columns(
+        *(pl.when(pl.col(name) > 0).then(name) for name in (*RUNNERS, "fielder_2")),
+        pl.when(pl.col("zone").is_in(ZONES)).then("zone"),
+        # An automatic call is not a pitch.
+        pl.when(~call.is_in(AUTOMATIC).fill_null(False)).then("pitch_type"),
+        pl.when(_holds_a_break()).then("next_column").otherwise("arm_angle").alias("arm_angle"),
+        type=pl.when(pl.col("type").is_in(["B", "S", "X"])).then("type").otherwise(_type(call)),
+        is_bunt=(pl.col("is_bunt") & call.is_in(IN_PLAY)).fill_null(False),
+        runners_known=_runners_known(),
+    ).drop("next_column")
     flagged = incomplete_outings(rows).with_columns(incomplete=True)
     return rows.join(
         flagged, on=["pitcher", "game_date"], how="left", maintain_order="left"
     ).with_columns(pl.col("incomplete").fill_null(False))
+
+
+def _scores() -> dict[str, pl.Expr]:
+    top = pl.col("inning_topbot") == "Top"
+    home, away = (
+        pl.when(pl.col(n).is_between(0, 200)).then(n) for n in ("home_score", "away_score")
+    )
+    return {
+        "bat_score": pl.col("bat_score").fill_null(pl.when(top).then(away).otherwise(home)),
+        "fld_score": pl.col("fld_score").fill_null(pl.when(top).then(home).otherwise(away)),
+    }
+
+
+def _type(call: pl.Expr) -> pl.Expr:
+    return (
+        pl.when(call.is_in(BALLS))
+        .then(pl.lit("B"))
+        .when(call.is_in(IN_PLAY))
+        .then(pl.lit("X"))
+        .when(call.is_not_null())
+        .then(pl.lit("S"))
+    )
+
+
+def _holds_a_break() -> pl.Expr:
+    """Whether a game's `arm_angle` is its sideways break, as when a file's names had slipped."""
+    same = (pl.col("arm_angle").abs() - pl.col("pfx_x").abs()).abs() < 0.011
+    return (2 * same.sum() > same.count()).over("game_date", "game_pk")
+
+
+def _runners_known() -> pl.Expr:
+    """False where a file had no runner columns, or left them blank for a game that had runners."""
+    absent = pl.any_horizontal(pl.col(*RUNNERS).eq_missing(UNKNOWN_RUNNER))
+    occupied = pl.any_horizontal(pl.col(*RUNNERS) > 0)
+    half = ("game_pk", "inning", "inning_topbot")
+    same_half = pl.all_horizontal(pl.col(name) == pl.col(name).shift() for name in half)
+    next_batter = same_half & (pl.col("at_bat_number") == pl.col("at_bat_number").shift() + 1)
+    someone_on = next_batter & pl.col("events").shift().is_in(_REACHED_BASE)
+    return ~absent & (occupied.any() | ~someone_on.any()).over("game_date", "game_pk")

@@ -2,11 +2,13 @@
 
 Whole data has small holes too: automatic calls and intentional walks may have no row, and an out
 on the bases cuts an at-bat short. So one hole proves nothing, unless no such play explains it.
+Where outs or runners are unknown, any play that they might allow counts as an explanation.
 All rows are in pitch order, and no date affects another.
 """
 
 import polars as pl
 
+from deception_assets.pitches.schema import RUNNERS, UNKNOWN_RUNNER
 from deception_assets.pitches.vocabulary import SWINGS
 
 OUTS_MADE = {
@@ -78,6 +80,13 @@ def _changed(*names: str) -> pl.Expr:
     return pl.any_horizontal(pl.col(name).ne_missing(pl.col(name).shift()) for name in names)
 
 
+def _may_be_occupied(rows: pl.DataFrame, base: str) -> pl.Expr:
+    unknown = (
+        ~pl.col("runners_known") if "runners_known" in rows else pl.col(base) == UNKNOWN_RUNNER
+    )
+    return ((pl.col(base) > 0) | unknown).fill_null(False)
+
+
 def _turns(rows: pl.DataFrame) -> pl.LazyFrame:
     """One row for each pitcher's part of each at-bat, as it stood at his last pitch."""
     number, events = pl.col("pitch_number").cast(pl.Int32), pl.col("events")
@@ -94,9 +103,16 @@ def _turns(rows: pl.DataFrame) -> pl.LazyFrame:
     # Differences of running totals cost a fraction of a group_by over 200,000 at-bats.
     total = pl.col("pitches", "skipped", "swings", "type_changes").cum_sum().cast(pl.Int32)
     sums = marks.select(total).filter(last).select(pl.all() - pl.all().shift(fill_value=0))
-    in_scoring_position = pl.col("on_2b").is_not_null() | pl.col("on_3b").is_not_null()
+    on_first, on_second, on_third = (_may_be_occupied(rows, base) for base in RUNNERS)
+    in_scoring_position = on_second | on_third
+    runner = pl.when(pl.col("on_1b") > 0).then("on_1b")
     start = (
-        rows.select(outs_before="outs_when_up", on_first="on_1b", threat=in_scoring_position)
+        rows.select(
+            outs_before="outs_when_up",
+            on_first=runner,
+            first_taken=on_first,
+            threat=in_scoring_position,
+        )
         .with_columns(joined_late=marks["skipped"])
         .filter(first)
     )
@@ -111,7 +127,7 @@ def _turns(rows: pl.DataFrame) -> pl.LazyFrame:
             made=events.replace_strict(OUTS_MADE, default=0, return_dtype=pl.Int32),
             homered=events.eq_missing("home_run"),
             unfinished=events.is_null() & marks["closes"].filter(last),
-            runners=in_scoring_position | pl.col("on_1b").is_not_null(),
+            runners=in_scoring_position | on_first,
             # The count was one pitch and one automatic call from the end.
             deep=(pl.col("balls") >= 2) | (pl.col("strikes") >= 1),
         )
@@ -130,6 +146,7 @@ def _link(turns: pl.LazyFrame) -> pl.LazyFrame:
     outs = pl.col("outs_when_up") + made
     # With two out, a runner can make the third, and so can an automatic strike.
     may_end = (outs >= 3) | (outs == 2) & (runners | (made == 0) & ~pl.col("homered"))
+    may_end = may_end.fill_null(True)
     may_walk_off = (inning >= 9) & pl.col("bottom") & (runners | (made == 0))
     dense = (at_bat.n_unique() >= 0.9 * at_bat.max()) & (inning.max() >= SHORTEST_GAME)
     turns = (
@@ -147,10 +164,12 @@ def _link(turns: pl.LazyFrame) -> pl.LazyFrame:
     same_inning, between = inning == before("inning"), at_bat - before("at_bat_number") - 1
     walked = (
         (between <= 2)
-        & (pl.col("on_first") != before("batter"))
-        & (pl.col("outs_before") <= before("outs") + before("unfinished"))
+        & pl.col("first_taken")
+        & pl.col("on_first").ne_missing(before("batter"))
+        & (pl.col("outs_before") <= before("outs") + before("unfinished")).fill_null(True)
     )
-    leads_off = (pl.col("outs_before") == 0) & (pl.col("on_first").is_null() | (inning > 9))
+    nobody_out = pl.col("outs_before").fill_null(0) == 0
+    leads_off = nobody_out & (pl.col("on_first").is_null() | (inning > 9))
     next_inning = (inning == before("inning") + 1) & leads_off
     in_order = same_inning & ((between <= 0) | walked) | next_inning & before("may_end")
     turns = turns.with_columns(

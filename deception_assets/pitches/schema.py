@@ -50,5 +50,9 @@ SAVANT_SCHEMA = pl.Schema(
 # A row without one of these can't be placed in a game or a situation.
 REQUIRED = (
     *PITCH_ORDER, "game_type", "pitcher", "batter", "stand", "p_throws", "balls", "strikes",
-    "outs_when_up", "inning", "inning_topbot", "description",
+    "inning", "inning_topbot",
 )  # fmt: skip
+
+RUNNERS = ("on_1b", "on_2b", "on_3b")
+# A blank is an empty base, so rows from a file without the column hold this instead.
+UNKNOWN_RUNNER = -2

@@ -43,3 +43,9 @@ PLATE_APPEARANCES = (
     "fielders_choice_out", "grounded_into_double_play", "double_play", "triple_play", "sac_fly",
     "sac_bunt", "sac_fly_double_play", "sac_bunt_double_play",
 )  # fmt: skip
+
+BALLS = ("ball", "blocked_ball", "intent_ball", "pitchout", "hit_by_pitch", "automatic_ball")
+DESCRIPTIONS = (*BALLS, *SWINGS, "called_strike", "automatic_strike")
+PITCH_TYPES = (*(code for code in PITCH_NAMES if code != "OTHER"), "GY", "AS", "NP", *NOT_CHOICES)
+BATTED_BALLS = ("ground_ball", "line_drive", "fly_ball", "popup")
+ZONES = (*range(1, 10), *range(11, 15))

@@ -48,6 +48,21 @@ def cast_columns(frame: pl.DataFrame, schema: Mapping[str, Any], source: object)
     return pl.DataFrame(columns)
 
 
+def cast_or_blank(frame: pl.DataFrame, schema: Mapping[str, Any]) -> pl.DataFrame:
+    """`cast_columns` for numbers and text that nothing relies on: what it would refuse is null."""
+    with suppress(InputError):
+        return cast_columns(frame, schema, "")
+    columns = []
+    for name, dtype in schema.items():
+        try:
+            columns.append(cast_columns(frame, {name: dtype}, "").to_series())
+        except InputError:
+            number = _text(_plain(frame[name])).cast(pl.Float64, strict=False)
+            values = number.cast(dtype, strict=False)
+            columns.append(values.set(values.ne_missing(number) | number.is_infinite(), None))
+    return pl.DataFrame(columns)
+
+
 def refuse(
     source: object, lines: pl.Series, values: pl.Series, wrong: pl.Series, problem: str
 ) -> NoReturn:

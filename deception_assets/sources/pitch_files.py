@@ -14,16 +14,16 @@ from deception_assets.levels import FIRST_SEASON, Level
 from deception_assets.pitches.vocabulary import COMPETITIVE
 from deception_assets.sources.backlog import today
 from deception_assets.sources.cells import LINE, cast_columns, refuse
+from deception_assets.sources.gaps import Gaps
+from deception_assets.sources.leagues import LEAGUE, with_game_types
 from deception_assets.sources.pitch_rows import savant_rows, with_savant_names
 from deception_assets.sources.tables import BATCH_ROWS, read_batches
 
 log = logging.getLogger(__name__)
 
 FIRST_SIMULATED_GAME = 900_000_000
-MLB_CLUBS = """
-    ANA ARI ATH ATL AZ BAL BOS CHC CHW CIN CLE COL CWS DET FLA HOU KC KCR LAA LAD MIA MIL MIN NYM
-    NYY OAK PHI PIT SD SDP SEA SF SFG STL TB TBR TEX TOR WAS WSH WSN
-"""
+GAME = ("game_date", "game_pk", "game_type", "home_team", "away_team", "simulated")
+LEVEL_NAMES = {"mlb": "MLB", "aaa": "Triple-A"}
 
 
 class PitchFiles:
@@ -33,10 +33,11 @@ class PitchFiles:
         self.folder, self.level = folder, level
         self.games: dict[date, set[int]] = defaultdict(set)
         self.simulated: set[bool] = set()
+        self.notes: list[str] = []  # what the files lack, and what was left out
         self._pieces: dict[Path, set[date]] = {}
 
     def add(self, path: Path, batches: Iterable[pl.DataFrame]) -> None:
-        clubs, dates, count = [], None, 0
+        gaps, dates, found = Gaps(), None, []
         for batch in map(with_savant_names, batches):
             if "game_date" in batch and _may_be_ambiguous(batch["game_date"]):
                 dates = dates or _dates_in(path)
@@ -44,19 +45,25 @@ class PitchFiles:
                 batch = batch.with_columns(spelled.replace_strict(dates, default=None))
             rows = savant_rows(batch, path)
             self._check_dates(path, batch[LINE], rows["game_date"])
-            simulated = _simulated(batch, rows)
-            self.simulated |= set(simulated.unique())
-            real = rows.filter(~simulated, pl.col("game_type").is_in(COMPETITIVE))
-            clubs += [*real["home_team"].unique(), *real["away_team"].unique()]
-            self._set_aside(rows)
-            count += rows.height
-        if not count:
+            gaps.add(rows)
+            games = rows.with_columns(simulated=_simulated(batch, rows)).group_by(GAME).len()
+            found.append((self._set_aside(rows), games))
+        games = pl.concat(games for _, games in found)
+        if games.is_empty():
             raise InputError(f"{path} has column names but no pitches.")
+        self.simulated |= set(games["simulated"])
         if len(self.simulated) > 1:
             raise InputError(
                 f"{path} would mix simulated pitches with real ones. Import them apart."
             )
-        self._check_clubs(path, set(filter(None, clubs)))
+        strangers = self._strangers(path, games)
+        for piece, held in found:
+            kept = held.filter(~pl.col("game_pk").is_in(strangers))
+            self._pieces[piece] = set(kept["game_date"])
+            for day, game in kept.select("game_date", "game_pk").iter_rows():
+                self.games[day].add(game)
+        if set(games["game_pk"]) - strangers:
+            self.notes += gaps.notes(path)
 
     def dates(self) -> Iterator[tuple[date, pl.DataFrame]]:
         """Each date's rows, in the order that the files gave them."""
@@ -65,16 +72,16 @@ class PitchFiles:
             pieces = [path for path, held in self._pieces.items() if not held.isdisjoint(days)]
             rows = pl.scan_parquet(pieces, glob=False)
             month = rows.filter(pl.col("game_date").is_between(days[0], days[-1])).collect()
-            yield from ((day, month.filter(pl.col("game_date") == day)) for day in days)
+            for day in days:
+                yield day, month.filter(pl.col("game_pk").is_in(self.games[day]), game_date=day)
 
-    def _set_aside(self, rows: pl.DataFrame) -> None:
+    def _set_aside(self, rows: pl.DataFrame) -> Path:
         path = self.folder / f"{len(self._pieces)}.parquet"
         # Sorted into row groups, so that reading a month skips the others.
         rows = rows.sort("game_date", maintain_order=True)
         rows.write_parquet(path, compression="lz4", row_group_size=BATCH_ROWS // 8)
-        self._pieces[path] = set(rows["game_date"].unique())
-        for day, game in rows.select("game_date", "game_pk").unique().iter_rows():
-            self.games[day].add(game)
+        self._pieces[path] = set()
+        return path
 
     def _check_dates(self, path: Path, lines: pl.Series, days: pl.Series) -> None:
         first = FIRST_SEASON[self.level]
@@ -83,16 +90,34 @@ class PitchFiles:
             seasons = f"{self.level} seasons run from February to November, from {first} to today"
             refuse(path, lines, days, wrong, f"is in no season: {seasons}")
 
-    def _check_clubs(self, path: Path, clubs: set[str]) -> None:
-        """No column gives the level, but the clubs do: only COL is a code at both."""
-        minor = sorted(clubs - set(MLB_CLUBS.split()))
-        if self.level == "mlb" and minor:
+    def _strangers(self, path: Path, games: pl.DataFrame) -> set[int]:
+        """The file's games that belong to another league, and are left out."""
+        typed = with_game_types(games, self.level)
+        # Clubs of any level may meet in spring.
+        judged = pl.col("game_type").is_in(COMPETITIVE) | (self.level == "aaa")
+        real = typed.filter(~pl.col("simulated"), judged).with_columns(league=LEAGUE)
+        leagues = set(real["league"].drop_nulls())
+        if self.level == "mlb" and "aaa" in leagues:
             raise InputError(
-                f"{path} has clubs that are not MLB's ({', '.join(minor[:5])}). If it is Triple-A, "
-                "give --level aaa; if it mixes levels, export each apart."
+                f"{path} has Triple-A clubs ({_clubs(real.filter(league='aaa'))}). If it is "
+                "Triple-A, give --level aaa; if it mixes levels, export each apart."
             )
-        if self.level == "aaa" and clubs and not minor:
+        if self.level == "aaa" and leagues == {"mlb"}:
             log.warning(f"{path} has only MLB clubs, but is being stored as Triple-A.")
+            return set()
+        others = real.filter(pl.col("league") != self.level)
+        if others.height:
+            total = games["len"].sum()
+            self.notes.append(
+                f"{path}: kept {total - others['len'].sum():,} of {total:,} rows. The others are "
+                f"of clubs that are not {LEVEL_NAMES[self.level]}'s ({_clubs(others)})."
+            )
+        return set(others["game_pk"])
+
+
+def _clubs(games: pl.DataFrame) -> str:
+    clubs = pl.concat([games["home_team"], games["away_team"]]).drop_nulls()
+    return ", ".join(clubs.unique().sort().head(6))
 
 
 def _may_be_ambiguous(days: pl.Series) -> bool:

@@ -9,7 +9,8 @@ from statistics import median
 import polars as pl
 
 from deception_assets.pitches.completeness import whole_games
-from deception_assets.pitches.schema import PITCH_KEY, SAVANT_SCHEMA
+from deception_assets.pitches.schema import PITCH_KEY, RUNNERS, SAVANT_SCHEMA, UNKNOWN_RUNNER
+from deception_assets.sources.leagues import with_game_types
 from deception_assets.sources.pitch_files import PitchFiles
 from deception_assets.sources.raw_dates import (
     Coverage,
@@ -116,7 +117,7 @@ class PitchImport:
                 for layer in _layers(frame.with_columns(game_date=day)):
                     rows = self._merge(rows, layer)
             self._counts["added"] += rows.height - stored.height
-            rows = rows.sort(PITCH_KEY)
+            rows = with_game_types(rows, self.raw.level).sort(PITCH_KEY)
             types = _judge(before, rows, league_wide)
             return not (types == before and rows.equals(stored)) and self.raw.put(day, rows, types)
 
@@ -141,10 +142,14 @@ class PitchImport:
             was, now = both[name], both[f"{name}_new"]
             overwrite = self.replace and name in differs
             take = was.is_null() | differs[name] if overwrite else was.is_null()
-            return now.zip_with(take, was).alias(name)
+            if name in RUNNERS:
+                in_file = both["game_date_new"].is_not_null() & now.ne_missing(UNKNOWN_RUNNER)
+                take = (take | (was == UNKNOWN_RUNNER)) & in_file
+            return now.zip_with(take.fill_null(False), was).alias(name)
 
         rows = pl.DataFrame([merged(name) for name in SAVANT_SCHEMA])
-        self._counts["filled"] += sum(old.null_count().row(0)) - sum(rows.null_count().row(0))
+        blank = pl.exclude(RUNNERS).null_count(), (pl.col(*RUNNERS) == UNKNOWN_RUNNER).sum()
+        self._counts["filled"] += sum(old.select(blank).row(0)) - sum(rows.select(blank).row(0))
         return pl.concat([rows, added])
 
 
@@ -159,6 +164,8 @@ def _layers(rows: pl.DataFrame) -> list[pl.DataFrame]:
 
 def _differs(name: str) -> pl.Expr:
     was, now = pl.col(name), pl.col(f"{name}_new")
+    if name in RUNNERS:
+        return (was > 0) & (now > 0) & (was != now)
     # Spreadsheets keep about ten digits.
     return (was - now).abs() > 1e-6 if SAVANT_SCHEMA[name].is_float() else was != now
 

@@ -5,12 +5,20 @@ from typing import Any
 import polars as pl
 
 from deception_assets.errors import InputError
-from deception_assets.pitches.schema import REQUIRED, SAVANT_SCHEMA
-from deception_assets.sources.cells import LINE, cast_columns, refuse
+from deception_assets.pitches import spellings
+from deception_assets.pitches.clean import KEPT
+from deception_assets.pitches.schema import REQUIRED, RUNNERS, SAVANT_SCHEMA, UNKNOWN_RUNNER
+from deception_assets.sources.cells import LINE, cast_columns, cast_or_blank, refuse
+from deception_assets.sources.leagues import with_game_types
 from deception_assets.sources.tables import tidy
 
-# Some rows leave these blank, but scores from a file without them would be wrong.
-NEEDED = (*REQUIRED, "pitch_type", "events", "on_1b", "on_2b", "on_3b")
+PLACING = [name for name in REQUIRED if name != "game_type"]  # which the date can stand in for
+# Some rows leave the last three blank, but no score can do without the columns.
+NEEDED = (*PLACING, "pitch_type", "description", "events")
+USED = {name: dtype for name, dtype in SAVANT_SCHEMA.items() if name in KEPT}
+UNUSED = {name: dtype for name, dtype in SAVANT_SCHEMA.items() if name not in KEPT}
+# Savant put `miss_distance` before these, and baseballr 2.0.0 names columns by position without it.
+SLIPPED = SAVANT_SCHEMA.names()[SAVANT_SCHEMA.names().index("miss_distance") :]
 OTHER_NAMES = {
     # Savant before 2019
     "hit_distance": "hit_distance_sc",
@@ -32,7 +40,21 @@ CODES = {
     "inning_topbot": ["Top", "Bot"],
     "game_type": list("RFDLWCSEAI"),
 }
-HAND = r"^(?:(L)(?:EFT|H[PBH]?)|(R)(?:IGHT|H[PBH]?))$"
+HANDS = {
+    hand[0] + rest: hand[0]
+    for hand in ("LEFT", "RIGHT")
+    for rest in (hand[1:], "H", "HP", "HB", "HH")
+}
+SPELLINGS: dict[str, dict[str, str]] = {
+    "stand": HANDS, "p_throws": HANDS,
+    "inning_topbot": {"TOP": "Top", "T": "Top", "BOT": "Bot", "BOTTOM": "Bot", "B": "Bot"},
+    "game_type": {
+        "FALSE": "F",  # as R reads a column of F
+        "REGULAR": "R", "REGULAR SEASON": "R", "SPRING TRAINING": "S", "WILD CARD": "F",
+        "DIVISION SERIES": "D", "LEAGUE CHAMPIONSHIP SERIES": "L", "WORLD SERIES": "W",
+    },
+    "type": {}, "home_team": {}, "away_team": {},
+}  # fmt: skip
 RANGES = {
     "balls": (0, 4), "strikes": (0, 3), "outs_when_up": (0, 3), "inning": (1, 50),
     "at_bat_number": (1, 500), "pitch_number": (1, 100), "zone": (0, 20), "bat_score": (0, 200),
@@ -42,7 +64,7 @@ RANGES = {
 
 def pitches_from_frame(frame: Any) -> pl.DataFrame:
     """A polars frame, or a pandas one as `pybaseball.statcast()` returns, in `SAVANT_SCHEMA`."""
-    return savant_rows(table_from_frame(frame), "The frame")
+    return with_game_types(savant_rows(table_from_frame(frame), "The frame"), "mlb")
 
 
 def table_from_frame(frame: Any) -> pl.DataFrame:
@@ -61,7 +83,10 @@ def table_from_frame(frame: Any) -> pl.DataFrame:
 
 
 def savant_rows(table: pl.DataFrame, source: object, drop_unplaced: bool = False) -> pl.DataFrame:
-    """A table from `sources.tables` in `SAVANT_SCHEMA`. Errors name `source` and the line."""
+    """A table from `sources.tables` in `SAVANT_SCHEMA`. Errors name `source` and the line.
+
+    `game_type` may be blank: see `with_game_types`.
+    """
     table = with_savant_names(table)
     if absent := [name for name in NEEDED if name not in table]:
         if len(absent) > len(NEEDED) / 2:
@@ -70,16 +95,9 @@ def savant_rows(table: pl.DataFrame, source: object, drop_unplaced: bool = False
                 "From Savant's search, download the pitches and not the table of results."
             )
         raise InputError(f"{source} lacks the columns {', '.join(absent)}. Export every column.")
-    upper = ("pitch_type", "type", "home_team", "away_team")
-    rows = cast_columns(table, SAVANT_SCHEMA, source).with_columns(
-        pl.col(upper).str.to_uppercase(),
-        pl.col("stand", "p_throws").str.to_uppercase().str.replace(HAND, "$1$2"),
-        pl.col("description", "events", "bb_type").str.to_lowercase(),
-        pl.col("inning_topbot").str.to_titlecase().replace("Bottom", "Bot"),
-        pl.col("game_type").str.to_uppercase().replace("FALSE", "F"),  # as R reads a column of F
-    )
+    rows = _typed(_unslipped(table), source)
     rules = [
-        *((n, pl.col(n).is_null(), "is blank") for n in REQUIRED),
+        *((n, pl.col(n).is_null(), "is blank") for n in PLACING),
         *((n, ~pl.col(n).is_in(v), f"is not one of {' '.join(v)}") for n, v in CODES.items()),
         *((n, ~pl.col(n).is_between(*r), f"is outside {r}") for n, r in RANGES.items()),
     ]
@@ -104,4 +122,55 @@ def with_savant_names(table: pl.DataFrame) -> pl.DataFrame:
     if "event_index" in table and "at_bat_number" not in table:  # sabRmetrics counts from 0
         index = pl.col("event_index").cast(pl.Float64, strict=False)
         table = table.with_columns(at_bat_number=index + 1)
-    return table.rename(renamed)
+    table = table.rename(renamed)
+    if "pitch_name" in table and "pitch_type" not in table:
+        return table.with_columns(pitch_type="pitch_name")
+    return table
+
+
+def _typed(table: pl.DataFrame, source: object) -> pl.DataFrame:
+    table = table.with_columns(_runner_numbers(table[n]) for n in RUNNERS if n in table)
+    rows = cast_columns(table, USED, source).hstack(cast_or_blank(table, UNUSED))
+    return rows.with_columns(
+        *(spellings.as_codes(rows[name], keep_unknown=True) for name in spellings.CODES),
+        *(_in_capitals(rows[name], others) for name, others in SPELLINGS.items()),
+        *(
+            pl.when(pl.col(name) > 0).then(name)
+            if name in table
+            else pl.lit(UNKNOWN_RUNNER, pl.Int64).alias(name)
+            for name in RUNNERS
+        ),
+    ).select(SAVANT_SCHEMA.names())
+
+
+def _in_capitals(values: pl.Series, others: dict[str, str]) -> pl.Series:
+    return spellings.respelled(values, lambda text: others.get(text.upper(), text.upper()))
+
+
+def _runner_numbers(values: pl.Series) -> pl.Series:
+    """Some files say only whether the base is taken."""
+    if values.dtype not in (pl.String, pl.Boolean):
+        return values
+    flags = {"TRUE": "1", "YES": "1", "FALSE": "0", "NO": "0"}
+    return spellings.respelled(values.cast(pl.String), lambda text: flags.get(text.upper(), text))
+
+
+def _unslipped(table: pl.DataFrame) -> pl.DataFrame:
+    """Move values back under their own names, in the games where the names have slipped."""
+    pairs = [("arm_angle", "pfx_x"), ("hyper_speed", "delta_run_exp")]
+    pairs = [pair for pair in pairs if all(name in table for name in pair)]
+    if not pairs:
+        return table
+    # Once slipped, the first of a pair holds the second or its negative.
+    numbers = cast_or_blank(table, {name: pl.Float64() for pair in pairs for name in pair})
+    same = pl.coalesce((pl.col(a).abs() - pl.col(b).abs()).abs() < 0.011 for a, b in pairs)
+    slipped = numbers.select((2 * same.sum() > same.count()).over(table["game_pk"])).to_series()
+    if not slipped.any():
+        return table
+    # R calls the column that was left without a name V119.
+    holders = [*SLIPPED[1:], "v119"]
+    values = cast_or_blank(table, dict.fromkeys([SLIPPED[0], *holders], pl.Float64()))
+    return table.with_columns(
+        values[holder].zip_with(slipped, values[name]).alias(name)
+        for name, holder in zip(SLIPPED, holders, strict=True)
+    )
