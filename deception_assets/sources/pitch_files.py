@@ -107,9 +107,9 @@ class PitchFiles:
             return set()
         others = real.filter(pl.col("league") != self.level)
         if others.height:
-            total = games["len"].sum()
+            total, left_out = (int(rows["len"].sum()) for rows in (games, others))
             self.notes.append(
-                f"{path}: kept {total - others['len'].sum():,} of {total:,} rows. The others are "
+                f"{path}: kept {total - left_out:,} of {total:,} rows. The others are "
                 f"of clubs that are not {LEVEL_NAMES[self.level]}'s ({_clubs(others)})."
             )
         return set(others["game_pk"])
