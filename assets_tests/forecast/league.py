@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from deception_assets.forecast.lines import combine_lines
+from deception_assets.forecast.teams import CODES
 
 PITCHERS = 400
 
@@ -15,13 +16,20 @@ def talent():
     return np.random.default_rng(0).normal(0, 0.5, PITCHERS)
 
 
-def official(season, level=4.2):
+def clubs(season):
+    """A third of the pitchers change club each winter."""
+    number = np.arange(PITCHERS)
+    return np.array(list(CODES.values()))[(number + 7 * ((season + number // 20) // 3)) % 20]
+
+
+def official(season, level=4.2, coors=0.0):
+    """`coors` is what pitching for Colorado adds to an ERA."""
     rng = np.random.default_rng(season)
     starter = np.arange(PITCHERS) % 3 == 0
     innings = np.where(starter, 160, 55)
     batters = (innings * 4.25).astype(int)
     # Runs come in bunches: this has the variance of real innings, about 0.95.
-    mean = (level + talent()) / 9
+    mean = (level + talent() + coors * (clubs(season) == "COL")) / 9
     runs = rng.negative_binomial(innings * mean**2 / (0.95 - mean), mean / 0.95)
     return pl.DataFrame(
         {
@@ -37,6 +45,10 @@ def official(season, level=4.2):
             "walks": rng.binomial(batters, 0.08 + 0.02 * talent()),
             "hit_batters": rng.binomial(batters, 0.01),
             "home_runs": rng.binomial(batters, 0.03 + 0.012 * talent()),
+            "hits": rng.binomial(batters, 0.22 + 0.025 * talent()),
+            "team": clubs(season),
+            "n_teams": 1,
+            "position": "P",
         }
     )
 
@@ -52,5 +64,7 @@ def boards(season):
     )
 
 
-def lines(*seasons, level=4.2):
-    return pl.concat(combine_lines(s, official(s, level), leaderboards=boards(s)) for s in seasons)
+def lines(*seasons, **planted):
+    return pl.concat(
+        combine_lines(s, official(s, **planted), leaderboards=boards(s)) for s in seasons
+    )

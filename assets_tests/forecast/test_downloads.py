@@ -167,3 +167,21 @@ def test_selecting_forecasts_downloads_no_pitches():
     assert "raw_pitches" not in names("forecasts")
     assert {"official_lines", "savant_leaderboards"} <= names("forecasts")
     assert "raw_pitches" in names("forecasts", "roster") & names()
+
+
+def test_a_line_has_his_last_club_and_his_position(api):
+    catcher = split(1, 3, team=115) | {"position": {"abbreviation": "C"}}
+    api.splits = [catcher, split(2, 9, teams=2, team=145), split(3, 4, team=108), split(3, 5)]
+    fetch(official_lines)
+    assert stored().select("team", "n_teams", "position").rows() == [
+        ("COL", 1, "C"),
+        ("CWS", 2, None),
+        (None, 2, None),
+    ]
+
+
+def test_final_lines_that_were_stored_without_clubs_are_downloaded_once_more(api):
+    old = league.official(2024).with_columns(hits=None, team=None, n_teams=None, position=None)
+    Store().put("mlb", official_lines, "2024", old, final=True)
+    assert [fetch(official_lines), fetch(official_lines)] == [["2024"], []]
+    assert api.asked.count("stats") == 1

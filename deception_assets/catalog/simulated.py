@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from deception_assets.catalog.lines import official_lines
 from deception_assets.catalog.raw import players, raw_pitches
+from deception_assets.forecast.columns import OFFICIAL, shaped
 from deception_assets.store.folder import Store
 
 if TYPE_CHECKING:
@@ -18,4 +19,4 @@ def store_league(store: Store, league: "League") -> None:
             league.level, raw_pitches, str(day), rows, game_types={"R": {"status": "verified"}}
         )
     store.put(league.level, players, str(league.season), league.players)
-    store.put(league.level, official_lines, str(league.season), league.lines)
+    store.put(league.level, official_lines, str(league.season), shaped(league.lines, OFFICIAL))

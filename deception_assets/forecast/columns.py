@@ -10,15 +10,20 @@ CONTACT = ("avg_exit_velocity", "avg_launch_angle")
 # A table may have these without the counts behind them.
 RATES = ("era", "k_pct", "bb_pct", "k_bb_pct")
 ESTIMATES = ("fip", "xfip", "siera", "xera")
+# Shares of all his pitches: swinging strikes, strikes of any kind, and pitches in the zone.
+PITCH_RATES = ("whiff_rate", "strike_rate", "zone_rate")
 
 TABLE = pl.Schema(
     {"pitcher_id": pl.Int64(), "pitcher_name": pl.String()}
     | dict.fromkeys(COUNTS, pl.Int32())
     | dict.fromkeys(("age", *RATES, *ESTIMATES, *CONTACT, "fastball_speed"), pl.Float64())
+    | {"team": pl.String(), "hits": pl.Int32()}
+    | dict.fromkeys(("whip", *PITCH_RATES), pl.Float64())
 )
 OFFICIAL = pl.Schema(
     {"pitcher_id": pl.Int64(), "pitcher_name": pl.String(), "birth_date": pl.Date()}
-    | dict.fromkeys(COUNTS, pl.Int32())
+    | dict.fromkeys((*COUNTS, "hits"), pl.Int32())
+    | {"team": pl.String(), "n_teams": pl.Int32(), "position": pl.String()}
 )
 LEADERBOARDS = pl.Schema(
     {"pitcher_id": pl.Int64(), "batted_balls": pl.Int32()}

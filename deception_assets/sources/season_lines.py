@@ -3,11 +3,13 @@
 import logging
 from collections.abc import Callable, Iterator
 from datetime import date
+from functools import partial
 from typing import Any
 
 import polars as pl
 
 from deception_assets.forecast.columns import COUNTS, OFFICIAL, shaped
+from deception_assets.forecast.teams import CODES
 from deception_assets.levels import Level
 from deception_assets.sources.http import ServiceError
 from deception_assets.sources.statsapi import SPORT_IDS, get_json, people
@@ -29,16 +31,24 @@ def is_over(season: int, today: date | None = None) -> bool:
 
 
 def fetch_season(
-    request: Request, source: Source, download: Callable[[], pl.DataFrame]
+    request: Request,
+    source: Source,
+    download: Callable[[], pl.DataFrame],
+    needed: str = "pitcher_id",
 ) -> Iterator[str]:
-    """Store a season-long table, unless its final form is stored. A failure is only a warning."""
+    """Store a season-long table, unless its final form is stored. A failure is only a warning.
+
+    A table that was stored without the column `needed` is downloaded again.
+    """
     store, level, partition = request.store, request.level, str(request.season)
     store.admit(simulated=False)
     with store.lock("download"):
         stored = store.manifest(level, source, partition)
         sound = stored and stored.notes.get("final") and not store.damage(level, source, partition)
         if sound and not request.refetch:
-            return
+            values = store.read(level, source, partition).select(needed).collect().to_series()
+            if values.count():
+                return
         try:
             rows = download()
             final = is_over(request.season, request.as_of) or bool(sound)
@@ -55,7 +65,8 @@ def fetch_season(
 def fetch_lines(request: Request, lines: Source, status: Source) -> Iterator[str]:
     """Also copy whether the stored lines are final into `status`, where a build can read it."""
     store, level, partition = request.store, request.level, str(request.season)
-    changed = list(fetch_season(request, lines, lambda: _with_birth_dates(request, lines)))
+    download = partial(_with_birth_dates, request, lines)
+    changed = list(fetch_season(request, lines, download, needed="n_teams"))
     with store.lock("download"):
         if stored := store.manifest(level, lines, partition):
             final = bool(stored.notes.get("final"))
@@ -69,18 +80,22 @@ def download_lines(level: Level, season: int) -> pl.DataFrame:
     """Every pitcher's line, traded pitchers' teams combined. Birth dates are left blank."""
     try:
         splits = [s for s in _splits(level, season) if s["sport"]["id"] == SPORT_IDS[level]]
-        rows = pl.DataFrame(
-            [_line(split) for split in splits],
-            schema={n: t for n, t in OFFICIAL.items() if n != "birth_date"} | {"teams": pl.Int32},
-        )
+        rows = pl.DataFrame([_line(split) for split in splits], schema=OFFICIAL)
     except (KeyError, IndexError, TypeError, ValueError) as error:
         raise ServiceError(f"The Stats API's season lines lack a field ({error}).") from None
     # A line for several teams is his total. Without one, his teams' lines add up to it.
-    widest = pl.col("teams") == pl.col("teams").max().over("pitcher_id")
+    widest = pl.col("n_teams") == pl.col("n_teams").max().over("pitcher_id")
     totals = (
         rows.filter(widest)
         .group_by("pitcher_id")
-        .agg(pl.col("pitcher_name").last(), pl.col(COUNTS).sum())
+        .agg(
+            pl.col("pitcher_name", "position").last(),
+            pl.col(COUNTS).sum(),
+            hits=pl.when(pl.col("hits").is_not_null().all()).then(pl.col("hits").sum()),
+            # A total is filed under his last club. Separate lines don't say which that was.
+            team=pl.when(pl.len() == 1).then(pl.col("team").last()),
+            n_teams=pl.max_horizontal(pl.col("n_teams").max(), pl.len()),
+        )
     )
     return shaped(totals.sort("pitcher_id"), OFFICIAL)
 
@@ -110,7 +125,10 @@ def _line(split: dict[str, Any]) -> dict[str, Any]:
         "pitcher_id": split["player"]["id"],
         "pitcher_name": split["player"].get("fullName"),
         **{count: split["stat"][stat] for count, stat in zip(COUNTS, STATS, strict=True)},
-        "teams": split.get("numTeams", 1),
+        "hits": split["stat"].get("hits"),
+        "team": CODES.get(split.get("team", {}).get("id")),
+        "n_teams": split.get("numTeams", 1),
+        "position": split.get("position", {}).get("abbreviation"),
     }
 
 

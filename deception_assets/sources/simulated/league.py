@@ -135,6 +135,7 @@ def _lines(turns: pl.DataFrame, earned_runs: Counter[int], players: pl.DataFrame
             walks=(event == "walk").sum(),
             hit_batters=(event == "hit_by_pitch").sum(),
             home_runs=(event == "home_run").sum(),
+            hits=event.is_in(["single", "double", "triple", "home_run"]).sum(),
         )
         .with_columns(pl.exclude("pitcher_id").cast(pl.Int32))
     )
