@@ -51,7 +51,7 @@ def test_an_unclear_season_is_asked_for(parse, name):
     ("text", "cause"),
     [
         ("Name,PlayerId,IP\nA,7,9", "MLBAMID"),
-        ("Name,MLBAMID,IP\nA,1,9.5", "line 2: ip '9.5' is not in thirds"),
+        ("Name,MLBAMID,IP\nA,1,9.5", "line 2: IP '9.5' is not in thirds"),
         ("Name,MLBAMID,IP\nA,1,950", "not totals"),
         ("Name,MLBAMID,IP,SO\nA,1,9,7.4", "projections"),
         ("Name,MLBAMID,IP,ERA\nA,1,9,low", "not a number"),
@@ -92,3 +92,89 @@ def test_imports_fill_blanks_and_overwrite_only_when_told(parse):
     assert add("MLBAMID,IP,ERA\n1,9,5") == ([], [(27, 3.004, 4)], True)
     assert add("MLBAMID,IP,ERA\n1,9,5", replace=True) == (["2019"], [(27, 5, 4)], True)
     assert add("MLBAMID,IP,ERA\n1,20,6", replace=True) == (["2019"], [(60, 6, None)], True)
+
+
+STONE = {"pitcher_id": 800001, "pitcher_name": "Abel Stone", "outs": 571, "batters_faced": 770}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"last_name, first_name",player_id,p_formatted_ip,pa,strikeout\n'
+        '"Stone, Abel",800001,190.1,770,220',
+        "last_name, first_name,player_id,p_formatted_ip,p_total_pa,p_strikeout\n"
+        "Stone, Abel,800001,190.1,770,220",
+        "Name,Lev,IP,BF,SO,mlbID\nAbel Stone*,Maj-AL,190.1,770,220,800001",
+        "xMLBAMID,Name,IP,TBF,SO\n800001,<a href='x?a=1&b=2'>Abel Stone</a>,190.1,770,220",
+        "player_name,x_mlbamid,ip,tbf,so\nAbel Stone,800001,190⅓,770,220",
+        "fullName,pitcher_id,outs,battersFaced,strikeOuts\nAbel Stone,800001,571,770,220",
+        "Name,MLBAMID,Level,IP,TBF,SO\nAbel Stone,800001,MLB,190.1,770,220\nA,800001,AAA,5,20,4",
+    ],
+)
+def test_each_sites_headers_give_the_same_line(parse, text):
+    assert parse(text).select(*STONE, "strikeouts").to_dicts() == [STONE | {"strikeouts": 220}]
+
+
+@pytest.mark.parametrize("header", ["K-BB%", "K Bb%", "k_bb_percent", "K.BB.", "K-BB_pct"])
+def test_a_header_may_have_been_tidied(parse, header):
+    assert parse(f"MLBAMID,IP,K/BB,{header}\n1,9,0.5,0.2")["k_bb_pct"].item() == 0.2
+
+
+@pytest.mark.parametrize(
+    ("headers", "values", "fip"),
+    [
+        ("Fip,FIP", "112,3.2", 3.2),
+        ("FIP,Fip", "3.2,112", 3.2),
+        ("FIP-,fip", "112,3.2", 3.2),
+        ("FIP,FIP", "3.2,3.2", 3.2),
+        ("Fip,Fip", "3.2,3.9", None),
+        ("fip", "112", None),
+    ],
+)
+def test_fip_is_never_read_from_another_column(parse, caplog, headers, values, fip):
+    assert parse(f"MLBAMID,IP,{headers}\n1,90,{values}")["fip"].item() == fip
+    assert ("FIP was not read" in caplog.text) == (fip is None)
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("MLBAMID,IP,SO,InterSD\n1,165,172,", "2019.csv"),
+        ("MLBAMID,IP,SO,ADP\n1,165.7,172,50", "2019.csv"),
+        ("MLBAMID,IP,SO\n1,165.7,172", "steamer-2019.csv"),
+        ("MLBAMID,IP,ER,ERA\n1,165.7,57,3.09596", "2019.csv"),
+        ("MLBAMID,IP,ER,ERA\n1,60,25,3.81\n2,180,70,3.48", "2019.csv"),
+    ],
+)
+def test_a_projection_is_refused_though_its_counts_are_whole(parse, text, name):
+    with pytest.raises(InputError, match="is a projection"):
+        parse(text, name)
+
+
+def test_a_real_season_is_not_taken_for_a_projection(parse):
+    text = "MLBAMID,IP,ER,ERA,ADP\n1,190.1,60,2.84,5\n2,150.2,68,4.06,9\n3,0.0,2,inf,"
+    assert parse(text, "actual-against-zips-2019.csv")["outs"].to_list() == [571, 452, 0]
+
+
+def test_the_club_and_the_rates_per_pitch_are_kept(parse):
+    text = "MLBAMID,Team,IP,Swing%,Contact%,Strikes,Pitches\n1,<a href='x'>DET</a>,9,50%,80%,65,100"
+    row = parse(text).select("team", "whiff_rate", "strike_rate").row(0)
+    assert row == ("DET", pytest.approx(0.1), 0.65)
+
+
+def test_real_kinds_of_table(shared):
+    def read(name):
+        path = shared / f"data/failing/{name}.csv"
+        return parse_season_table(read_table(path), path, None).row(0, named=True)
+
+    for name in (
+        "actual_after_zips_2025",
+        "fangraphs_api_html_names",
+        "savant_custom_leaderboard",
+        "bref_pitching_2023",
+    ):
+        assert STONE.items() <= read(name).items()
+    assert read("fip_twice_2024")["fip"] == pytest.approx(3.267, abs=0.001)
+    for name, cause in (("zips_projection_2025", "projection"), ("idfg_only", "network")):
+        with pytest.raises(InputError, match=cause):
+            read(name)

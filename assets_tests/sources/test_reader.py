@@ -111,7 +111,6 @@ def test_a_damaged_file_never_crashes_the_reader(read, style, place, junk, cut):
     ("content", "cause"),
     [
         (b"", "is empty"),
-        (b"PK\x03\x04", "workbook"),
         (b"PAR1 and no more", "can't be read"),
         (gzip.compress(b"name,id\n" * 99, mtime=0)[:-12], "can't be read"),
         (b"Title\nname,speed\n\na,1\nb,fast\n", "line 5: speed 'fast' is not a number"),

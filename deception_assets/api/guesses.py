@@ -13,12 +13,10 @@ from deception_assets.catalog.unpredictability import league_model
 from deception_assets.errors import InputError, StaleError
 from deception_assets.levels import Level
 from deception_assets.pitches import features
-from deception_assets.pitches.names import name_matches
+from deception_assets.pitches.names import find_player
 from deception_assets.pitches.vocabulary import PITCH_NAMES
 from deception_assets.store.folder import Store
 from deception_assets.store.staleness import Node
-
-MOST_NAMES = 12
 
 
 class Guess(NamedTuple):
@@ -86,7 +84,8 @@ def guess(
         raise StaleError(
             f"No {level} season is built. Run `deception season YEAR --level {level}`."
         )
-    him = _find(plan.read(Node(roster, season)).collect(), str(pitcher), season)
+    pitchers = plan.read(Node(roster, season)).collect()
+    him = find_player(pitchers, str(pitcher), f"pitcher of {season}")
     earlier = Node(pitch_features, season - 1)
     history = both_seasons(
         plan.read(Node(pitch_features, season)),
@@ -94,15 +93,3 @@ def guess(
     ).filter(pl.col("game_date") < (before or date.max), pitcher_id=him["pitcher_id"])
     layer = plan.read(Node(league_model, season)).collect()
     return Guess(him["pitcher_name"], season, next_pitch(history, layer, features, plan.settings))
-
-
-def _find(pitchers: pl.DataFrame, asked: str, season: int) -> dict[str, Any]:
-    name, number = pl.col("pitcher_name"), pl.col("pitcher_id").cast(pl.String)
-    found = pitchers.filter(name_matches(name, asked) | (number == asked))
-    if found.is_empty():
-        raise InputError(f"No pitcher of {season} has the name or id {asked!r}.")
-    if found.height > 1:
-        rows = found.head(MOST_NAMES).select("pitcher_name", "pitcher_id").rows()
-        listed = ", ".join(f"{name} ({number})" for name, number in rows)
-        raise InputError(f"{found.height} pitchers match {asked!r}: {listed}. Give the id.")
-    return found.row(0, named=True)

@@ -14,11 +14,17 @@ from deception_assets.levels import Level, check_season
 from deception_assets.sources import season_tables
 from deception_assets.sources.pitch_files import PitchFiles
 from deception_assets.sources.pitch_import import PitchImport
+from deception_assets.sources.pitch_rows import is_pitch_table
 from deception_assets.sources.raw_dates import RawDates
 from deception_assets.store.declare import Source
 from deception_assets.store.folder import Store
 
 Stored = tuple[Level, Source, str]
+
+
+def is_importable(table: pl.DataFrame) -> bool:
+    """Whether the columns are those of pitches or of pitchers' seasons."""
+    return is_pitch_table(table) or season_tables.is_season_table(table)
 
 
 def import_tables(
@@ -35,9 +41,9 @@ def import_tables(
         pitches = PitchFiles(Path(folder), level)
         for path, batches in given:
             first = next(batches)
-            if "pitch_number" not in first and season_tables.is_season_table(first):
+            if not is_pitch_table(first) and season_tables.is_season_table(first):
                 table = pl.concat([first, *batches])
-                tables.append(season_tables.parse_season_table(table, path, season))
+                tables.append(season_tables.parse_season_table(table, path, season, level))
             else:
                 pitches.add(path, chain([first], batches))
         for year in {year for table in tables for year in table["season"]}:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import typer
 
 from deception_assets import catalog
+from deception_assets.cli.machine import check_xgboost
 from deception_assets.errors import DeceptionError, InputError
 from deception_assets.levels import Level
 from deception_assets.settings import load_settings
@@ -67,6 +68,7 @@ def download(request: Request, tables: Sequence[Table]) -> list[str]:
 def update(requests: Sequence[Request], names: Sequence[str] = (), offline: bool = False) -> None:
     """Download each season, then build the named tables, or all, from whatever arrived."""
     tables, failures = selected(names), []
+    check_xgboost(tables)
     for request in [] if offline else requests:
         load_settings(request.store.root)  # a bad setting should stop an hour of downloads
         failures += download(request, downloadable(names))
@@ -120,6 +122,7 @@ def build(store: Store, level: Level, season: int, artifacts: Sequence[Artifact]
     if not artifacts:
         typer.echo(f"{label}: up to date.")
         return
+    check_xgboost(artifacts)
     typer.echo(f"{label}: building {len(artifacts)} assets...")
     from deception_assets.graph.launch import materialize
 

@@ -4,14 +4,16 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 import polars as pl
+import typer
 
 from deception_assets import catalog
 from deception_assets.errors import InputError, StaleError
 from deception_assets.levels import check_season
-from deception_assets.pitches.names import name_matches
+from deception_assets.pitches.names import matching_names, no_match
 from deception_assets.pitches.vocabulary import COMPETITIVE, REGULAR
 from deception_assets.report.about import About
 from deception_assets.report.boards import BOARDS, Board, falls
+from deception_assets.report.fields import printable
 from deception_assets.store.declare import Table
 from deception_assets.store.staleness import Node, Plan
 
@@ -100,8 +102,7 @@ class Selection:
                 codes = self.column(option, *columns).cast(pl.String).str.to_uppercase()
                 tests.append(codes == value.strip().upper())
         if filters.name:
-            own = [n for n in self.stored if n.endswith("er_name") and n != "player_name"]
-            tests.append(name_matches(self.column("--name", *own, "pitcher_name"), filters.name))
+            tests.append(self._named(filters.name))
         for option, name in (
             ("--sort", filters.sort),
             *(("--columns", c) for c in filters.columns),
@@ -109,6 +110,16 @@ class Selection:
             if name:
                 self.column(option, name)
         return self.rows.filter(*tests) if tests else self.rows
+
+    def _named(self, asked: str) -> pl.Expr:
+        if self._id and asked.strip().isdecimal():
+            return pl.col(self._id).cast(pl.String) == asked.strip()
+        own = [n for n in self.stored if n.endswith("er_name") and n != "player_name"]
+        name = self.column("--name", *own, "pitcher_name")
+        names = self.rows.select(name.unique()).collect().to_series()
+        if not (found := matching_names(names, asked)):
+            typer.echo(printable(no_match(names, asked, f"player in {self.name}")), err=True)
+        return name.is_in(found)
 
     def ranked(self, rows: pl.LazyFrame, filters: Filters) -> pl.LazyFrame:
         """`rows` from the minimums up, in the order asked for or else the board's."""

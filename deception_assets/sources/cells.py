@@ -1,7 +1,7 @@
 """Turn a table's values into numbers and dates, however they are spelled, and never guess."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from typing import Any, NoReturn
@@ -41,7 +41,7 @@ def cast_columns(frame: pl.DataFrame, schema: Mapping[str, Any], source: object)
             if dtype.is_integer() and (wrong := values.ne_missing(numbers[name])).any():
                 refuse(source, lines, present[name], wrong, "is not a whole number")
         elif dtype == pl.Date:
-            values = _dates(present[name], lines, source)
+            values = as_dates(present[name], lines, source)
         else:
             values = _text(present[name]).cast(dtype)
         columns.append(values)
@@ -136,7 +136,13 @@ def _spelled_numbers(text: pl.Series, decimal_comma: bool) -> pl.Series:
     return text.to_frame().select(pl.when(percent).then(number / 100).otherwise(number)).to_series()
 
 
-def _dates(values: pl.Series, lines: pl.Series, source: object) -> pl.Series:
+def as_dates(
+    values: pl.Series,
+    lines: pl.Series,
+    source: object,
+    possible: Callable[[pl.Series], bool] = lambda _: True,
+) -> pl.Series:
+    """Where day and month could be either way round, the one reading that is `possible` holds."""
     if values.dtype in (pl.Date, pl.Datetime):
         return values.dt.date()
     text = _text(values)
@@ -150,12 +156,13 @@ def _dates(values: pl.Series, lines: pl.Series, source: object) -> pl.Series:
     best = min(month_first, day_first, key=pl.Series.null_count)
     if (wrong := best.is_null() & text.is_not_null()).any():
         refuse(source, lines, text, wrong, "is not a date like the others. Use YYYY-MM-DD")
-    if (
-        month_first.null_count() == day_first.null_count()
-        and (two := month_first != day_first).any()
-    ):
-        refuse(source, lines, text, two, "may be day or month first. Save dates as YYYY-MM-DD")
-    return best
+    if month_first.null_count() != day_first.null_count() or month_first.equals(day_first):
+        return best
+    readings = [dates for dates in (month_first, day_first) if possible(dates)]
+    if len(readings) != 1:
+        problem = "may be day or month first. Save dates as YYYY-MM-DD"
+        refuse(source, lines, text, month_first.ne_missing(day_first), problem)
+    return readings[0]
 
 
 def _date(spelling: str, ordered: tuple[str, ...]) -> date | None:

@@ -49,7 +49,7 @@ def mlbam_ids(fangraphs_ids: list[int]) -> dict[int, int]:
             {"key_fangraphs": "fangraphs", "key_mlbam": "mlbam"},
         )
     except ServiceError as error:
-        log.warning("FanGraphs' ids could not be looked up: %s", error)
+        log.debug("FanGraphs' ids could not be looked up: %s", error)
         return {}
     return dict(found.cast(pl.Int64).filter(pl.col("mlbam") > 0).iter_rows())
 

@@ -13,11 +13,11 @@ from deception_assets.errors import InputError
 from deception_assets.levels import FIRST_SEASON, Level
 from deception_assets.pitches.vocabulary import COMPETITIVE
 from deception_assets.sources.backlog import today
-from deception_assets.sources.cells import LINE, cast_columns, refuse
+from deception_assets.sources.cells import LINE, as_dates, refuse
 from deception_assets.sources.gaps import Gaps
-from deception_assets.sources.leagues import LEAGUE, with_game_types
+from deception_assets.sources.leagues import LEAGUE, could_be_played, with_game_types
 from deception_assets.sources.pitch_rows import savant_rows, with_savant_names
-from deception_assets.sources.tables import BATCH_ROWS, read_batches
+from deception_assets.sources.tables import BATCH_ROWS
 
 log = logging.getLogger(__name__)
 
@@ -37,12 +37,8 @@ class PitchFiles:
         self._pieces: dict[Path, set[date]] = {}
 
     def add(self, path: Path, batches: Iterable[pl.DataFrame]) -> None:
-        gaps, dates, found = Gaps(), None, []
-        for batch in map(with_savant_names, batches):
-            if "game_date" in batch and _may_be_ambiguous(batch["game_date"]):
-                dates = dates or _dates_in(path)
-                spelled = pl.col("game_date").cast(pl.String)
-                batch = batch.with_columns(spelled.replace_strict(dates, default=None))
+        gaps, found = Gaps(), []
+        for batch in self._dated(path, map(with_savant_names, batches)):
             rows = savant_rows(batch, path)
             self._check_dates(path, batch[LINE], rows["game_date"])
             gaps.add(rows)
@@ -74,6 +70,33 @@ class PitchFiles:
             month = rows.filter(pl.col("game_date").is_between(days[0], days[-1])).collect()
             for day in days:
                 yield day, month.filter(pl.col("game_pk").is_in(self.games[day]), game_date=day)
+
+    def _dated(self, path: Path, batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+        """Read dates such as 6/4 by the whole file: one 6/13 anywhere in it settles them."""
+        waiting: list[Path] = []
+        seen = []
+        for batch in batches:
+            if not waiting and not ("game_date" in batch and _may_be_ambiguous(batch["game_date"])):
+                yield batch
+                continue
+            waiting.append(self.folder / f"undated-{len(waiting)}.parquet")
+            batch.write_parquet(waiting[-1], compression="lz4")
+            kind = pl.col("game_type") if "game_type" in batch else pl.lit(None)
+            dates = batch.select(LINE, "game_date", kind=kind.cast(pl.String))
+            seen.append(dates.unique(["game_date", "kind"], keep="first", maintain_order=True))
+        if not waiting:
+            return
+        lines, spellings, kinds = pl.concat(seen).drop_nulls("game_date")
+
+        def possible(days: pl.Series) -> bool:
+            return all(
+                day is None or (day <= today() and could_be_played(self.level, day, kind))
+                for day, kind in zip(days, kinds, strict=True)
+            )
+
+        meanings = dict(zip(spellings, as_dates(spellings, lines, path, possible), strict=True))
+        day = pl.col("game_date").replace_strict(meanings, default=None, return_dtype=pl.Date)
+        yield from (pl.read_parquet(file, glob=False).with_columns(day) for file in waiting)
 
     def _set_aside(self, rows: pl.DataFrame) -> Path:
         path = self.folder / f"{len(self._pieces)}.parquet"
@@ -122,15 +145,6 @@ def _clubs(games: pl.DataFrame) -> str:
 
 def _may_be_ambiguous(days: pl.Series) -> bool:
     return days.dtype == pl.String and bool(days.str.contains(r"^\s*\d\d?[/-]").any())
-
-
-def _dates_in(path: Path) -> dict[str, date]:
-    """Each spelling's date. One 6/13 anywhere in the file settles what 6/4 means."""
-    columns = (with_savant_names(b).select(LINE, "game_date") for b in read_batches(path))
-    spellings = pl.concat(c.unique("game_date", keep="first", maintain_order=True) for c in columns)
-    spellings = spellings.drop_nulls()
-    dates = cast_columns(spellings, {"game_date": pl.Date()}, path)
-    return dict(zip(spellings["game_date"], dates["game_date"], strict=True))
 
 
 def _simulated(batch: pl.DataFrame, rows: pl.DataFrame) -> pl.Series:

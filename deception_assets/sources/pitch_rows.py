@@ -10,7 +10,7 @@ from deception_assets.pitches.clean import KEPT
 from deception_assets.pitches.schema import REQUIRED, RUNNERS, SAVANT_SCHEMA, UNKNOWN_RUNNER
 from deception_assets.sources.cells import LINE, cast_columns, cast_or_blank, refuse
 from deception_assets.sources.leagues import with_game_types
-from deception_assets.sources.tables import tidy
+from deception_assets.sources.tables import REPEATED_NAME, rivals, tidy
 
 PLACING = [name for name in REQUIRED if name != "game_type"]  # which the date can stand in for
 # Some rows leave the last three blank, but no score can do without the columns.
@@ -89,13 +89,13 @@ def savant_rows(table: pl.DataFrame, source: object, drop_unplaced: bool = False
     """
     table = with_savant_names(table)
     if absent := [name for name in NEEDED if name not in table]:
-        if len(absent) > len(NEEDED) / 2:
+        if not is_pitch_table(table):
             raise InputError(
                 f"{source} is not pitch-by-pitch data: it has no {', '.join(absent[:4])} columns. "
                 "From Savant's search, download the pitches and not the table of results."
             )
         raise InputError(f"{source} lacks the columns {', '.join(absent)}. Export every column.")
-    rows = _typed(_unslipped(table), source)
+    rows = _typed(_unslipped(_one_of_each(table, source)), source)
     rules = [
         *((n, pl.col(n).is_null(), "is blank") for n in PLACING),
         *((n, ~pl.col(n).is_in(v), f"is not one of {' '.join(v)}") for n, v in CODES.items()),
@@ -125,6 +125,22 @@ def with_savant_names(table: pl.DataFrame) -> pl.DataFrame:
     table = table.rename(renamed)
     if "pitch_name" in table and "pitch_type" not in table:
         return table.with_columns(pitch_type="pitch_name")
+    return table
+
+
+def is_pitch_table(table: pl.DataFrame) -> bool:
+    """Whether the columns from `sources.tables` are, for the most part, those of pitches."""
+    table = with_savant_names(table)
+    return 2 * sum(name in table for name in NEEDED) >= len(NEEDED)
+
+
+def _one_of_each(table: pl.DataFrame, source: object) -> pl.DataFrame:
+    repeated = {found[1].lower() for found in map(REPEATED_NAME.fullmatch, table.columns) if found}
+    for name in sorted(repeated & set(USED)):
+        column, *others = rivals(table, name, exact=[name])
+        if others:
+            raise InputError(f"{source} has two {name} columns that differ. Delete one of them.")
+        table = table.with_columns(column)
     return table
 
 

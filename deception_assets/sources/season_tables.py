@@ -1,5 +1,6 @@
 """Season tables that users import, such as FanGraphs' leaderboard exports."""
 
+import html
 import logging
 import re
 from collections.abc import Sequence
@@ -11,55 +12,62 @@ from deception_assets.errors import InputError
 from deception_assets.forecast.columns import COUNTS, TABLE, shaped
 from deception_assets.forecast.estimators import per
 from deception_assets.levels import Level, check_season
+from deception_assets.pitches.names import first_name_first
+from deception_assets.pitches.spellings import respelled
 from deception_assets.sources.cells import LINE, cast_columns, refuse
 from deception_assets.sources.leaderboards import mlbam_ids
+from deception_assets.sources.projections import refuse_projection
+from deception_assets.sources.season_headers import NUMBERS, is_season_table, with_usual_headers
 from deception_assets.store.declare import Source
 from deception_assets.store.folder import Store
 
+__all__ = ["is_season_table", "parse_season_table", "store_season_tables"]
+
 log = logging.getLogger(__name__)
 
-IDS = ("mlbamid", "xmlbamid", "mlbam_id", "key_mlbam", "pitcher_id")
-FANGRAPHS_IDS = ("playerid", "idfg")
-NAMES = ("name", "playername", "player", "nameascii")
-SEASONS = ("season", "year")
-HEADERS = {
-    "games": ("g",), "games_started": ("gs",), "earned_runs": ("er",),
-    "batters_faced": ("tbf", "bf"),
-    "strikeouts": ("so", "k"), "walks": ("bb",), "hit_batters": ("hbp",), "home_runs": ("hr",),
-    "age": ("age",), "era": ("era",), "k_pct": ("k%",), "bb_pct": ("bb%",), "k_bb_pct": ("k-bb%",),
-    "fip": ("fip",), "xfip": ("xfip",), "siera": ("siera",), "xera": ("xera",),
-    "avg_exit_velocity": ("ev",), "avg_launch_angle": ("la",),
+FIRST_MLBAM_ID = 100_000  # FanGraphs' ids are all far below
+COPIED = {
+    "games": "G", "games_started": "GS", "earned_runs": "ER", "batters_faced": "TBF",
+    "strikeouts": "SO", "walks": "BB", "hit_batters": "HBP", "home_runs": "HR", "hits": "H",
+    "age": "Age", "era": "ERA", "whip": "WHIP", "k_pct": "K%", "bb_pct": "BB%",
+    "k_bb_pct": "K-BB%", "fip": "FIP", "xfip": "xFIP", "siera": "SIERA", "xera": "xERA",
+    "avg_exit_velocity": "EV", "avg_launch_angle": "LA", "zone_rate": "Zone%",
 }  # fmt: skip
-PER_NINE = {"strikeouts": "k/9", "walks": "bb/9", "home_runs": "hr/9"}
-FASTBALLS = {"vfa": "fa%", "vsi": "si%", "vft": "ft%"}
-ANY_FASTBALL = ("fbv", "vfa (pi)", "vfa (sc)")
-BOUNDS = dict.fromkeys(COUNTS, (0, 2000)) | {
+PER_NINE = {"strikeouts": "K/9", "walks": "BB/9", "home_runs": "HR/9", "hits": "H/9"}
+FASTBALLS = {"vFA": "FA%", "vSI": "SI%", "vFT": "FT%"}
+ANY_FASTBALL = ("FBv", "vFA (pi)", "vFA (sc)")
+RUN_AVERAGES = ("ERA", "FIP", "xFIP", "SIERA", "xERA")
+WHOLE = (*COUNTS, "hits")
+PITCH_RATES = ("whiff_rate", "strike_rate", "zone_rate")
+BOUNDS = dict.fromkeys(WHOLE, (0, 2000)) | dict.fromkeys(PITCH_RATES, (0, 1)) | {
     "outs": (0, 1200), "age": (14, 65), "era": (0, 1000), "k_pct": (0, 1), "bb_pct": (0, 1),
     "k_bb_pct": (-1, 1), "fip": (-10, 1000), "xfip": (-10, 1000), "siera": (-50, 1000),
     "xera": (0, 1000), "avg_exit_velocity": (0, 125), "avg_launch_angle": (-90, 90),
-    "fastball_speed": (30, 110),
+    "fastball_speed": (30, 110), "whip": (0, 1000),
 }  # fmt: skip
 # Half of the last digit that a rounded export shows.
-ROUNDING = dict.fromkeys(("era", "fip", "xfip", "siera", "xera"), 0.005) | {
+ROUNDING = dict.fromkeys(("era", "whip", "fip", "xfip", "siera", "xera"), 0.005) | {
     "k_pct": 0.0005, "bb_pct": 0.0005, "k_bb_pct": 0.0005, "avg_exit_velocity": 0.05,
-    "avg_launch_angle": 0.05, "fastball_speed": 0.1,
+    "avg_launch_angle": 0.05, "fastball_speed": 0.1, **dict.fromkeys(PITCH_RATES, 0.002),
 }  # fmt: skip
+LEVEL_NAMES: dict[Level, str] = {"mlb": r"mlb|maj.*", "aaa": r"aaa|triple.?a"}
+ANY_LEVEL = r"mlb|maj.*|a{1,3}[-+]?|(triple|double|high|single|low).?a|r|rk|rookie|cpx|dsl"
 
 
-def is_season_table(frame: pl.DataFrame) -> bool:
-    """Whether the columns from `read_table` are those of pitchers' seasons."""
-    return bool({"ip", "era", "tbf", "fip", "xfip", "siera", "xera"} & set(frame.columns))
-
-
-def parse_season_table(frame: pl.DataFrame, path: Path, season: int | None) -> pl.DataFrame:
+def parse_season_table(
+    frame: pl.DataFrame, path: Path, season: int | None, level: Level = "mlb"
+) -> pl.DataFrame:
     """`season` and the columns of `TABLE`, blank where the file has none."""
+    headers, frame = frame.columns, _of_level(with_usual_headers(frame, path), path, level)
     ids = _ids(frame, path)
     frame = frame.filter(ids.is_not_null())  # such as a row of totals
-    rows = _values(frame, path).with_columns(
+    numbers = _numbers(frame, path)
+    refuse_projection(path, headers, numbers)
+    rows = _values(numbers, frame[LINE], path).with_columns(
         season=_seasons(frame, path, season),
         pitcher_id=ids.drop_nulls(),
-        pitcher_name=_first(frame, NAMES, pl.String(), path),
-        team=_first(frame, ["team"], pl.String(), path),
+        pitcher_name=_names(frame, path),
+        team=_text(frame, "Team", path),
     )
     rows = _one_line_each(rows, path)
     return shaped(rows, pl.Schema({"season": pl.Int32(), **TABLE}))
@@ -98,6 +106,8 @@ def _merge(old: pl.DataFrame, new: pl.DataFrame, replace: bool) -> tuple[pl.Data
 
     def differs(name: str) -> pl.Expr:
         was, now = pl.col(name), pl.col(f"{name}_new")
+        if name == "team":  # each site has its own codes
+            return (was != now) & replace
         return (was - now).abs() > ROUNDING[name] * 1.01 if name in ROUNDING else was != now
 
     # Other innings make it another line, such as July's. Half of each would describe neither.
@@ -123,42 +133,70 @@ def _changes(before: pl.DataFrame, after: pl.DataFrame, conflicts: list[str], re
     return text
 
 
+def _of_level(frame: pl.DataFrame, path: Path, level: Level) -> pl.DataFrame:
+    """Without the rows that a Level column puts at another level."""
+    named = _text(frame, "Level", path).str.to_lowercase()
+    other = named.str.contains(f"^({ANY_LEVEL})$") & ~named.str.contains(
+        f"^({LEVEL_NAMES[level]})$"
+    )
+    if not (other := other.fill_null(False)).any():
+        return frame
+    if other.all():
+        refuse(path, frame[LINE], frame["Level"], other, f"is not {level}. Check --level")
+    log.warning(f"{path}: left out {other.sum()} rows of levels other than {level}.")
+    return frame.filter(~other)
+
+
 def _numbers(frame: pl.DataFrame, path: Path) -> pl.DataFrame:
     """Every header that we read, blank where absent. Percentages become shares."""
-    if "ip" in frame:
-        thirds = pl.col("ip").cast(pl.String).str.replace(r"(?:^|\s+)([12])/3$", ".${1}")
-        frame = frame.with_columns(thirds)
-    headers = [
-        *(h for names in HEADERS.values() for h in names), *PER_NINE.values(), *FASTBALLS,
-        *FASTBALLS.values(), *ANY_FASTBALL, "ip",
-    ]  # fmt: skip
-    numbers = cast_columns(frame, dict.fromkeys(headers, pl.Float64()), path)
-    shares = (pl.col(h) for h in headers if h.endswith("%"))
+    if "IP" in frame:
+        innings = pl.col("IP").cast(pl.String).str.replace_many({"⅓": " 1/3", "⅔": " 2/3"})
+        frame = frame.with_columns(innings.str.replace(r"(?:^|\s+)([12])/3$", ".${1}"))
+    # The run average of a pitcher who got nobody out.
+    endless = ("inf", "Inf", "INF", "Infinity", "∞", "-.--", "*.**")
+    frame = frame.with_columns(
+        pl.when(~pl.col(header).cast(pl.String).is_in(endless)).then(header)
+        for header in (*RUN_AVERAGES, "WHIP", *PER_NINE.values())
+        if header in frame
+    )
+    numbers = cast_columns(frame, dict.fromkeys(NUMBERS, pl.Float64()), path)
+    for header in RUN_AVERAGES:
+        # Tools that tidy headers take the minus from ERA-, an index on which 100 is average.
+        if numbers.select(pl.col(header).filter(pl.col("IP") >= 10).median() > 25).item():
+            log.warning(f"{path}: {header} was not read, since its values look like {header}-.")
+            numbers = numbers.with_columns(pl.lit(None, pl.Float64).alias(header))
+    shares = (pl.col(h) for h in NUMBERS if h.endswith("%"))
     return numbers.with_columns(
         pl.when(share.abs().max() > 1).then(share / 100).otherwise(share) for share in shares
     )
 
 
-def _values(frame: pl.DataFrame, path: Path) -> pl.DataFrame:
-    numbers = _numbers(frame, path)
+def _values(numbers: pl.DataFrame, lines: pl.Series, path: Path) -> pl.DataFrame:
     # 5.1 is five innings and one out. So is 5.33.
-    innings = pl.col("ip").floor()
-    tenths = ((pl.col("ip") - innings) * 10).round(2)
+    innings = pl.col("IP").floor()
+    tenths = ((pl.col("IP") - innings) * 10).round(2)
     extra = pl.when(tenths.is_in([1.0, 2.0])).then(tenths).otherwise(tenths * 0.3)
     if (wrong := numbers.select((extra - extra.round()).abs() > 0.11).to_series()).any():
-        refuse(path, frame[LINE], numbers["ip"], wrong, "is not in thirds of an inning")
+        problem = "is not in thirds of an inning. Export real seasons, not projections"
+        refuse(path, lines, numbers["IP"], wrong, problem)
 
-    outs = innings * 3 + extra.round()
-    given = {column: pl.coalesce(headers) for column, headers in HEADERS.items()}
+    outs = pl.coalesce(innings * 3 + extra.round(), "Outs")
+    given = {column: pl.col(header) for column, header in COPIED.items()}
     for count, rate in PER_NINE.items():
         given[count] = given[count].fill_null((pl.col(rate) * outs / 27).round())
-    rows = numbers.select(**given, outs=outs, fastball_speed=_fastball_speed())
+    rows = numbers.select(
+        **given,
+        outs=outs,
+        fastball_speed=_fastball_speed(),
+        whiff_rate=pl.coalesce("SwStr%", pl.col("Swing%") * (1 - pl.col("Contact%"))),
+        strike_rate=per(pl.col("Strikes"), pl.col("Pitches")),
+    )
     for column, (low, high) in BOUNDS.items():
         values = rows[column]
-        wrong = ~values.is_between(low, high) | ((values != values.round()) & (column in COUNTS))
+        wrong = ~values.is_between(low, high) | ((values != values.round()) & (column in WHOLE))
         if wrong.any():
             problem = "can't be a season's. Export single seasons, not totals or projections"
-            refuse(path, frame[LINE], values, wrong, problem)
+            refuse(path, lines, values, wrong, problem)
     return rows
 
 
@@ -170,23 +208,37 @@ def _fastball_speed() -> pl.Expr:
     return pl.coalesce(per(total, thrown), *ANY_FASTBALL)
 
 
-def _first(
-    frame: pl.DataFrame, headers: Sequence[str], dtype: pl.DataType, path: Path
-) -> pl.Series:
-    found = cast_columns(frame, dict.fromkeys(headers, dtype), path)
-    return found.select(pl.coalesce(headers)).to_series()
+def _column(frame: pl.DataFrame, header: str, dtype: pl.DataType, path: Path) -> pl.Series:
+    return cast_columns(frame, {header: dtype}, path).to_series()
+
+
+def _text(frame: pl.DataFrame, header: str, path: Path) -> pl.Series:
+    """FanGraphs' API sends names and clubs as links."""
+    values = _column(frame, header, pl.String(), path)
+    return respelled(values, lambda text: html.unescape(re.sub(r"</?[a-zA-Z][^>]*>", "", text)))
+
+
+def _names(frame: pl.DataFrame, path: Path) -> pl.Series:
+    """As "Abel Stone", without the marks that Baseball Reference gives to left-handers."""
+    parts = pl.DataFrame([_text(frame, h, path) for h in ("Name", "First name", "Last name")])
+    name = pl.coalesce("Name", pl.format("{} {}", "First name", "Last name"))
+    return parts.select(first_name_first(name.str.strip_chars_end("*#"))).to_series()
 
 
 def _seasons(frame: pl.DataFrame, path: Path, asked: int | None) -> pl.Series | pl.Expr:
-    if any(header in frame for header in SEASONS):
-        seasons = _first(frame, SEASONS, pl.Int32(), path)
+    if "Season" in frame:
+        seasons = _column(frame, "Season", pl.Int32(), path)
         if seasons.has_nulls():
             refuse(path, frame[LINE], seasons, seasons.is_null(), "is blank")
         if asked is not None and (seasons != asked).any():
             refuse(path, frame[LINE], seasons, seasons != asked, f"is not --season {asked}")
         return seasons
+    # A sheet, or a file in an archive, may go by the year of the file that holds it.
+    name = path.name
+    if not re.search(r"20\d\d", name) and path.parent.is_file():
+        name = path.parent.name
     # A whole date in the name is the day it was saved, and may follow the season.
-    name = re.sub(r"\d{4}[-_.]\d\d[-_.]\d\d|\d\d?[-_.]\d\d?[-_.]\d{4}", "", path.name)
+    name = re.sub(r"\d{4}[-_.]\d\d[-_.]\d\d|\d\d?[-_.]\d\d?[-_.]\d{4}", "", name)
     years = set(re.findall(r"(?<!\d)20\d\d(?!\d)", name))
     if asked is None and (len(years) != 1 or re.search(r"20\d\d-\d\d(?!\d)", name)):
         raise InputError(
@@ -197,12 +249,22 @@ def _seasons(frame: pl.DataFrame, path: Path, asked: int | None) -> pl.Series | 
 
 
 def _ids(frame: pl.DataFrame, path: Path) -> pl.Series:
-    ids = _first(frame, IDS, pl.Int64(), path)
+    ids = _column(frame, "MLBAMID", pl.Int64(), path)
     # FanGraphs' ids of minor leaguers start with letters, and the register lacks them.
-    theirs = _first(frame, FANGRAPHS_IDS, pl.String(), path).cast(pl.Int64, strict=False)
+    theirs = (
+        _text(frame, "PlayerId", path).cast(pl.Float64, strict=False).cast(pl.Int64, strict=False)
+    )
     if not ids.count() and theirs.count():
-        known = mlbam_ids(theirs.drop_nulls().to_list())
-        ids = theirs.replace_strict(known, default=None, return_dtype=pl.Int64)
+        if (theirs >= FIRST_MLBAM_ID).all():  # Savant's player_id
+            ids = theirs
+        elif known := mlbam_ids(theirs.drop_nulls().to_list()):
+            ids = theirs.replace_strict(known, default=None, return_dtype=pl.Int64)
+        else:
+            raise InputError(
+                f"{path} has FanGraphs' ids but no MLBAMID, and they could not be looked up in "
+                "the Chadwick Bureau's register. Try again with a network connection, or export "
+                "the table with its MLBAMID column."
+            )
     if not ids.count():
         raise InputError(
             f"{path} has no row with an MLBAMID, and names can't tell pitchers apart. "
@@ -219,7 +281,7 @@ def _one_line_each(rows: pl.DataFrame, path: Path) -> pl.DataFrame:
     key = ["season", "pitcher_id"]
     combined = pl.col("team").str.contains(r"(?i)^(- - -|---|tot(al)?|\d ?(tms?|teams))$")
     rows = rows.filter(combined.fill_null(False) | ~combined.any().over(key))
-    rows = rows.drop("team").unique(maintain_order=True)
+    rows = rows.unique(pl.exclude("team"), keep="first", maintain_order=True)
     repeated = rows.filter(pl.struct(key).is_duplicated())
     if repeated.height:
         raise InputError(

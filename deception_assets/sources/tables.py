@@ -1,9 +1,14 @@
-"""Read a table as people save it: CSV in any common dialect, gzipped or not, or Parquet."""
+"""Read a table as people save it: CSV in any common dialect, compressed or not, Parquet or Arrow.
+
+`sources.containers` finds the tables in folders, archives and workbooks.
+"""
 
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
@@ -11,6 +16,7 @@ import charset_normalizer
 import polars as pl
 import pyarrow as pa
 import pyarrow.csv
+import pyarrow.feather
 import pyarrow.parquet
 
 from deception_assets.errors import InputError
@@ -21,8 +27,11 @@ __all__ = ["LINE", "cast_columns", "read_batches", "read_table", "tidy"]
 MAX_FILE_BYTES = 20 << 30  # also once unzipped; ten seasons of pitches are about 5 GB of CSV
 BLOCK_BYTES = 4 << 20
 BATCH_ROWS = 50_000
+HEADER_LINES = 30  # how far down the header may be
 SEPARATORS = "\t;|,"
+COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\x28\xb5\x2f\xfd": "zstd"}
 INDEX_NAME = re.compile(r"|unnamed: \d+|\.\.\.\d+|__index_level_\d+__")
+REPEATED_NAME = re.compile(r"(.*) \(column \d+\)")
 
 
 def read_table(path: Path) -> pl.DataFrame:
@@ -30,61 +39,113 @@ def read_table(path: Path) -> pl.DataFrame:
     return pl.concat(read_batches(path))
 
 
-def read_batches(path: Path) -> Iterator[pl.DataFrame]:
-    """`read_table` a piece at a time, so that memory stays flat. There is always one piece."""
-    try:
-        _check_size(path, path.stat().st_size)
+def read_batches(path: Path, name: Path | None = None) -> Generator[pl.DataFrame, None, None]:
+    """`read_table` a piece at a time, so that memory stays flat. There is always one piece.
+
+    Errors call the file `name`, if it has another.
+    """
+    name = name or path
+    with reading(name):
+        check_size(name, path.stat().st_size)
         with path.open("rb") as file:
-            magic = file.read(4)
-        if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-            raise InputError(f"{path} is a workbook or a zip file. Save or unpack it as CSV.")
-        if magic == b"PAR1":
-            yield from _parquet_batches(path)
+            magic = file.read(6)
+        if magic.startswith(b"PAR1"):
+            yield from _parquet_batches(path, name)
+        elif magic == b"ARROW1":
+            table = pyarrow.feather.read_table(path)
+            yield from _typed_batches(name, table.to_batches(BATCH_ROWS))
         else:
-            yield from _csv_batches(path, "gzip" if magic.startswith(b"\x1f\x8b") else None)
-    except (OSError, UnicodeError, csv.Error, pa.ArrowException) as error:
-        cause = getattr(error, "strerror", None) or str(error)[:200]
-        raise InputError(f"{path} can't be read: {cause}") from None
+            compression = next((c for m, c in COMPRESSIONS.items() if magic.startswith(m)), None)
+            yield from _csv_batches(path, name, compression)
+
+
+@contextmanager
+def reading(name: Path, *errors: type[Exception]) -> Iterator[None]:
+    """Turn a library's failure to read a file into a message."""
+    try:
+        yield
+    except (OSError, EOFError, UnicodeError, csv.Error, pa.ArrowException, *errors) as error:
+        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0][:200]
+        raise InputError(f"{name} can't be read: {cause}") from None
 
 
 def tidy(frame: pl.DataFrame, names: list[str], first_line: int = 1) -> pl.DataFrame:
-    """Name and number `frame`, less its blank rows and its index and repeated columns."""
-    kept: dict[str, str] = {}
-    for column, name in zip(frame.columns, names, strict=True):
-        if not INDEX_NAME.fullmatch(name := name.strip().lower()):
-            kept.setdefault(name, column)
-    rows = frame.select(pl.Series(name, frame[column]) for name, column in kept.items())
-    filled = pl.any_horizontal(False, pl.exclude(LINE).is_not_null())
-    return rows.with_row_index(LINE, first_line).filter(filled)
+    """Name and number `frame`, less its blank rows and its index columns.
+
+    Of columns whose names differ at most in case, the first has the name. `rivals` gives them all.
+    """
+    names = [name.strip() for name in names]
+    counts = Counter(name.lower() for name in names)
+    kept: dict[str, pl.Series] = {}
+    for number, (column, name) in enumerate(zip(frame, names, strict=True), 1):
+        if not INDEX_NAME.fullmatch(name.lower()) and name.lower() != LINE:
+            kept.setdefault(name.lower(), column)
+            if counts[name.lower()] > 1:
+                kept[f"{name} (column {number})"] = column
+    rows = pl.DataFrame(kept).with_row_index(LINE, first_line)
+    if any(not column.has_nulls() for column in kept.values()):
+        return rows
+    return rows.filter(pl.any_horizontal(False, pl.exclude(LINE).is_not_null()))
 
 
-def _check_size(path: Path, size: int) -> None:
-    if size > MAX_FILE_BYTES:
-        raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES >> 30} GB. Split it.")
+def rivals(frame: pl.DataFrame, name: str, exact: Iterable[str]) -> list[pl.Series]:
+    """The differing columns that `name` may mean. Those spelled as in `exact` rule out the rest."""
+    spellings = {
+        column: found[1]
+        for column in frame.columns
+        if (found := REPEATED_NAME.fullmatch(column)) and found[1].lower() == name
+    }
+    likely = [column for column, spelling in spellings.items() if spelling in exact]
+    columns = [frame[column].alias(name) for column in likely or spellings or [name]]
+    columns = [column for column in columns if column.count()] or columns
+    return [columns[0], *(c for c in columns[1:] if not _agree(c, columns[0]))]
 
 
-def _parquet_batches(path: Path) -> Iterator[pl.DataFrame]:
+def _agree(one: pl.Series, other: pl.Series) -> bool:
+    return (one.cast(pl.String) == other.cast(pl.String)).all()
+
+
+def from_grid(cells: pl.DataFrame) -> pl.DataFrame:
+    """A sheet of text, whose header may be below a title, as `read_table` would give it."""
+    top = [[cell or "" for cell in row] for row in cells.head(HEADER_LINES).iter_rows()]
+    header = max(range(len(top)), key=lambda number: _words(top[number]))
+    cells = cells.with_columns(pl.when(~pl.col(c).is_in(NULLS)).then(c) for c in cells.columns)
+    return _data_rows(cells[header:], top[header], header + 1)
+
+
+def check_size(name: Path, size: int, limit: int | None = None) -> None:
+    if size > (limit := limit or MAX_FILE_BYTES):
+        raise InputError(f"{name} is over the limit of {limit >> 30} GB. Split it.")
+
+
+def _parquet_batches(path: Path, name: Path) -> Iterator[pl.DataFrame]:
     with pyarrow.parquet.ParquetFile(path) as file:
-        names, line = file.schema_arrow.names, 1
-        for batch in file.iter_batches(BATCH_ROWS):
-            numbered = batch.rename_columns([str(i) for i in range(len(names))])
-            yield tidy(pl.DataFrame(numbered), names, line)
-            line += batch.num_rows
-        if line == 1:
-            raise InputError(f"{path} has no rows.")
+        yield from _typed_batches(name, file.iter_batches(BATCH_ROWS))
 
 
-def _csv_batches(path: Path, compression: str | None) -> Iterator[pl.DataFrame]:
+def _typed_batches(name: Path, batches: Iterable[pa.RecordBatch]) -> Iterator[pl.DataFrame]:
+    line = 1
+    for batch in batches:
+        numbered = batch.rename_columns([str(i) for i in range(batch.num_columns)])
+        yield tidy(pl.DataFrame(numbered), batch.schema.names, line)
+        line += batch.num_rows
+    if line == 1:
+        raise InputError(f"{name} has no rows.")
+
+
+def _csv_batches(path: Path, name: Path, compression: str | None) -> Iterator[pl.DataFrame]:
     with pa.input_stream(path, compression) as stream:
         head = stream.read(BLOCK_BYTES)
     if len(head) == BLOCK_BYTES:
         head = head.rstrip(bytes(range(128, 256)))  # the cut may have split a character
-    text = charset_normalizer.from_bytes(
+    readings = charset_normalizer.from_bytes(
         head, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]
-    ).best()
+    )
+    # Any UTF-8 can also be read as Windows-1252, and a short file's may even look better so.
+    text = next((r for r in readings if r.encoding == "utf_8"), readings.best())
     if text is None:
-        raise InputError(f"{path} is not CSV, gzipped CSV or Parquet.")
-    separator, skip, names = _find_header(path, str(text))
+        raise InputError(f"{name} is not CSV, Parquet, a workbook or an archive of them.")
+    separator, skip, names = _find_header(name, str(text))
     columns = [str(i) for i in range(len(names))]
     ragged = []
 
@@ -119,25 +180,25 @@ def _csv_batches(path: Path, compression: str | None) -> Iterator[pl.DataFrame]:
                     strings_can_be_null=True,
                 ),
             ):
-                _check_size(path, size := size + BLOCK_BYTES)
+                check_size(name, size := size + BLOCK_BYTES)
                 if (rows := sum(piece.num_rows for piece in pending)) >= BATCH_ROWS:
-                    yield _data_rows(pending, names, line)
+                    yield _data_rows(pl.DataFrame(pa.Table.from_batches(pending)), names, line)
                     line, pending = line + rows, []
                 pending.append(block)
     except pa.ArrowInvalid:
         if not ragged:
             raise
         raise InputError(
-            f"{path}, line {ragged[0].number}: {ragged[0].actual_columns} values under "
+            f"{name}, line {ragged[0].number}: {ragged[0].actual_columns} values under "
             f"{len(names)} column names ({ragged[0].text[:40]!r}). If the file was cut short, "
             "export it again; otherwise mend or delete that line."
         ) from None
-    yield _data_rows(pending, names, line)
+    yield _data_rows(pl.DataFrame(pa.Table.from_batches(pending)), names, line)
 
 
 def _find_header(path: Path, text: str) -> tuple[str, int, list[str]]:
     """The separator, the lines above the header, and the header: the row with the most words."""
-    lines = list(islice(io.StringIO(text.lstrip("\ufeff"), newline=None), 30))
+    lines = list(islice(io.StringIO(text.lstrip("\ufeff"), newline=None), HEADER_LINES))
     splits = [
         (separator, number, next(csv.reader([line[:100_000]], delimiter=separator), []))
         for number, line in enumerate(lines)
@@ -145,14 +206,16 @@ def _find_header(path: Path, text: str) -> tuple[str, int, list[str]]:
     ]
     if not text.strip("\ufeff \t\r\n"):
         raise InputError(f"{path} is empty.")
-    return max(splits, key=lambda split: sum(bool(re.search("[A-Za-z]", c)) for c in split[2]))
+    return max(splits, key=lambda split: _words(split[2]))
 
 
-def _data_rows(blocks: list[pa.RecordBatch], names: list[str], line: int) -> pl.DataFrame:
+def _words(cells: Sequence[str]) -> int:
+    return sum(bool(re.search("[A-Za-z]", cell)) for cell in cells)
+
+
+def _data_rows(cells: pl.DataFrame, names: list[str], line: int) -> pl.DataFrame:
     """Without the header, which recurs where exports were joined end to end."""
-    rows = pl.DataFrame(pa.Table.from_batches(blocks))
     last = max((i for i, name in enumerate(names) if name.strip()), default=0)
-    is_header = rows[str(last)].eq_missing(names[last])
-    return tidy(rows, names, line).filter(
-        ~pl.col(LINE).is_in((is_header.arg_true() + line).to_list())
-    )
+    headers = cells.to_series(last).eq_missing(names[last]).arg_true() + line
+    rows = tidy(cells, names, line)
+    return rows.filter(~pl.col(LINE).is_in(headers.to_list())) if len(headers) else rows

@@ -19,6 +19,8 @@ def ui(port: PortOption = 3000) -> None:
     """Serve the Dagster UI on loopback, with the sensors and the nightly schedules."""
     import httpx
 
+    from deception_assets import catalog
+    from deception_assets.cli.machine import check_xgboost
     from deception_assets.cli.services import LOOPBACK, edits, free_port, python, running
     from deception_assets.graph.home import dagster_home
     from deception_assets.graph.instance import open_instance
@@ -28,6 +30,7 @@ def ui(port: PortOption = 3000) -> None:
 
     store, port = Store(), free_port(port, "--port")
     load_settings(store.root)
+    check_xgboost(catalog.tables().values())
     with open_instance(store):  # made here, or the webserver and the daemon would race to
         home, address = dagster_home(store), f"http://{LOOPBACK}:{port}"
     command = python("dagster", "dev", "--host", LOOPBACK, "--port", port, "--log-level", "warning")

@@ -1,0 +1,76 @@
+"""The headers of season tables, as FanGraphs, Savant, Baseball Reference and MLB spell them."""
+
+import logging
+import re
+from pathlib import Path
+
+import polars as pl
+
+from deception_assets.sources.cells import LINE
+from deception_assets.sources.tables import REPEATED_NAME, rivals
+
+log = logging.getLogger(__name__)
+
+# FanGraphs' header, then others for the same thing. Savant's may also start with "p_".
+LABELS = {
+    "MLBAMID": ("xMLBAMID", "key_mlbam", "mlbam", "mlbID", "pitcher_id"),
+    "PlayerId": ("IDfg", "key_fangraphs"),
+    "Name": ("PlayerName", "Player", "pitcher_name", "fullName", "last_name, first_name",
+             "NameASCII"),
+    "First name": (), "Last name": (), "Season": ("Year", "yearID"), "Level": ("Lev",),
+    "Team": ("Tm", "TeamNameAbb", "team_name"),
+}  # fmt: skip
+NUMBERS = {
+    "G": ("games", "p_game", "gamesPitched", "gamesPlayed"), "GS": ("gamesStarted", "p_starting_p"),
+    "IP": ("inningsPitched", "p_formatted_ip"), "Outs": ("IPouts",),
+    "TBF": ("BF", "BFP", "battersFaced", "PA", "p_total_pa"),
+    "ER": ("earnedRuns", "p_earned_run"), "H": ("hits", "hit", "p_total_hits"),
+    "SO": ("K", "strikeouts", "strikeout"), "BB": ("walks", "walk", "baseOnBalls"),
+    "HBP": ("hitBatsmen", "hit_batters", "hit_by_pitch"), "HR": ("homeRuns", "home_run"),
+    "K/9": ("SO9",), "K%": ("SO%",), "Age": ("player_age",), "FBv": ("fastball_avg_speed",),
+    "EV": ("exit_velocity_avg", "avg_exit_velocity", "avg_hit_speed"),
+    "LA": ("launch_angle_avg", "avg_launch_angle", "avg_hit_angle"),
+    **dict.fromkeys((
+        "ERA", "WHIP", "FIP", "xFIP", "SIERA", "xERA", "BB%", "K-BB%", "BB/9", "HR/9", "H/9", "vFA",
+        "vSI", "vFT", "FA%", "SI%", "FT%", "vFA (pi)", "vFA (sc)", "SwStr%", "Swing%", "Contact%",
+        "Zone%", "Strikes", "Pitches",
+    ), ()),
+}  # fmt: skip
+ONLY_PITCHERS_HAVE = ("IP", "ERA", "TBF", "FIP", "xFIP", "SIERA", "xERA")
+ALSO_BATTERS = ("pa",)
+
+
+def plain(header: str) -> str:
+    """What is left of a header however a tool has tidied it: K-BB%, k_bb_percent or R's K.BB.
+
+    A last minus or plus stays, since FIP- is not FIP.
+    """
+    text = re.sub(r"percent|pct|\.(?=\.*$)", "%", header.lower().removeprefix("p_"))
+    return re.sub(r"[\s_.,/()]|-(?=.)", "", text)
+
+
+def is_season_table(frame: pl.DataFrame) -> bool:
+    """Whether the columns from `read_table` are those of pitchers' seasons."""
+    signs = {plain(h) for usual in ONLY_PITCHERS_HAVE for h in (usual, *NUMBERS[usual])}
+    return bool((signs - set(ALSO_BATTERS)) & set(map(plain, frame.columns))) or bool(
+        {"p_game", "p_strikeout", "p_k_percent"} & set(frame.columns)
+    )
+
+
+def with_usual_headers(frame: pl.DataFrame, path: Path) -> pl.DataFrame:
+    """`LINE`, and each column that we read under FanGraphs' header."""
+    names = [name for name in frame.columns if not REPEATED_NAME.fullmatch(name)]
+    # A header as its source spells it comes before one that only tidies to the same.
+    by_spelling = {plain(name): name for name in reversed(names)} | {name: name for name in names}
+    columns = [frame[LINE]]
+    for usual, others in (LABELS | NUMBERS).items():
+        spellings = (usual, *others)
+        found = (by_spelling.get(s.lower()) or by_spelling.get(plain(s)) for s in spellings)
+        for name in dict.fromkeys(filter(None, found)):
+            column, *differing = rivals(frame, name, exact=spellings)
+            if differing:
+                log.warning(f"{path}: {usual} was not read, since two columns of that name differ.")
+            elif column.count():
+                columns.append(column.alias(usual))
+                break
+    return pl.DataFrame(columns)
