@@ -1,10 +1,5 @@
-from types import SimpleNamespace
-
 import polars as pl
-import pytest
 
-from assets_tests.forecast import league
-from assets_tests.forecast.test_model import grades
 from deception_assets import catalog
 from deception_assets.catalog.forecast import forecasts, season_lines
 from deception_assets.catalog.lines import imported_lines
@@ -12,20 +7,6 @@ from deception_assets.forecast.columns import TABLE, shaped
 from deception_assets.forecast.lines import combine_lines
 from deception_assets.store.folder import Store
 from deception_assets.store.staleness import Node
-
-
-@pytest.mark.parametrize(
-    ("named", "method"), [({}, "model with pitch grades"), ({"mlb": 2020}, "model")]
-)
-def test_grades_calibrated_on_a_later_season_are_left_out(named, method):
-    context = SimpleNamespace(
-        level="mlb", season=2019, settings=SimpleNamespace(calibration_season=named)
-    )
-    before, now = (grades(s).lazy().with_columns(pitch_type=pl.lit("ALL")) for s in (2018, 2019))
-    rows = forecasts.build(
-        context, league.lines(2019).lazy(), {2018: league.lines(2018).lazy()}, now, {2018: before}
-    )
-    assert set(rows["method"]) == {method}
 
 
 def test_checks_find_a_partial_table_and_its_faults():

@@ -4,8 +4,9 @@ import polars as pl
 import pytest
 
 from assets_tests.forecast import league
-from deception_assets.forecast.columns import COUNTS
+from deception_assets.forecast.columns import COUNTS, shaped
 from deception_assets.forecast.lines import combine_lines
+from deception_assets.pitches.clean import KEPT
 
 OFFICIAL = pl.DataFrame(
     [
@@ -43,7 +44,9 @@ def pitches(share=1.0):
     names = (
         "pitcher game_type events type bb_type launch_speed launch_angle pitch_type release_speed"
     )
-    return pl.LazyFrame(data, schema=names.split(), orient="row", infer_schema_length=None)
+    frame = pl.DataFrame(data, schema=names.split(), orient="row", infer_schema_length=None)
+    in_play = pl.when(pl.col("type") == "X").then(pl.lit("hit_into_play"))
+    return shaped(frame.with_columns(description=in_play.otherwise(pl.lit("foul"))), KEPT).lazy()
 
 
 def first(**sources):
@@ -110,3 +113,38 @@ def test_only_a_leagues_table_gives_league_constants(chosen, whole):
 def test_a_pitcher_without_an_out_has_no_era_but_his_runs_count():
     outless = OFFICIAL.with_columns(outs=pl.Series([300, 0]))
     assert combine_lines(2024, outless).select("era", "fip").rows() == [(3.6, 6.75), (None, None)]
+
+
+@pytest.mark.parametrize(
+    ("season", "given", "code"),
+    [(2024, "CHW", "CWS"), (2024, "ath", "OAK"), (2025, "OAK", "ATH"), (2024, "- - -", None)],
+)
+def test_a_tables_club_gets_savants_code(season, given, code):
+    table = TABLE.with_columns(team=pl.lit(given))
+    assert combine_lines(season, table=table)["team"].item() == code
+
+
+def test_whip_comes_from_hits_and_hits_from_a_tables_whip():
+    assert combine_lines(2024, OFFICIAL.with_columns(hits=90))["whip"][0] == pytest.approx(1.1)
+    assert combine_lines(2024, table=TABLE.with_columns(whip=1.1, walks=20))["hits"].item() == 90
+
+
+@pytest.mark.parametrize(("season", "final"), [(2024, False), (2020, None)])
+def test_a_leagues_table_with_half_the_starts_is_unfinished_but_for_2020(season, final):
+    half = league.official(season).with_columns(pl.col("games_started", "outs") // 2)
+    assert set(combine_lines(season, table=half)["final"]) == {final}
+
+
+def test_a_position_player_is_known_by_his_batting_or_his_speed():
+    short = pl.concat(
+        [OFFICIAL.tail(1).with_columns(pitcher_id=i, outs=3, batters_faced=4) for i in (1, 2, 3, 4)]
+    )
+    thrown = pl.DataFrame(
+        {
+            "pitcher": [1, 2, 3] * 20,
+            "release_speed": [90.0, 60.0, 95.0] * 20,
+            "batter": [9, 9, 1] * 20,
+        }
+    ).with_columns(game_type=pl.lit("R"), events=pl.lit("single"))
+    lines = combine_lines(2024, short, pitches=shaped(thrown, KEPT).lazy())
+    assert lines["position_player"].to_list() == [True, True, False, None]

@@ -51,11 +51,14 @@ def test_a_board_lists_the_qualified_best_first(cli, named):
     assert f"5 of {rows.height} rows with 200+ pitches" in output and "Reliability at" in output
 
 
-@pytest.mark.parametrize(("board", "sign"), [("risers", 1), ("fallers", -1)])
-def test_movers_lead_with_the_biggest_move(cli, named, board, sign):
-    rows = read(named, "forecasts").filter(pl.col("ip") >= 20)
-    biggest = sign * (sign * (rows["era_forecast"] - rows["era"])).max()
-    assert f"{biggest:+.2f}" in body(cli("show", board, "--min-ip", 20).output)[0]
+@pytest.mark.parametrize(
+    ("board", "other_name", "sign"), [("sell_high", "risers", 1), ("buy_low", "fallers", -1)]
+)
+def test_trade_boards_lead_with_the_most_luck(cli, named, board, other_name, sign):
+    rows = read(named, "forecasts").filter(pl.col("ip") >= 20, trade=board.replace("_", " "))
+    output = cli("show", board, "--min-ip", 20).output
+    assert f"{sign * (sign * rows['luck']).max():+.2f}" in body(output)[0]
+    assert output == cli("show", other_name, "--min-ip", 20).output
 
 
 @pytest.mark.parametrize(

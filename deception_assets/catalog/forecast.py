@@ -1,18 +1,19 @@
-"""Season lines with their ERA estimators, and forecasts of next season's ERA."""
+"""Season lines with their ERA estimators, the forecasts made from them, and FRA's study."""
 
 from collections.abc import Mapping
 
 import polars as pl
 
-from deception_assets.catalog.grades import arsenals
+from deception_assets.catalog import forecast_columns as columns
 from deception_assets.catalog.lines import (
     imported_lines,
     line_status,
     official_lines,
     savant_leaderboards,
 )
-from deception_assets.catalog.pitches import season_pitches
-from deception_assets.catalog.shared_columns import PITCHER_ID, PITCHER_NAME, number
+from deception_assets.catalog.pitches import roster, season_pitches
+from deception_assets.catalog.raw import players
+from deception_assets.catalog.shared_columns import PITCHER_ID, number
 from deception_assets.forecast.columns import COUNTS, FRA_BASIS
 from deception_assets.forecast.lines import combine_lines
 from deception_assets.forecast.pairs import MEASURES, back_to_back
@@ -25,48 +26,13 @@ from deception_assets.store.folder import Store
 BySeason = Mapping[int, pl.LazyFrame]
 
 
-def _label(name: str, doc: str, *among: str) -> Column:
-    return Column(name, pl.String, doc, nullable=True, among=among)
-
-
-SUMMARY = [
-    PITCHER_ID,
-    PITCHER_NAME,
-    Column("season", pl.Int32, "The season pitched"),
-    _label("role", "Starter if he started half his games", "starter", "reliever"),
-    number("age", "His age on June 30"),
-    Column("ip", pl.Float64, "Innings as a decimal: 5.333 is five and a third"),
-    number("era", "Earned runs per nine innings"),
-    number("k_bb_pct", "Strikeouts less walks, as a share of batters faced"),
-    number("avg_exit_velocity", "Of tracked balls in play, in mph"),
-    number("avg_launch_angle", "Of tracked balls in play, in degrees"),
-    number("fip", "ERA estimated from home runs, walks, hit batters and strikeouts"),
-    number("xfip", "FIP with the league's home runs per fly ball"),
-    number("siera", "ERA estimated from strikeouts, walks and ground balls"),
-    number("kwera", "ERA estimated from strikeouts and walks"),
-    number("xera", "Savant's expected ERA"),
-    number("fra", "Forecasted Run Average, by the published formula"),
-]
-PROVENANCE = [
-    _label("line_source", "Where the counts are from", "official", "table"),
-    _label(
-        "contact_source",
-        "Where exit velocity and launch angle are from; only pitches include bunts",
-        *("pitches", "leaderboard", "table"),
-    ),
-    _label("estimator_source", "Where FIP, xFIP and SIERA are from", "computed", "table"),
-    _label("xera_source", "Where xERA is from", "leaderboard", "table"),
-    _label("fra_basis", "The level that FRA's formula was fitted on", *FRA_BASIS.values()),
-    Column("final", pl.Boolean, "False in mid-season; blank unless downloaded", nullable=True),
-]
-
-
 def _not_a_league(rows: pl.LazyFrame, store: Store, level: Level, season: int) -> pl.DataFrame:
     return rows.filter(~pl.col("league_wide")).select("pitcher_id", "pitcher_name").collect()
 
 
 def _left_out(rows: pl.LazyFrame, store: Store, level: Level, season: int) -> pl.DataFrame:
-    imported = store.read(level, imported_lines, str(season)).select("pitcher_id", "pitcher_name")
+    name = pl.coalesce("pitcher_name", pl.format("pitcher {}", "pitcher_id"))
+    imported = store.read(level, imported_lines, str(season)).select("pitcher_id", name)
     return imported.join(rows, on="pitcher_id", how="anti").collect()
 
 
@@ -84,37 +50,33 @@ def _impossible(rows: pl.LazyFrame, store: Store, level: Level, season: int) -> 
         "table": optional(imported_lines),
         "boards": optional(savant_leaderboards),
         "pitches": optional(season_pitches),
+        "names": optional(roster),
+        "people": optional(players),
     },
-    columns=[
-        *SUMMARY,
-        *(Column(name, pl.Int32, "Season total", nullable=True) for name in COUNTS),
-        number("k_pct", "Strikeouts as a share of batters faced"),
-        number("bb_pct", "Walks as a share of batters faced"),
-        number("fastball_speed", "Of four-seamers and sinkers, in mph"),
-        *PROVENANCE,
-        Column("league_wide", pl.Boolean, "The season's lines can stand for the league's"),
-    ],
+    columns=columns.LINES,
     key=["pitcher_id"],
     checks=[
         Check(
             "lines_cover_the_league",
             "The season's lines can stand for the league's.",
             _not_a_league,
-            "The imported table is only part of a league, so it gives no league constants and "
-            "the forecast learns nothing from it. Download the season, or import all of it.",
+            "The lines of {season} are only part of a league ({count} in all), so they give no "
+            "league averages and the forecast learns nothing from them. Run `deception season "
+            "{season} --level {level} --select forecasts`, or import the whole league's table.",
         ),
         Check(
             "imported_pitchers_have_lines",
             "Every imported pitcher has a line.",
             _left_out,
-            "Imported pitchers were left out ({pitcher_id}): their rows have no IP, or the "
-            "official lines lack them. Check the table's columns, level and season.",
+            "The table imported for {season} gave no line to {pitcher_name}: the row has no IP, or "
+            "the official lines lack him. Check the table's columns, level and season.",
         ),
         Check(
             "counts_add_up",
-            "No line has more outcomes than chances.",
+            "Every line's counts agree with one another.",
             _impossible,
-            "The line of {pitcher_name} has more outcomes than chances. Check the imported table.",
+            "The {season} line of {pitcher_name} has more outcomes than batters, or more starts "
+            "than games. Correct the table and import it again with --replace.",
         ),
     ],
 )
@@ -125,6 +87,8 @@ def season_lines(
     table: pl.LazyFrame | None,
     boards: pl.LazyFrame | None,
     pitches: pl.LazyFrame | None,
+    names: pl.LazyFrame | None,
+    people: pl.LazyFrame | None,
 ) -> pl.DataFrame:
     """Each pitcher's regular season, with FRA and its rivals. Each row names its sources."""
 
@@ -133,61 +97,103 @@ def season_lines(
 
     final = None if status is None else status.collect()["final"].item()
     leaderboards = read(boards) if context.level == "mlb" else None
-    rows = combine_lines(context.season, read(official), read(table), leaderboards, pitches, final)
+    if names is not None and people is not None:
+        names = names.join(
+            people.select("birth_date", pitcher_id="player_id"), "pitcher_id", "left"
+        )
+    sources = read(official), read(table), leaderboards, pitches
+    rows = combine_lines(context.season, *sources, final, context.level, read(names))
     return rows.with_columns(fra_basis=pl.lit(FRA_BASIS[context.level]))
 
 
+@artifact(
+    group="forecast",
+    inputs={"lines": season_lines, "past": earlier(season_lines)},
+    columns=columns.PARAMETERS,
+    key=["part", "subject", "term"],
+)
+def forecast_model(context: BuildContext, lines: pl.LazyFrame, past: BySeason) -> pl.DataFrame:
+    """The forecast's parameters, fitted on every stored season up to this one."""
+    from deception_assets.forecast.model import ForecastModel
+
+    return ForecastModel().fit(pl.concat([*past.values(), lines]).collect()).to_table()
+
+
 def _unforecast(rows: pl.LazyFrame, store: Store, level: Level, season: int) -> pl.DataFrame:
-    plausible = pl.col("era_forecast").is_between(1, 9).fill_null(False)
-    return rows.filter(pl.col("ip") >= 20, ~plausible).collect()
+    return rows.filter(pl.col("ip") >= 20, pl.col("era_forecast").is_null()).collect()
+
+
+def _implausible(rows: pl.LazyFrame, store: Store, level: Level, season: int) -> pl.DataFrame:
+    return rows.filter(pl.col("ip") >= 20, ~pl.col("era_forecast").is_between(1, 9)).collect()
+
+
+@artifact(
+    group="forecast",
+    inputs={"model": forecast_model, "lines": season_lines, "past": earlier(season_lines)},
+    columns=columns.FORECASTS,
+    key=["pitcher_id"],
+    checks=[
+        Check(
+            "pitchers_have_forecasts",
+            "Every pitcher with 20 innings has a forecast.",
+            _unforecast,
+            "There is no forecast for {pitcher_name} ({count} in all), because the lines of "
+            "{season} lack a formula's inputs and there is no earlier season to learn from. Import "
+            "a table with SO, BB, TBF, EV and LA, or download the season.",
+        ),
+        Check(
+            "forecasts_are_plausible",
+            "Every ERA forecast from 20 innings is between 1 and 9.",
+            _implausible,
+            "The ERA forecast of {pitcher_name} is outside 1 to 9. Check the line of {season} "
+            "for a mistyped value.",
+        ),
+    ],
+    plot=preview("era", "era_forecast"),
+)
+def forecasts(
+    context: BuildContext, model: pl.LazyFrame, lines: pl.LazyFrame, past: BySeason
+) -> pl.DataFrame:
+    """Next season's ERA, K%, BB% and WHIP with 80% intervals. It sees no later season."""
+    from deception_assets.forecast.model import ForecastModel
+
+    record = pl.concat([*past.values(), lines]).collect()
+    return ForecastModel.from_table(model.collect()).predict(record).filter(season=context.season)
 
 
 @artifact(
     group="forecast",
     inputs={
+        "models": earlier(forecast_model),
         "lines": season_lines,
         "past": earlier(season_lines),
-        "grades": optional(arsenals),
-        "past_grades": earlier(arsenals),
+        "pitches": optional(season_pitches),
     },
-    columns=[
-        *SUMMARY,
-        number("era_forecast", "Next season's ERA at this level, forecast from seasons so far"),
-        number("era_forecast_low", "The low end of its 80% interval"),
-        number("era_forecast_high", "The high end of its 80% interval"),
-        number("expected_change", "era_forecast less era: positive means worse"),
-        Column("method", pl.String, "The model, or the formula it fell back on and why"),
-        Column("training_pairs", pl.Int32, "Pairs of seasons that the model learned from"),
-        *PROVENANCE,
-    ],
+    columns=columns.REST_OF_SEASON,
     key=["pitcher_id"],
-    checks=[
-        Check(
-            "forecasts_are_plausible",
-            "Every pitcher with 20 innings has a forecast from 1 to 9.",
-            _unforecast,
-            "The forecast is missing, or outside 1 to 9, for {pitcher_name}. Check that the season "
-            "table has their strikeouts, walks and batters faced.",
-        )
-    ],
-    plot=preview("era", "era_forecast"),
 )
-def forecasts(
+def rest_of_season(
     context: BuildContext,
+    models: BySeason,
     lines: pl.LazyFrame,
     past: BySeason,
-    grades: pl.LazyFrame | None,
-    past_grades: BySeason,
+    pitches: pl.LazyFrame | None,
 ) -> pl.DataFrame:
-    """Next season's ERA with an 80% interval, beside FRA and its rivals. Sees no later season."""
-    from deception_assets.forecast.model import forecast_season
+    """ERA, K%, BB% and WHIP over the rest of this season, by last winter's model.
 
-    # Grades that were calibrated on a later season have seen the future.
-    leaks = context.settings.calibration_season.get(context.level, context.season) > context.season
-    graded = None
-    if grades is not None and not leaks:
-        graded = pl.concat([*past_grades.values(), grades]).filter(pitch_type="ALL").collect()
-    return forecast_season(pl.concat([*past.values(), lines]).collect(), context.season, graded)
+    It reads earlier seasons, this one so far and his latest pitches. It is empty once the season
+    is over.
+    """
+    from deception_assets.forecast.model import ForecastModel
+    from deception_assets.forecast.rest_of_season import season_so_far
+
+    now = season_so_far(lines.collect(), pitches, context.level)
+    if now.is_empty():
+        return pl.DataFrame(schema={column.name: column.dtype for column in columns.REST_OF_SEASON})
+    model = ForecastModel.from_table(models[max(models)].collect()) if models else ForecastModel()
+    record = pl.concat([*pl.collect_all(past.values()), now], how="diagonal_relaxed")
+    rows = model.predict(record, rest_of_season=True)
+    return rows.with_columns(fra_basis=pl.lit(FRA_BASIS[context.level]))
 
 
 @artifact(

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from deception_assets.catalog.forecast import forecasts, fra_study
+from deception_assets.catalog.forecast import forecasts, fra_study, rest_of_season
 from deception_assets.catalog.grades import arsenals, best_pitches, grade_diagnostics, outing_grades
 from deception_assets.catalog.pitches import season_pitches
 from deception_assets.catalog.plus_scores import pitcher_seasons, scored_appearances
@@ -46,7 +46,8 @@ SHOWN = (
 
 @artifact(
     group=GROUP,
-    inputs={t.name: t for t in SHOWN} | {t.name: optional(t) for t in (forecasts, fra_study)},
+    inputs={t.name: t for t in SHOWN}
+    | {t.name: optional(t) for t in (forecasts, rest_of_season, fra_study)},
     columns=[
         Column("path", pl.String, "The file's place in the site"),
         Column("content", pl.Binary, "Its bytes"),

@@ -56,6 +56,7 @@ def print_board(
         _extent(shown.height, total, filters),
         *_left_out(wanted, printed),
         *_trust(shown),
+        *_forecast_notes(shown),
         *_unscored(unscored),
     ]
     for note in notes:
@@ -152,6 +153,19 @@ def _trust(rows: pl.DataFrame) -> Iterator[str]:
             f"Deception+ {middle['deception_plus_reliability']:.2f}, "
             f"Surprise+ {middle['surprise_plus_reliability']:.2f} (0 is noise, 1 is exact)."
         )
+
+
+def _forecast_notes(rows: pl.DataFrame) -> Iterator[str]:
+    """How far these pitchers' forecasts miss, and why any of them has none."""
+    if "era_forecast_rmse" not in rows.columns:
+        return
+    if misses := rows["era_forecast_rmse"].drop_nulls().sort().to_list():
+        span = " to ".join(dict.fromkeys(f"{miss:.2f}" for miss in (misses[0], misses[-1])))
+        yield f"For pitchers like these, the ERA forecast typically misses by {span}."
+    blank = rows.filter(pl.col("era_forecast").is_null())
+    for (method,), group in blank.group_by("method", maintain_order=True):
+        reason = str(method).removeprefix("none: ")
+        yield f"No forecast, {reason}: {_some(group['pitcher_name'].to_list())}."
 
 
 def _unscored(rows: pl.DataFrame) -> Iterator[str]:

@@ -30,6 +30,16 @@ LEADERBOARDS = pl.Schema(
     | dict.fromkeys((*CONTACT, "xera"), pl.Float64())
 )
 
+FORECASTS = ("era", "k_pct", "bb_pct", "whip")
+FORECAST_COLUMNS = (
+    *(f"{name}_forecast{end}" for name in FORECASTS for end in ("", "_low", "_high")),
+    "era_forecast_neutral", "era_forecast_rmse", "era_implied", "k_bb_pct_forecast",
+)  # fmt: skip
+BUY_LOW, SELL_HIGH = "buy low", "sell high"
+PARAMETERS = pl.Schema(
+    dict.fromkeys(("part", "subject", "term"), pl.String()) | {"value": pl.Float64()}
+)
+
 
 def shaped(frame: pl.DataFrame | None, schema: pl.Schema) -> pl.DataFrame:
     """`frame` with exactly these columns, blank where it lacks one."""

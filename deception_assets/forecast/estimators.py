@@ -6,6 +6,7 @@ from deception_assets.pitches import exact
 
 IP = pl.col("outs") / 3
 K, BB = pl.col("k_pct"), pl.col("bb_pct")
+FIP_CONSTANT = 3.17  # MLB's ERA less its unshifted FIP: the mean of 2015-21, all within 0.05
 
 
 def per(count: pl.Expr, chances: pl.Expr) -> pl.Expr:
@@ -47,6 +48,9 @@ def _on_league_era(estimate: pl.Expr) -> pl.Expr:
     # Runs allowed without an out count too, so this is not a mean of ERAs.
     known = estimate.is_not_null() | (IP == 0)
     league_era = per(runs.filter(known).sum(), exact.total(IP.filter(known & runs.is_not_null())))
+    # Pitches don't say which runs were earned.
+    usual = weighted_mean(_fip(pl.col("home_runs")), IP) + FIP_CONSTANT
+    league_era = pl.when(pl.col("line_source") == "pitches").then(usual).otherwise(league_era)
     return pl.when("league_wide").then(estimate + league_era - weighted_mean(estimate, IP))
 
 

@@ -1,98 +1,142 @@
 """What is known of each pitcher after each season, against his league and shrunk toward it."""
 
+from collections.abc import Mapping
+
 import polars as pl
 
 from deception_assets.forecast.estimators import per, weighted_mean
+from deception_assets.forecast.leagues import LEVEL_DECAY, REGULAR_SHARE, Leagues, league_in
+from deception_assets.pitches import exact
 
-SEASON_WEIGHTS = (1.0, 0.6, 0.4)
-REGRESSION = 200  # league-average batters added to every pitcher's
-# Speed and pitch grades settle within a few outings, and last year's say little beside this year's.
-QUICK_WEIGHTS = (1.0, 0.2, 0.05)
-QUICK_REGRESSION = 30
-BATTERS_PER_OUT, PITCHES_PER_BATTER = 1.42, 3.9
-# Tables often leave out the shortest seasons, so a league's level is read from the others.
-REGULAR_SHARE = 0.1  # of the leader's innings
+# Each pair is what a season counts for a year later, and the league-average batters that are added
+# to a pitcher's own. Both pairs were chosen on 2015-21. Speed and whiffs settle within a few
+# outings, and last year's say little beside this year's.
+SLOW, QUICK = (0.55, 150), (0.2, 30)
+SEASONS = 3  # a fourth added nothing on 2015-21
+# The batters at which about half of an ERA's distance from the league's recurred, in 2015-21.
+ERA_REGRESSION = 1500
+BATTERS_PER_OUT = 1.42  # MLB's in 2015-21, for tables that lack batters faced
 
-RESULTS = (
-    "k_pct", "bb_pct", "k_bb_pct", "hr_pct", "era", "fip", "xfip", "xera", "fra",
-    "avg_exit_velocity", "avg_launch_angle",
+SLOW_MEASURES = (
+    "k_pct", "bb_pct", "k_bb_pct", "hr_pct", "hbp_pct", "era", "fip", "xfip", "xera",
+    "avg_exit_velocity", "avg_launch_angle", "strike_rate", "zone_rate",
 )  # fmt: skip
-GRADES = ("stuff_plus", "pitching_plus", "run_value_plus")
-MEASURES = (*RESULTS, "fastball_speed", *GRADES)
+QUICK_MEASURES = ("fastball_speed", "whiff_rate")
+# Hits are forecast, but his own are so much luck that they made every forecast worse on 2015-21.
+MEASURES = (*SLOW_MEASURES, *QUICK_MEASURES, "hit_pct", "whip")
+CLUB_MEASURES = ("k_pct", "bb_pct", "k_bb_pct", "hr_pct", "hit_pct", "era", "fip", "xfip", "xera")
 USAGE = ("start_share", "workload", "track_record")
-FEATURES = (*RESULTS, "fastball_speed", "age", *USAGE)
+INPUTS = (*SLOW_MEASURES, *QUICK_MEASURES, "age", *USAGE)
+# Strikeouts carry over more for starters, and at the top of the range.
+PRODUCTS = {
+    "k_pct_squared": pl.col("k_pct") ** 2,
+    "k_pct_as_starter": pl.col("k_pct") * pl.col("start_share"),
+}
+# The columns of `season_lines` that a forecast reads.
+LINE = (
+    "season", "pitcher_id", "team", "n_teams", "age", "games", "games_started", "outs",
+    "batters_faced", "strikeouts", "hits", "home_runs", "hit_batters", "position_player", "final",
+    "progress", "league_wide", "siera", "kwera", "fra",
+    *(name for name in MEASURES if name not in ("hr_pct", "hbp_pct", "hit_pct")),
+)  # fmt: skip
+KEY = ["season", "pitcher_id"]
 
 
-def features(lines: pl.DataFrame, grades: pl.DataFrame | None = None) -> pl.DataFrame:
-    """A row for each of `lines`, from its own season and earlier ones. Blank means unknown.
-
-    `grades` has `season`, `pitcher_id`, `n_pitches` and `GRADES`.
-    """
-    seasons = _centred(_with_grades(lines, grades))
-    rows = seasons
-    for lag in range(len(SEASON_WEIGHTS)):
-        past = pl.col("batters", "graded_batters", *MEASURES).name.suffix(f"_{lag}")
-        shifted = seasons.select("pitcher_id", pl.col("season") + lag, past)
-        rows = rows.join(shifted, on=["pitcher_id", "season"], how="left")
-    seen = pl.sum_horizontal(w * pl.col(f"batters_{lag}") for lag, w in enumerate(SEASON_WEIGHTS))
-    return rows.select(
-        "season", "pitcher_id", "outs", "league_wide", "regular", "season_length", "league_era",
-        "league_forecast", "age",
-        *(_blend(name, "batters", SEASON_WEIGHTS, REGRESSION) for name in RESULTS),
-        _blend("fastball_speed", "batters", QUICK_WEIGHTS, QUICK_REGRESSION),
-        *(_blend(name, "graded_batters", QUICK_WEIGHTS, QUICK_REGRESSION) for name in GRADES),
-        own_era="era", own_fip="fip", own_xera="xera",
-        start_share=per(pl.col("games_started"), pl.col("games")),
-        workload=per(pl.col("outs"), pl.col("season_length")),
-        track_record=seen / (seen + REGRESSION),
-    ).sort("season", "pitcher_id")  # fmt: skip
-
-
-def _with_grades(lines: pl.DataFrame, grades: pl.DataFrame | None) -> pl.DataFrame:
-    graded = ("n_pitches", *GRADES)
-    if grades is None:
-        lines = lines.with_columns(pl.lit(None, pl.Float64).alias(name) for name in graded)
-    else:
-        key = ["season", "pitcher_id"]
-        lines = lines.join(grades.select(*key, pl.col(graded).cast(pl.Float64)), on=key, how="left")
+def with_rates(lines: pl.DataFrame) -> pl.DataFrame:
+    """`lines` with `batters` and every one of `MEASURES`."""
     batters = pl.coalesce("batters_faced", pl.col("outs") * BATTERS_PER_OUT)
     return lines.with_columns(
         batters=batters,
-        graded_batters=pl.col("n_pitches") / PITCHES_PER_BATTER,
         hr_pct=per(pl.col("home_runs"), batters),
-        season_length=pl.col("outs").max().over("season"),
-    ).with_columns(regular=pl.col("outs") >= REGULAR_SHARE * pl.col("season_length"))
+        hbp_pct=per(pl.col("hit_batters"), batters),
+        hit_pct=per(pl.col("hits"), batters),
+    )
 
 
-def _centred(lines: pl.DataFrame) -> pl.DataFrame:
-    """Measures less their league's mean. A table that is no league borrows the last one's."""
-    weight = pl.when(pl.col("regular") & pl.col("league_wide")).then("outs")
-    leagues = (
-        lines.group_by("season")
-        .agg(
-            *(weighted_mean(pl.col(name), weight).alias(f"league_{name}") for name in MEASURES),
-            league_outs=pl.when(pl.col("league_wide").any()).then(weight.sum()),
+def centred(lines: pl.DataFrame, leagues: Leagues) -> pl.DataFrame:
+    """Each measure less its league's, which is kept as `league_` and its name."""
+    names = (*MEASURES, "most_outs", "progress", *(f"next_{name}" for name in LEVEL_DECAY))
+    seasons = lines["season"].unique().sort()
+    by_season = [league_in(leagues, season) for season in seasons]
+    averages = pl.DataFrame(
+        {f"league_{name}": [league.get(name) for league in by_season] for name in names},
+        {f"league_{name}": pl.Float64 for name in names},
+    ).with_columns(seasons)
+    # A borrowed league may be further through its season than he is through his.
+    so_far = (pl.col("progress") / pl.col("league_progress")).fill_nan(1).clip(0.01, 100)
+    workload = (pl.col("outs") / (pl.col("league_most_outs") * so_far)).clip(upper_bound=1)
+    return lines.join(averages, on="season", maintain_order="left").with_columns(
+        *(pl.col(name) - pl.col(f"league_{name}") for name in MEASURES),
+        start_share=per(pl.col("games_started"), pl.col("games")),
+        workload=workload,
+        regular=workload >= REGULAR_SHARE,
+    )
+
+
+def club_effect(clubs: Mapping[str, Mapping[str, float]], measure: str) -> pl.Expr:
+    """What his club adds to the measure. An unknown club adds nothing."""
+    effects = dict(clubs.get(measure, {}))
+    return pl.col("team").replace_strict(effects, default=0.0, return_dtype=pl.Float64)
+
+
+def neutral(seasons: pl.DataFrame, clubs: Mapping[str, Mapping[str, float]]) -> pl.DataFrame:
+    """Centred seasons without their clubs' effects. `raw_era` keeps the ERA that people saw."""
+    # Only the last of a traded pitcher's clubs is known, so it is given an even share.
+    share = 1 / pl.col("n_teams").fill_null(1).clip(1)
+    return seasons.with_columns(
+        *(pl.col(name) - share * club_effect(clubs, name) for name in CLUB_MEASURES), raw_era="era"
+    )
+
+
+def features(
+    seasons: pl.DataFrame, other_level: pl.DataFrame | None = None, own_weight: float = 1
+) -> pl.DataFrame:
+    """Neutral seasons with `INPUTS` in place of their own measures. Blank means unknown.
+
+    A row reads its own season and earlier ones, by year. `other_level` has more of the pitchers'
+    seasons, as `KEY`, `batters` and measures that are translated and centred. `own_weight` is
+    what a batter of the row's own season counts for.
+    """
+    record = seasons.select(
+        *KEY, "batters", *SLOW_MEASURES, *QUICK_MEASURES, "age", "start_share", "workload"
+    )
+    if other_level is not None:
+        record = pl.concat([record, other_level], how="diagonal_relaxed")
+    lags = pl.DataFrame({"lag": range(SEASONS + 1)}, {"lag": seasons.schema["season"]})
+    lag, progress = pl.col("lag"), pl.col("progress")
+    weight = pl.when(lag == 0).then(own_weight).when(lag == SEASONS).then(1 - progress).otherwise(1)
+    pasts = (
+        record.join(lags, how="cross")
+        .with_columns(pl.col("season") + lag)
+        .join(seasons.select(*KEY, "progress"), on=KEY)
+        # Last season counts in full on Opening Day, and fades as this one is played.
+        .with_columns(
+            years_ago=(lag - 1 + progress).clip(0) * lag.sign(),
+            batters=pl.col("batters") * weight,
+            recent=pl.when(lag == 0).then(progress.clip(0.01)).when(lag == 1).then(1 - progress),
         )
-        .sort("season")
-        .fill_null(strategy="forward")
     )
-    # One season's run scoring is partly the weather and the ball, which don't carry over.
-    outs = [w * pl.col("league_outs").shift(lag) for lag, w in enumerate(SEASON_WEIGHTS)]
-    runs = (pl.col("league_era").shift(lag) * n for lag, n in enumerate(outs))
-    leagues = leagues.with_columns(
-        league_forecast=per(pl.sum_horizontal(runs), pl.sum_horizontal(outs))
+    seen = exact.total(_batters(SLOW[0]))
+    blended = pasts.group_by(KEY).agg(
+        *(_blend(name, *SLOW) for name in SLOW_MEASURES),
+        *(_blend(name, *QUICK) for name in QUICK_MEASURES),
+        *(weighted_mean(pl.col(n), pl.col("recent")).alias(n) for n in ("start_share", "workload")),
+        age=(pl.col("age") + lag).max(),
+        track_record=seen / (seen + SLOW[1]),
     )
-    return lines.join(leagues, on="season").with_columns(
-        pl.col(name) - pl.col(f"league_{name}") for name in MEASURES
+    batters = pl.col("batters")
+    return (
+        seasons.drop(INPUTS, strict=False)
+        .with_columns(shrunk_era=pl.col("raw_era") * batters / (batters + ERA_REGRESSION))
+        .join(blended, on=KEY, maintain_order="left")
     )
 
 
-def _blend(name: str, sample: str, weights: tuple[float, ...], regression: int) -> pl.Expr:
-    values = [pl.col(f"{name}_{lag}") for lag in range(len(weights))]
-    sizes = [
-        pl.when(value.is_not_null()).then(weights[lag] * pl.col(f"{sample}_{lag}"))
-        for lag, value in enumerate(values)
-    ]
-    total = pl.sum_horizontal(value * size for value, size in zip(values, sizes, strict=True))
-    known = pl.sum_horizontal(sizes)
+def _batters(decay: float) -> pl.Expr:
+    return pl.col("batters") * decay ** pl.col("years_ago")
+
+
+def _blend(name: str, decay: float, regression: int) -> pl.Expr:
+    known = exact.total(pl.when(pl.col(name).is_not_null()).then(_batters(decay)))
+    total = exact.total(pl.col(name) * _batters(decay))
     return pl.when(known > 0).then(total / (known + regression)).alias(name)

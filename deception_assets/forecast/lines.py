@@ -4,6 +4,7 @@ from datetime import date
 
 import polars as pl
 
+from deception_assets.forecast import teams
 from deception_assets.forecast.columns import (
     CONTACT,
     COUNTS,
@@ -11,24 +12,36 @@ from deception_assets.forecast.columns import (
     LEADERBOARDS,
     OFFICIAL,
     PITCH_RATES,
-    RATES,
     TABLE,
     shaped,
 )
 from deception_assets.forecast.estimators import IP, add_estimators, per
-from deception_assets.pitches import exact
-from deception_assets.pitches.vocabulary import PLATE_APPEARANCES, REGULAR
+from deception_assets.forecast.pitch_lines import PITCH_TOTALS, pitch_totals
+from deception_assets.forecast.progress import (
+    SHORT_SEASON,
+    from_opening_day,
+    progress_by_starts,
+    progress_on,
+)
+from deception_assets.levels import Level
+from deception_assets.pitches.vocabulary import REGULAR
 
 WHOLE = 0.98  # of the lines' batters faced
 # The leaderboards count tracked balls only, and tracking missed about a tenth in its first years.
 WHOLE_LEADERBOARD = 0.8
 FEWEST_IN_A_LEAGUE = 250
 OUTS_PER_START = (20, 34)  # a league has 27; starters alone have 16, and relievers hundreds
+# Below this, a league's table was plainly saved in mid-season. Above it, there is no telling.
+PLAINLY_UNFINISHED = 0.85
 
-PITCH_TOTALS = pl.Schema(
-    dict.fromkeys(("pitcher_id", "plate_appearances", "ground_balls", "fly_balls"), pl.Int64())
-    | dict.fromkeys((*CONTACT, "fastball_speed"), pl.Float64())
-)
+PITCHERS_POSITIONS = ("P", "TWP")
+# In 2021 no position player got over 18 outs or batted under 15 times, and every pitcher with so
+# short a season reached 85 mph. A two-way player is told apart by his starts or his innings.
+MOST_MOP_UP_OUTS = 45
+FEWEST_TIMES_BATTED = 15
+SLOWEST_FASTBALL = 75  # mph
+
+LINE = pl.Schema({**TABLE, "n_teams": pl.Int32(), "position": pl.String()})
 TBF = pl.col("batters_faced")
 
 
@@ -39,23 +52,56 @@ def combine_lines(
     leaderboards: pl.DataFrame | None = None,
     pitches: pl.LazyFrame | None = None,
     final: bool | None = None,
+    level: Level = "mlb",
+    people: pl.DataFrame | None = None,
 ) -> pl.DataFrame:
-    """Lines with their estimators. `table` may have any of the columns of `columns.TABLE`."""
-    official, table = shaped(official, OFFICIAL), shaped(table, TABLE)
-    lines = _merge(season, official, table)
-    totals = _whole_pitches(
-        lines, shaped(None if pitches is None else pitch_totals(pitches), PITCH_TOTALS)
-    )
-    boards = _whole_leaderboards(lines, shaped(leaderboards, LEADERBOARDS))
-    lines = lines.join(totals, on="pitcher_id", how="left", suffix="_pitches")
-    lines = lines.join(boards, on="pitcher_id", how="left", suffix="_leaderboard")
+    """Lines with their estimators.
 
+    `table` may have any of the columns of `columns.TABLE`. With neither it nor `official`, the
+    lines are counted from `pitches`, and `people` gives their `pitcher_name` and `birth_date`.
+    """
+    official, table = shaped(official, OFFICIAL), shaped(table, TABLE)
+    table = table.with_columns(team=teams.savant_code(pl.col("team")) if level == "mlb" else None)
+    totals = shaped(None if pitches is None else pitch_totals(pitches), PITCH_TOTALS)
+    if official.height:
+        source, lines = "official", _official(season, official, table)
+    elif table["outs"].count() or totals.is_empty():
+        source, lines = "table", table.drop_nulls("outs")
+    else:
+        named = shaped(people, OFFICIAL).select("pitcher_id", "pitcher_name", age=_age(season))
+        counted = totals.select("pitcher_id", *COUNTS, "hits")
+        source, lines = "pitches", counted.join(named, on="pitcher_id", how="left")
+    lines = _with_rates(shaped(lines, LINE))
+    league_wide = source == "official" or _is_a_league(lines)
+    if source == "pitches" and pitches is not None:
+        regular = pitches.filter(pl.col("game_type") == REGULAR)
+        days = regular.select(pl.col("game_date").unique().sort()).collect().to_series()
+        progress = progress_on(days[-1], level)
+        final = progress == 1 and from_opening_day(days)
+    else:
+        progress = progress_by_starts(lines.select(pl.max("games_started")).item() or 0, level)
+        if source == "table" and league_wide and season != SHORT_SEASON:
+            final = False if 0 < progress < PLAINLY_UNFINISHED else final
+
+    boards = _whole_leaderboards(lines, shaped(leaderboards, LEADERBOARDS))
+    # Even part of a season tells these.
+    sightings = totals.select("pitcher_id", "top_speed", "times_batted", seen_with="team")
+    only_club = pl.when(pl.col("n_teams") == 1).then("seen_with")
+    lines = (
+        lines.join(sightings, on="pitcher_id", how="left")
+        .join(_whole_pitches(lines, totals), on="pitcher_id", how="left", suffix="_pitches")
+        .join(boards, on="pitcher_id", how="left", suffix="_leaderboard")
+    )
     contact = ("pitches", "leaderboard", "table")
     starts = pl.col("games_started") * 2 >= pl.col("games")
     lines = lines.with_columns(
         *(_first(name, contact) for name in CONTACT),
-        _first("fastball_speed", ("pitches", "table")),
+        *(_first(name, ("pitches", "table")) for name in ("fastball_speed", *PITCH_RATES)),
+        *(pl.coalesce(name, f"{name}_pitches") for name in ("hits", "n_teams")),
         _first("xera", ("leaderboard", "table")),
+        team=teams.as_in_season(pl.coalesce("team", "team_pitches", only_club), season),
+        position_player=_is_a_position_player(),
+        line_source=pl.lit(source),
         contact_source=_first_source("avg_exit_velocity", contact),
         xera_source=_first_source("xera", ("leaderboard", "table")),
         estimator_source=pl.when(pl.any_horizontal(pl.col("fip", "xfip", "siera").is_not_null()))
@@ -63,57 +109,39 @@ def combine_lines(
         .otherwise(pl.lit("computed")),
         season=pl.lit(season),
         final=pl.lit(final, pl.Boolean),
-        league_wide=pl.lit(not official.is_empty() or _is_a_league(lines)),
+        progress=pl.lit(progress if final is False else 1, pl.Float64),
+        league_wide=pl.lit(league_wide),
         role=starts.replace_strict({True: "starter", False: "reliever"}, default=None),
     ).drop(pl.selectors.ends_with("_pitches", "_leaderboard"))
-    return add_estimators(lines.sort("pitcher_id"))
+    whip = pl.coalesce(per(pl.col("hits") + pl.col("walks"), IP), "whip")
+    return add_estimators(lines.with_columns(whip=whip).sort("pitcher_id"))
 
 
-def pitch_totals(pitches: pl.LazyFrame) -> pl.DataFrame:
-    """Each pitcher's regular-season contact, bunts included, and fastball speed."""
-    in_play = pl.col("type") == "X"
-    fastball = pl.col("pitch_type").is_in(["FF", "SI", "FT"])
-    return (
-        pitches.filter(pl.col("game_type") == REGULAR)
-        .group_by(pitcher_id="pitcher")
-        .agg(
-            plate_appearances=pl.col("events").is_in(PLATE_APPEARANCES).sum(),
-            ground_balls=(in_play & (pl.col("bb_type") == "ground_ball")).sum(),
-            fly_balls=(in_play & pl.col("bb_type").is_in(["fly_ball", "popup"])).sum(),
-            avg_exit_velocity=exact.mean(pl.when(in_play).then("launch_speed")),
-            avg_launch_angle=exact.mean(pl.when(in_play).then("launch_angle")),
-            fastball_speed=exact.mean(pl.when(fastball).then("release_speed")),
-        )
-        .collect()
+def _age(season: int) -> pl.Expr:
+    return ((date(season, 6, 30) - pl.col("birth_date")).dt.total_days() / 365.25).floor()
+
+
+def _official(season: int, official: pl.DataFrame, table: pl.DataFrame) -> pl.DataFrame:
+    """The official counts, with what the table adds to them."""
+    # A table saved in July, or for one of a traded pitcher's teams, describes another line.
+    same_line = (pl.col("outs_table") - pl.col("outs")).abs() <= (1 - WHOLE) * pl.col("outs")
+    from_table = pl.when(same_line.fill_null(True))
+    measures = pl.col(*ESTIMATES, *CONTACT, *PITCH_RATES, "fastball_speed", "whip")
+    return official.join(table, on="pitcher_id", how="left", suffix="_table").select(
+        *("pitcher_id", *COUNTS, "n_teams", "position"),
+        pl.coalesce("pitcher_name", "pitcher_name_table"),
+        *(pl.coalesce(name, from_table.then(f"{name}_table")) for name in ("team", "hits")),
+        from_table.then(measures).name.keep(),
+        age=pl.coalesce(_age(season), "age"),
     )
 
 
-def _merge(season: int, official: pl.DataFrame, table: pl.DataFrame) -> pl.DataFrame:
-    """The official counts where there are any, with what the table adds to them."""
-    if official.is_empty():
-        lines = table.filter(pl.col("outs").is_not_null()).with_columns(line_source=pl.lit("table"))
-    else:
-        # A table saved in July, or for one of a traded pitcher's teams, describes another line.
-        same_line = (pl.col("outs_table") - pl.col("outs")).abs() <= (1 - WHOLE) * pl.col("outs")
-        measures = pl.col(*ESTIMATES, *CONTACT, "fastball_speed")
-        years = (date(season, 6, 30) - pl.col("birth_date")).dt.total_days() / 365.25
-        lines = (
-            official.join(table, on="pitcher_id", how="left", suffix="_table")
-            .select(
-                "pitcher_id",
-                pl.coalesce("pitcher_name", "pitcher_name_table"),
-                *COUNTS,
-                *("team", "hits", "whip", *PITCH_RATES),
-                *(pl.lit(None, pl.Float64).alias(rate) for rate in RATES),
-                pl.when(same_line.fill_null(True)).then(measures).name.keep(),
-                age=pl.coalesce(years.floor(), "age"),
-                line_source=pl.lit("official"),
-            )
-            .select(*TABLE, "line_source")
-        )
+def _with_rates(lines: pl.DataFrame) -> pl.DataFrame:
+    """Rates from counts, and the counts that a table gives only as rates."""
     return lines.with_columns(
         pl.col("pitcher_name").fill_null(pl.format("Pitcher {}", "pitcher_id")),
         pl.col("earned_runs").fill_null((pl.col("era") * IP / 9).round().cast(pl.Int32)),
+        pl.col("hits").fill_null((pl.col("whip") * IP - pl.col("walks")).round().cast(pl.Int32)),
         ip=IP,
         era=pl.coalesce(per(9 * pl.col("earned_runs"), IP), "era"),
         k_pct=pl.coalesce(per(pl.col("strikeouts"), TBF), "k_pct"),
@@ -121,13 +149,24 @@ def _merge(season: int, official: pl.DataFrame, table: pl.DataFrame) -> pl.DataF
     ).with_columns(k_bb_pct=pl.coalesce(pl.col("k_pct") - pl.col("bb_pct"), "k_bb_pct"))
 
 
+def _is_a_position_player() -> pl.Expr:
+    """By his listed position, else by how he threw and how often he batted. Blank if unknown."""
+    mops_up = (pl.col("games_started").fill_null(0) == 0) & (pl.col("outs") <= MOST_MOP_UP_OUTS)
+    batted = pl.col("times_batted").fill_null(0)
+    by_pitches = (pl.col("top_speed") < SLOWEST_FASTBALL) | (
+        (batted >= FEWEST_TIMES_BATTED) & (batted > TBF)
+    )
+    return mops_up & pl.coalesce(~pl.col("position").is_in(PITCHERS_POSITIONS), by_pitches)
+
+
 def _whole_pitches(lines: pl.DataFrame, totals: pl.DataFrame) -> pl.DataFrame:
     """No totals unless the season is whole, and none of a pitcher who is short in it."""
-    both = lines.select("pitcher_id", TBF).drop_nulls().join(totals, on="pitcher_id", how="left")
-    seen = pl.col("plate_appearances").fill_null(0).clip(upper_bound=TBF)
+    chances = lines.select("pitcher_id", in_line=TBF).drop_nulls()
+    both, in_line = chances.join(totals, on="pitcher_id", how="left"), pl.col("in_line")
+    seen = TBF.fill_null(0).clip(upper_bound=in_line)
     # The slack is for intentional walks, which older files lack.
-    his_are_whole = seen >= 0.9 * TBF - 2
-    return both.filter(seen.sum() >= WHOLE * TBF.sum(), his_are_whole).drop("batters_faced")
+    his_are_whole = seen >= 0.9 * in_line - 2
+    return both.filter(seen.sum() >= WHOLE * in_line.sum(), his_are_whole).drop("in_line")
 
 
 def _whole_leaderboards(lines: pl.DataFrame, boards: pl.DataFrame) -> pl.DataFrame:

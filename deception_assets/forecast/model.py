@@ -1,163 +1,267 @@
-"""`era_forecast`: a ridge regression on every pair of seasons so far, with an 80% interval."""
+"""Forecasts of ERA, K%, BB% and WHIP: ridge regressions on every pair of seasons so far."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any, Self
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
-from deception_assets.forecast.estimators import IP, weighted_mean
-from deception_assets.forecast.features import BATTERS_PER_OUT, FEATURES, GRADES, USAGE, features
+from deception_assets.errors import InputError
+from deception_assets.forecast import features as f
+from deception_assets.forecast import intervals
+from deception_assets.forecast.clubs import club_effects
+from deception_assets.forecast.columns import FORECAST_COLUMNS, FORECASTS, PARAMETERS
+from deception_assets.forecast.formulas import by_formula
+from deception_assets.forecast.leagues import Leagues, league_averages
+from deception_assets.forecast.linear import (
+    Coefficients,
+    Moments,
+    fill_blanks,
+    fit_moments,
+    fit_ridge,
+    linear,
+)
+from deception_assets.forecast.pairs import FINISHED
+from deception_assets.forecast.trades import trades
+from deception_assets.forecast.triple_a import translated
 
-Array = NDArray[np.float64]
+# The ridge's penalty is in innings, so that it fades as seasons are added. Chosen on 2015-21,
+# where anything from 300 to 15,000 did about as well.
+PENALTY = 6000
+# A pair counts by its second season's innings, up to this many. Chosen on 2015-21: beyond it, the
+# error is more a change of talent than luck, and starters would drown out relievers.
+MOST_INNINGS = 100
+FEWEST_PAIRS = 30  # a convention: more pairs than there are inputs
+DIGITS = 8  # significant digits kept of each parameter, so that its last bits don't matter
 
-PENALTY = 15_000  # in innings, so that it fades as seasons are added
-WIDTH_PENALTY = 20  # in pairs
-FEWEST_PAIRS = 30
-FEWEST_GRADED_PAIRS = 200
-TAILS = (0.1, 0.9)
-Z_80 = 1.2816
-# An ERA's variance is about LUCK / innings; a forecast adds its error about the pitcher's talent.
-LUCK, TALENT = 75.0, 0.2
-FRA_NOISE = 24.0  # FRA's own variance, times batters faced
-FEWEST_BATTERS = 70  # under which a lone season's FRA is made up with average batters
-FORMULAS = {"fra": "FRA", "siera": "SIERA", "xfip": "xFIP", "kwera": "kwERA", "fip": "FIP"}
-
-
-def forecast_season(
-    lines: pl.DataFrame, season: int, grades: pl.DataFrame | None = None
-) -> pl.DataFrame:
-    """The season's lines, with forecasts for the next. Later rows of `lines` are never read."""
-    lines = lines.filter(pl.col("season") <= season).sort("season", "pitcher_id")
-    current = lines.filter(pl.col("season") == season)
-    known = features(lines, grades)
-    pairs, now = _pairs(known), known.filter(pl.col("season") == season)
-    if pairs.height >= FEWEST_PAIRS and now.height:
-        current = current.hstack(_learned(pairs, now))
-    else:
-        current = _from_one_season(current)
-    return current.with_columns(
-        pl.col("era_forecast", "era_forecast_low", "era_forecast_high").clip(0).round(4)
-    ).with_columns(expected_change=pl.col("era_forecast") - pl.col("era"))
-
-
-def forecast_seasons(lines: pl.DataFrame, grades: pl.DataFrame | None = None) -> pl.DataFrame:
-    """Walk forward through `lines`, a stack of `combine_lines` tables."""
-    return pl.concat(forecast_season(lines, s, grades) for s in lines["season"].unique().sort())
+# What is learned. FIP and xERA have the same causes as ERA, and less luck to mislearn from.
+TARGETS = {
+    "era": ("era", "fip", "xera"),
+    "k_pct": ("k_pct",),
+    "bb_pct": ("bb_pct",),
+    "hit_pct": ("hit_pct",),
+}
+# With no pair of seasons to learn from: each target's slopes on these inputs in MLB's 2015-21.
+USUAL_COEFFICIENTS = {
+    "k_pct": {"k_pct": 1.06},
+    "bb_pct": {"bb_pct": 0.88},
+    "hit_pct": {"k_pct": -0.42, "bb_pct": -0.42},
+    "era_implied": {"shrunk_era": 1.2},
+    "usage": intervals.USUAL_USAGE,
+}
+# No winter lies between this season's batters and the rest of it, so each counts for more. Chosen
+# on four dates of 2021.
+SAME_SEASON_WEIGHT = 1.5
+# Some lines give no position. Of 2021's 74 pitchers with no start, at most one strikeout and at
+# most this many batters in all their stored seasons, 55 were position players; 6 others were not
+# caught.
+MOP_UP_BATTERS = 40
 
 
-def _pairs(known: pl.DataFrame) -> pl.DataFrame:
+@dataclass
+class ForecastModel:
+    """Forecasts from pitchers' season lines. Its attributes are its fitted parameters.
+
+    Lines are stacked `season_lines` tables. `fit` wants whole leagues. `predict` takes any
+    pitchers' lines, even one man's, and gives him what it would give him among his league. Until
+    it is fitted on a pair of seasons, its ERA forecast is FRA or a rival formula.
+    """
+
+    leagues: Leagues = field(default_factory=dict)
+    clubs: dict[str, dict[str, float]] = field(default_factory=dict)  # by measure, then club
+    inputs: Moments = field(default_factory=dict)
+    coefficients: dict[str, Coefficients] = field(default_factory=USUAL_COEFFICIENTS.copy)
+    spreads: dict[str, dict[str, float]] = field(default_factory=intervals.USUAL_SPREADS.copy)
+    training_pairs: int = 0
+
+    @property
+    def feature_names(self) -> list[str]:
+        """The inputs that it was fitted on. Any that its training lines lacked are left out."""
+        return [name for name in f.INPUTS if name in self.inputs]
+
+    @threadpool_limits.wrap(1, "blas")
+    def fit(self, lines: pl.DataFrame) -> Self:
+        """Learn from the finished seasons of `lines`. One in progress gives only its averages."""
+        vars(self).update(vars(type(self)()))
+        lines = _prepared(lines)
+        self.leagues = league_averages(lines, f.MEASURES)
+        seasons = f.centred(lines.filter(FINISHED), self.leagues)
+        learnable = pl.col("regular") & pl.col("league_wide")
+        following = seasons.filter(learnable).select("pitcher_id", pl.col("season") - 1)
+        if seasons.join(following, on=f.KEY).height >= FEWEST_PAIRS:
+            regulars = seasons.filter(learnable)
+            self.clubs = {name: club_effects(regulars, name) for name in f.CLUB_MEASURES}
+            seasons = f.neutral(seasons, self.clubs)
+            self._learn(_pairs(f.features(seasons), seasons.filter(learnable)))
+        # A model that is read back from its table must be this very model.
+        vars(self).update(vars(self.from_table(self.to_table())))
+        return self
+
+    def _learn(self, pairs: pl.DataFrame) -> None:
+        self.training_pairs = pairs.height
+        known = [n for n in f.INPUTS if pairs[n].count() >= FEWEST_PAIRS and _varies(pairs[n])]
+        self.inputs = fit_moments(pairs, known)
+        pairs = self._completed(pairs)
+        products = [n for n, term in f.PRODUCTS.items() if set(term.meta.root_names()) <= {*known}]
+        for name in TARGETS:
+            if pairs[f"next_{name}"].count() >= FEWEST_PAIRS:
+                self.coefficients[name] = fit_ridge(
+                    pairs, [*known, *products], f"next_{name}", "weight", PENALTY
+                )
+        if pairs.drop_nulls(["shrunk_era", "next_raw_era"]).height >= FEWEST_PAIRS:
+            surface = ["shrunk_era", *(n for n in ("start_share", "workload") if n in known)]
+            self.coefficients["era_implied"] = fit_ridge(
+                pairs, surface, "next_raw_era", "weight", PENALTY
+            )
+        pairs = self._centres(pairs).filter(pl.col("next_workload") >= intervals.FEWEST_WORKLOAD)
+        self.coefficients["usage"] = usage = intervals.fit_usage(pairs)
+        self.spreads = {name: intervals.fit_spread(pairs, name, usage) for name in FORECASTS}
+
+    @threadpool_limits.wrap(1, "blas")
+    def predict(
+        self,
+        lines: pl.DataFrame,
+        triple_a: pl.DataFrame | None = None,
+        rest_of_season: bool = False,
+    ) -> pl.DataFrame:
+        """The latest season's rows of `lines`, with forecasts of the next or of the rest of it.
+
+        `triple_a` has Triple-A lines, which count for rookies. A blank input is estimated from
+        his others, and named in `missing_inputs`.
+        """
+        rows = _prepared(lines)
+        latest = pl.col("season") == pl.col("season").max()
+        leagues = self.leagues | league_averages(rows, f.MEASURES)
+        seasons = f.neutral(f.centred(by_formula(rows), leagues), self.clubs)
+        minors = None if triple_a is None else translated(triple_a, seasons)
+        weight = SAME_SEASON_WEIGHT if rest_of_season else 1
+        now = f.features(seasons, minors, weight).filter(latest)
+        now = self._centres(self._completed(now.with_columns(missing_inputs=self._missing())))
+        share = 1 - pl.col("progress") if rest_of_season else pl.lit(1)
+        for name in FORECASTS:
+            ends = intervals.interval(name, self.spreads[name], self.coefficients["usage"], share)
+            now = now.with_columns(**ends)
+        method = pl.col("method")
+        if "era" in self.coefficients:
+            rookie = pl.col("pitcher_id").is_in(
+                [] if minors is None else list(minors["pitcher_id"])
+            )
+            method = pl.when(rookie).then(pl.lit("model with Triple-A")).otherwise(pl.lit("model"))
+        wanted = pl.when(pl.col("refusal").is_null())
+        forecasts = now.with_columns(
+            wanted.then(pl.col(FORECAST_COLUMNS).round(4)).name.keep()
+        ).select(
+            "pitcher_id",
+            *FORECAST_COLUMNS,
+            **trades(),
+            missing_inputs=wanted.then("missing_inputs"),
+            method=pl.coalesce("refusal", method),
+            training_pairs=pl.lit(self.training_pairs),
+        )
+        return lines.filter(latest).join(forecasts, on="pitcher_id").sort("pitcher_id")
+
+    def _missing(self) -> pl.Expr:
+        blanks = (pl.when(pl.col(n).is_null()).then(pl.lit(n)) for n in self.feature_names)
+        return pl.concat_str(pl.lit(None), *blanks, separator=" ", ignore_nulls=True).replace(
+            "", None
+        )
+
+    def _completed(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return fill_blanks(rows, self.inputs).with_columns(**f.PRODUCTS)
+
+    def _centres(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Add the forecasts themselves to rows of features."""
+
+        def neutral(name: str) -> pl.Expr:
+            if name not in self.coefficients:
+                return pl.col("formula")
+            return pl.col(f"league_next_{name}") + linear(self.coefficients[name])
+
+        era, strikeouts, walks, hits = (
+            (neutral(name) + f.club_effect(self.clubs, name)).clip(0) for name in TARGETS
+        )
+        # WHIP follows from walks and hits, since each batter who reaches is one who is not out.
+        usual = pl.col("league_bb_pct") + pl.col("league_hit_pct")
+        outs = 3 * usual / pl.col("league_whip") - (walks + hits - usual)
+        return rows.with_columns(
+            era_forecast=era,
+            era_forecast_neutral=neutral("era").clip(0),
+            era_implied=pl.col("league_next_era") + linear(self.coefficients["era_implied"]),
+            k_pct_forecast=strikeouts,
+            bb_pct_forecast=walks,
+            k_bb_pct_forecast=strikeouts - walks,
+            whip_forecast=3 * (walks + hits) / outs,
+        )
+
+    def to_table(self) -> pl.DataFrame:
+        """Every fitted parameter, one to a row. It holds nothing about any pitcher."""
+        parts = vars(self) | {"training_pairs": {"all": {"count": self.training_pairs}}}
+        rows = [
+            (part, str(subject), term, float(f"{value:.{DIGITS}g}"))
+            for part, subjects in parts.items()
+            for subject, terms in subjects.items()
+            for term, value in terms.items()
+        ]
+        return pl.DataFrame(sorted(rows), PARAMETERS, orient="row")
+
+    @classmethod
+    def from_table(cls, table: pl.DataFrame) -> Self:
+        """The model that `to_table` wrote."""
+        parts: dict[str, Any] = defaultdict(lambda: defaultdict(dict))
+        for part, subject, term, value in table.select(PARAMETERS.names()).iter_rows():
+            parts[part][int(subject) if part == "leagues" else subject][term] = value
+        pairs = int(parts.pop("training_pairs")["all"]["count"])
+        return cls(**{part: dict(found) for part, found in parts.items()}, training_pairs=pairs)
+
+
+def forecast_seasons(lines: pl.DataFrame) -> pl.DataFrame:
+    """Walk forward through stacked lines: each season is forecast by a model that ends with it."""
+    known = (lines.filter(pl.col("season") <= season) for season in lines["season"].unique().sort())
+    return pl.concat(ForecastModel().fit(rows).predict(rows) for rows in known)
+
+
+def _prepared(lines: pl.DataFrame) -> pl.DataFrame:
+    """The columns that a forecast reads, and the `refusal` of anyone who is to get none."""
+    if absent := [name for name in f.LINE if name not in lines.columns]:
+        raise InputError(
+            f"A forecast needs season lines with the columns {', '.join(absent)}. "
+            "Give it the season_lines table; a column that is unknown may be blank."
+        )
+    career = pl.col("batters", "games_started", "strikeouts").cum_sum().over("pitcher_id")
+    rows = f.with_rates(lines.select(f.LINE)).sort(f.KEY)
+    batters, starts, strikeouts = rows.select(career)
+    mopped_up = (batters <= MOP_UP_BATTERS) & (starts == 0) & (strikeouts <= 1)
+    return rows.with_columns(
+        pl.col(FORECASTS).name.prefix("actual_"),
+        refusal=pl.when("position_player")
+        .then(pl.lit("none: a position player"))
+        .when(pl.col("position_player").is_null() & mopped_up)
+        .then(pl.lit("none: probably a position player")),
+    )
+
+
+def _varies(values: pl.Series) -> bool:
+    return values.drop_nulls().round(9).n_unique() > 1
+
+
+def _pairs(known: pl.DataFrame, regulars: pl.DataFrame) -> pl.DataFrame:
     """Each season of a pitcher who went on to be a regular in the next, with how that went."""
-    following = known.filter("regular", "league_wide").select(
+    most_outs = pl.col("league_most_outs")
+    following = regulars.select(
         "pitcher_id",
         pl.col("season") - 1,
-        next_era="own_era",
-        # FIP and xERA have the same causes as ERA, and less luck to mislearn from.
-        target=pl.mean_horizontal("own_era", "own_fip", "own_xera"),
-        next_league_era="league_era",
-        next_ip=IP,
-        next_workload="workload",
-        next_length=pl.col("season_length") / pl.col("season_length").max(),
+        *(_mean(parts).alias(f"next_{name}") for name, parts in TARGETS.items()),
+        *(f"actual_{name}" for name in FORECASTS),
+        pl.col("raw_era", "batters", "workload").name.prefix("next_"),
+        next_length=most_outs / most_outs.max(),
+        weight=(pl.col("outs") / 3).clip(upper_bound=MOST_INNINGS),
     )
-    pairs = known.join(following, on=["pitcher_id", "season"], maintain_order="left")
-    return pairs.drop_nulls(["next_era", "league_forecast"])
-
-
-def _learned(pairs: pl.DataFrame, now: pl.DataFrame) -> pl.DataFrame:
-    names = _usable(FEATURES, pairs, now, FEWEST_PAIRS)
-    fitted, forecast = _ridge(pairs, now, names, "target", "next_ip", PENALTY)
-    pairs, now = pairs.with_columns(fitted=fitted), now.with_columns(fitted=forecast)
-    # Few seasons have grades, so they only correct the forecast that all seasons have taught.
-    if grades := _usable(GRADES, pairs, now, FEWEST_GRADED_PAIRS):
-        graded = pairs.drop_nulls(grades).with_columns(rest=pl.col("target") - pl.col("fitted"))
-        rest, correction = _ridge(graded, now, ["fitted", *grades], "rest", "next_ip", PENALTY)
-        forecast = forecast + correction - np.average(rest, weights=graded["next_ip"].to_numpy())
-    centre = forecast + now["league_forecast"].to_numpy()
-    low, high = _interval(pairs, now, [name for name in names if name in USAGE])
-    return pl.DataFrame(
-        {
-            "era_forecast": centre,
-            "era_forecast_low": centre + low,
-            "era_forecast_high": centre + high,
-        }
-    ).with_columns(
-        method=pl.lit("model with pitch grades" if grades else "model"),
-        training_pairs=pl.lit(pairs.height),
+    return known.drop(f"actual_{name}" for name in FORECASTS).join(
+        following, on=f.KEY, maintain_order="left"
     )
 
 
-def _usable(names: Sequence[str], pairs: pl.DataFrame, now: pl.DataFrame, fewest: int) -> list[str]:
-    """A model that leaned on an input which this season lacks would under-use the others."""
-    share = (pl.col("outs") + 1) / (pl.col("outs") + 1).sum()
-    covered = now.select(pl.col(names).is_not_null().dot(share))
-    return [name for name in names if covered[name].item() >= 0.5 and pairs[name].count() >= fewest]
-
-
-def _interval(pairs: pl.DataFrame, now: pl.DataFrame, usage: list[str]) -> tuple[Array, Array]:
-    """How far below and above: the tails of past misses, scaled to pitchers used as he is."""
-    ip = pl.col("next_ip")
-    full_ip = ip / pl.col("next_length")
-    # Misses include the league's own drift. Those of a short season are cut to a full one's size.
-    drift = pl.col("next_league_era") - pl.col("league_forecast")
-    miss = (pl.col("next_era") - pl.col("fitted")) * (_variance(full_ip) / _variance(ip)).sqrt()
-    # A season cut short counts by the share of his workload that he kept.
-    kept = (pl.col("next_workload") / pl.col("workload")).clip(upper_bound=1)
-    pairs = pairs.with_columns(
-        miss=miss + drift, size=(miss + drift).abs(), weight=kept * pl.col("next_length")
-    )
-    misses, weights = pairs["miss"].to_numpy(), pairs["weight"].to_numpy()
-    sizes = _ridge(pairs, now, usage, "size", "weight", WIDTH_PENALTY)
-    usual, expected = (size.clip(np.abs(misses).mean() / 3) for size in sizes)
-    low, high = np.quantile(misses / usual, TAILS, weights=weights, method="inverted_cdf")
-    return min(low, 0) * expected, max(high, 0) * expected
-
-
-def _ridge(
-    pairs: pl.DataFrame,
-    now: pl.DataFrame,
-    names: list[str],
-    outcome: str,
-    weight: str,
-    penalty: float,
-) -> tuple[Array, Array]:
-    """Fit on `pairs` and predict both tables. A blank input counts as average."""
-    target, weights = pairs[outcome].to_numpy(), pairs[weight].to_numpy()
-    train, test = (
-        frame.select(pl.col(names).cast(pl.Float64)).to_numpy() for frame in (pairs, now)
-    )
-    present = ~np.isnan(train) * weights[:, None]
-    mean = np.nansum(train * present, axis=0) / present.sum(axis=0)
-    spread = np.sqrt(np.nansum((train - mean) ** 2 * present, axis=0) / present.sum(axis=0))
-    spread[spread < 1e-9] = np.inf
-    train, test = (np.nan_to_num((x - mean) / spread) for x in (train, test))
-    level = np.average(target, weights=weights)
-    # einsum adds in one order, where BLAS would follow the number of threads.
-    gram = np.einsum("ni,nj->ij", train * weights[:, None], train) + penalty * np.eye(len(names))
-    slopes = np.linalg.solve(gram, np.einsum("ni,n->i", train, weights * (target - level)))
-    return level + (train * slopes).sum(axis=1), level + (test * slopes).sum(axis=1)
-
-
-def _variance(innings: pl.Expr) -> pl.Expr:
-    return TALENT + LUCK / innings
-
-
-def _from_one_season(lines: pl.DataFrame) -> pl.DataFrame:
-    """With nothing to learn from: FRA, or the next formula that he has the inputs of."""
-    estimate = pl.coalesce(*FORMULAS)
-    batters = pl.coalesce("batters_faced", pl.col("outs") * BATTERS_PER_OUT).clip(1)
-    trust = (batters / FEWEST_BATTERS).clip(upper_bound=1)
-    centre = trust * estimate + (1 - trust) * weighted_mean(estimate, batters)
-    margin = Z_80 * (_variance(IP.clip(40)) + trust**2 * FRA_NOISE / batters).sqrt()
-    formula = pl.coalesce(
-        pl.when(pl.col(c).is_not_null()).then(pl.lit(n)) for c, n in FORMULAS.items()
-    )
-    regressed = pl.when(trust < 1).then(pl.lit(", regressed")).otherwise(pl.lit(""))
-    return lines.with_columns(
-        era_forecast=centre,
-        era_forecast_low=centre - margin,
-        era_forecast_high=centre + margin,
-        method=pl.when(estimate.is_not_null())
-        .then(pl.format("{}{}: no earlier season to learn from", formula, regressed))
-        .otherwise(pl.lit("none: no earlier season to learn from, and no inputs for a formula")),
-        training_pairs=pl.lit(0),
-    )
+def _mean(names: tuple[str, ...]) -> pl.Expr:
+    """Of those that are known. `mean_horizontal` would add in an order that follows the threads."""
+    return pl.concat_list(names).list.mean()

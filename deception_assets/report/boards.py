@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from deception_assets.forecast.columns import FRA_BASIS
+from deception_assets.forecast.columns import BUY_LOW, FRA_BASIS, SELL_HIGH
 from deception_assets.grades.terms import BOARD_PITCHES
 from deception_assets.pitches.schema import PITCH_KEY
 from deception_assets.report.fields import FIELDS
@@ -16,6 +16,7 @@ QUALIFYING_SHARE = 0.25
 FEWEST_ROWS = 10
 
 FROM_ONE_SEASON = "With no earlier season to learn from, forecasts fall back on FRA or a rival."
+FROM_PITCHES = "These lines are counted from the stored pitches, which don't give an ERA."
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,7 @@ class Board:
     minimum: int | None = 0  # None for a share of the leader's
     where: pl.Expr | None = None
     scored_only: bool = False  # the unscored are named below the board, with the reason
+    empty: str = ""  # why its table may have no rows
 
     def names(self, wide: bool) -> list[str]:
         return [n.rstrip("*") for n in self.columns.split() if wide or not n.endswith("*")]
@@ -67,7 +69,10 @@ class Board:
         blank = pl.col(self.sort[:1]).is_null().all()
         score = next((FIELDS[name].label for name in self.sort if name in FIELDS), "The score")
         formulas = distinct("method", pl.col("training_pairs") == 0)
+        counted = "pitches" in distinct("line_source")
         return [
+            *([self.empty] if self.empty and rows.head(1).collect().is_empty() else []),
+            *([FROM_PITCHES] if counted else []),
             *(f"{score} is blank. {sentence(note)}" for note in distinct("note", blank)),
             *([FROM_ONE_SEASON] if formulas else []),
             *(f"FRA: {b}." for b in distinct("fra_basis") if b != FRA_BASIS["mlb"]),
@@ -87,6 +92,7 @@ WHO = "pitcher_name team p_throws* role"
 DECEPTION = "deception_plus deception_plus_low deception_plus_high deception_plus_reliability"
 GRADE_COLUMNS = "pitching_plus stuff_plus location_plus run_value_plus"
 FORECAST = "era_forecast era_forecast_low era_forecast_high"
+RATE_FORECASTS = "k_pct_forecast bb_pct_forecast whip_forecast"
 
 _ARSENALS = Board(
     "arsenals",
@@ -100,17 +106,29 @@ _ARSENALS = Board(
 )
 _FORECASTS = Board(
     "forecasts",
-    "ERA forecasts",
-    "Next season's ERA, beside this season's and its estimators.",
-    f"pitcher_name team* p_throws* role ip era {FORECAST} fra k_bb_pct fip* xfip* siera",
+    "Forecasts",
+    "Next season's ERA, strikeouts, walks and WHIP, with his current club.",
+    f"{WHO} ip era {FORECAST} era_forecast_neutral* {RATE_FORECASTS} fra "
+    "k_bb_pct* fip* xfip* siera*",
     ["era_forecast", "fra"],
     size="ip",
     minimum=None,
+    empty="There is nothing to forecast from: no line or pitch of this regular season is stored.",
 )
-_MOVERS = replace(
+_BUY_LOW = replace(
     _FORECASTS,
-    columns=f"pitcher_name team* p_throws* role ip era expected_change {FORECAST} fra",
-    sort=["expected_change"],
+    title="Buy low",
+    about="Good pitchers whose ERA hides it: they should beat what that ERA usually leads to.",
+    columns=f"{WHO} ip era fip* era_implied {FORECAST} luck expected_change* k_bb_pct*",
+    sort=["luck"],
+    where=pl.col("trade") == BUY_LOW,
+)
+_SELL_HIGH = replace(
+    _BUY_LOW,
+    title="Sell high",
+    about="Pitchers whose good ERA flatters them: they should do worse than it usually leads to.",
+    reverse=True,
+    where=pl.col("trade") == SELL_HIGH,
 )
 
 BOARDS = {
@@ -188,19 +206,18 @@ BOARDS = {
         minimum=1000,
     ),
     "forecasts": _FORECASTS,
-    "fallers": replace(
-        _MOVERS,
-        title="ERA fallers",
-        about="The pitchers whose ERA should improve most next season.",
-        where=pl.col("expected_change") < 0,
+    "rest_of_season": replace(
+        _FORECASTS,
+        asset="rest_of_season",
+        title="Rest of the season",
+        about="From earlier seasons, this one so far and his latest pitches.",
+        columns=f"{WHO} ip era k_bb_pct {FORECAST} {RATE_FORECASTS}",
+        empty="This regular season is over or has not begun. The forecasts board has the next.",
     ),
-    "risers": replace(
-        _MOVERS,
-        title="ERA risers",
-        about="The pitchers whose ERA should worsen most next season.",
-        reverse=True,
-        where=pl.col("expected_change") > 0,
-    ),
+    "buy_low": _BUY_LOW,
+    "sell_high": _SELL_HIGH,
+    "fallers": _BUY_LOW,
+    "risers": _SELL_HIGH,
     "pitches": Board(
         "raw_pitches",
         "Pitches",

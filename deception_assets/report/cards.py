@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from deception_assets.forecast.columns import FORECASTS
 from deception_assets.grades.terms import ALL, GRADES
 from deception_assets.report.boards import BOARDS, DECEPTION, FORECAST, GRADE_COLUMNS
 from deception_assets.report.fields import FIELDS
@@ -32,6 +33,10 @@ OUTING = (
     "deception_plus", "stuff_plus", "pitching_plus",
 )  # fmt: skip
 SPLIT = ("split", "n_pitches_test", "deception_plus", "deception_plus_low", "deception_plus_high")
+OUTLOOK = (
+    *(n + end for n in FORECASTS for end in ("", "_forecast", "_forecast_low", "_forecast_high")),
+    "era_forecast_neutral", "era_forecast_rmse",
+)  # fmt: skip
 FEWEST_IN_SPLIT = 50
 FEWEST_PEERS = 10
 
@@ -68,6 +73,9 @@ def cards(tables: Mapping[str, pl.LazyFrame]) -> Iterator[tuple[dict[str, Any], 
         .select("pitcher_id", *SPLIT)
         .collect(),
     }
+    for name in ("forecasts", "rest_of_season"):
+        if name in tables:
+            parts[name] = tables[name].select("pitcher_id", "method", *OUTLOOK).collect()
     ids = everyone["pitcher_id"].to_list()
     by_pitcher = {part: payloads(rows, "pitcher_id", ids) for part, rows in parts.items()}
     pitches = pack_pitches(tables["season_pitches"], tables["pitch_scores"], outings)

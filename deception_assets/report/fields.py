@@ -130,6 +130,9 @@ FIELDS = {
     "q_value": Field("Fluke", "The share of tells this strong that are chance.", 1, "percent", -1),
     "ip": Field("IP", "Innings as a decimal: 5.3 is five and a third.", 1),
     "era": _runs("ERA", "Earned runs per nine innings."),
+    "whip": Field("WHIP", "Walks and hits per inning.", 2, better=-1),
+    "k_pct": _share("K%", "Strikeouts, as a share of batters faced.", 1),
+    "bb_pct": _share("BB%", "Walks, as a share of batters faced.", -1),
     "k_bb_pct": _share("K-BB%", "Strikeouts less walks, as a share of batters faced.", 1),
     "avg_exit_velocity": Field(
         "Exit velo", "The mean speed of balls in play, in mph.", 1, better=-1
@@ -143,9 +146,27 @@ FIELDS = {
     "kwera": _runs("kwERA", "ERA estimated from strikeouts and walks."),
     "xera": _runs("xERA", "Baseball Savant's ERA from the quality of contact."),
     "fra": _runs("FRA", "Next season's ERA from K-BB%, exit velocity and launch angle."),
-    "era_forecast": _runs("Forecast", "Next season's ERA, forecast from his seasons so far."),
+    "era_forecast": _runs("Forecast", "His ERA to come, with his current club and park."),
     "era_forecast_low": Field("Low", "The ends of the forecast's 80% interval.", 2),
     "era_forecast_high": Field("High", digits=2),
+    "era_forecast_neutral": _runs("Neutral", "The ERA forecast with an average club and park."),
+    "era_forecast_rmse": Field("Miss", "How far the forecast typically misses one like him.", 2),
+    "k_pct_forecast": _share("Next K%", "The forecast of his strikeouts per batter.", 1),
+    "bb_pct_forecast": _share("Next BB%", "The forecast of his walks per batter.", -1),
+    "k_bb_pct_forecast": _share("Next K-BB%", "The forecast of strikeouts less walks.", 1),
+    "whip_forecast": Field("Next WHIP", "The forecast of walks and hits per inning.", 2, better=-1),
+    **{f"{name}_forecast_low": _share("Low", "") for name in ("k_pct", "bb_pct")},
+    **{f"{name}_forecast_high": _share("High", "") for name in ("k_pct", "bb_pct")},
+    "whip_forecast_low": Field("Low", digits=2),
+    "whip_forecast_high": Field("High", digits=2),
+    "era_implied": _runs("Implied", "The next ERA that his ERA, innings and role alone suggest."),
+    "luck": Field(
+        "Luck",
+        "How far the forecast is beyond both his ERA and the implied one. Negative is unlucky.",
+        2,
+        "signed",
+        -1,
+    ),
     "expected_change": Field(
         "Change", "The forecast less this season's ERA. Positive means worse.", 2, "signed", -1
     ),

@@ -30,8 +30,9 @@ PAGES = {
     "pitch_types": ("pitch-types.html", "Pitch types"),
     "best_pitches": ("best-pitches.html", "Best pitches"),
     "forecasts": ("forecasts.html", "Forecasts"),
-    "fallers": ("fallers.html", "Fallers"),
-    "risers": ("risers.html", "Risers"),
+    "rest_of_season": ("rest-of-season.html", "Rest of season"),
+    "buy_low": ("buy-low.html", "Buy low"),
+    "sell_high": ("sell-high.html", "Sell high"),
 }
 TRUST = ("validation.html", "Can I trust it?")
 CHOICES = ("role", "p_throws", "team", "pitch_type", "kind")
@@ -46,6 +47,8 @@ def build_site(tables: Tables, about: About) -> pl.DataFrame:
     appearances = tables["scored_appearances"]
     regular = _days(appearances.filter(game_type=REGULAR)) or _days(appearances)
     boards = [name for name in PAGES if BOARDS[name].asset in tables]
+    if "rest_of_season" in boards and tables["rest_of_season"].head(1).collect().is_empty():
+        boards.remove("rest_of_season")  # the season is over
     templates = Environment(
         loader=FileSystemLoader(HERE / "templates"),
         autoescape=True,

@@ -6,7 +6,8 @@ GRADES = ("stuff_plus", "location_plus", "pitching_plus", "run_value_plus", "whi
 LINE = (
     "ip", "era", "k_bb_pct", "avg_exit_velocity", "avg_launch_angle", "fip", "xfip", "siera",
     "xera", "fra", "era_forecast", "era_forecast_low", "era_forecast_high", "method",
-    "training_pairs", "fra_basis",
+    "training_pairs", "fra_basis", "era_forecast_neutral", "k_pct_forecast", "bb_pct_forecast",
+    "whip_forecast",
 )  # fmt: skip
 
 

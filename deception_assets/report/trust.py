@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from deception_assets.forecast.pairs import ESTIMATORS
 from deception_assets.grades.terms import GRADES
 from deception_assets.report.fields import FIELDS
 
@@ -236,10 +237,11 @@ def _grades(rows: pl.DataFrame) -> Finding:
 
 def _forecasts(rows: pl.DataFrame, study: pl.LazyFrame | None) -> Finding:
     question = "How close do ERA forecasts come?"
-    rows = rows.filter(section="forecasts", measure="rmse")
+    usual = rows.filter(section="forecasts", group="40+ innings")
+    covered = usual.filter(subject="era_forecast", measure="in_80_interval")["value"]
+    rows = usual.filter(pl.col("subject").is_in(["era_forecast", *ESTIMATORS]), measure="rmse")
     if rows.height:
-        who = f"last season's pitchers with {rows['group'][0]}"
-        rows = rows.filter(group=rows["group"][0])
+        who = "pitchers with 40 innings in both last season and this one"
     elif study is not None:
         who = "back-to-back seasons of 100 innings"
         rows = study.filter(section="accuracy", statistic="rmse").collect()
@@ -250,4 +252,6 @@ def _forecasts(rows: pl.DataFrame, study: pl.LazyFrame | None) -> Finding:
         f"Not very, whoever makes them: the best here, {bars[0].label}, typically misses by "
         f"{bars[0].value:.2f} runs. Where the thin lines overlap, the order may be chance."
     )
+    answer += "".join(f" The forecast's 80% intervals held {share:.0%}." for share in covered)
+    answer += " Each pitcher's card says how far his own forecast may miss."
     return Finding(question, answer, bars, f"The typical miss (RMSE), for {who}. Lower is better.")

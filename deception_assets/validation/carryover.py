@@ -5,14 +5,21 @@ from collections.abc import Iterator
 import polars as pl
 
 from deception_assets.forecast.accuracy import bootstrap, r2, rmse
+from deception_assets.forecast.columns import FORECASTS
+from deception_assets.forecast.pairs import ESTIMATORS, FINISHED
 from deception_assets.grades.terms import ALL, GRADES
 from deception_assets.validation.figures import FEWEST, Estimate, Figure, correlation, fisher
 
-FORECASTS = ("era_forecast", "fra", "siera", "xfip", "fip", "kwera", "xera", "era")
 DIAGNOSTICS = ("log_loss", "constant_log_loss", "auc", "predicted_rate", "observed_rate")
 # Enough of each curve and ranking to read. `grade_diagnostics` has the rest.
 POINTS = {"roc": (2, 5, 10), "calibration": (0, 3, 6, 9), "importance": (1, 2, 3)}
-INNINGS = (40, 100)  # in both seasons
+INNINGS = pl.min_horizontal("ip", "next_ip")
+GROUPS = {
+    "40+ innings": INNINGS >= 40,
+    "100+ innings": INNINGS >= 100,
+    "relievers, 40+ innings": (INNINGS >= 40) & (pl.col("role") == "reliever"),
+    "starters, 40+ innings": (INNINGS >= 40) & (pl.col("role") == "starter"),
+}
 
 
 def grade_figures(diagnostics: pl.LazyFrame) -> Iterator[Figure]:
@@ -40,20 +47,21 @@ def later_whiffs(now: pl.LazyFrame, before: pl.LazyFrame) -> Iterator[Figure]:
 
 
 def forecast_accuracy(lines: pl.LazyFrame, forecasts: pl.LazyFrame, seed: int) -> Iterator[Figure]:
-    """Last season's forecasts against this season's ERA."""
-    outcomes = lines.select("pitcher_id", next_ip="ip", next_era="era")
+    """Last season's forecasts against this season's lines, once those are final."""
+    outcomes = lines.filter(FINISHED).select(
+        "pitcher_id", pl.col("ip", *FORECASTS).name.prefix("next_")
+    )
     pairs = forecasts.join(outcomes, on="pitcher_id").sort("pitcher_id").collect()
-    for innings in INNINGS:
-        group = f"{innings}+ innings"
-        long = pairs.filter(pl.min_horizontal("ip", "next_ip") >= innings).drop_nulls("next_era")
-        for name in (name for name in FORECASTS if long[name].count() >= FEWEST):
-            for statistic in (rmse, r2):
-                found = Estimate(*bootstrap(long, statistic, name, "next_era", seed=seed))
-                yield Figure("forecasts", group, name, statistic.__name__, found)
-        ends = long.drop_nulls("era_forecast_low")
-        if ends.height >= FEWEST:
-            inside = ends["next_era"].is_between(
-                ends["era_forecast_low"], ends["era_forecast_high"]
-            )
-            covered = Estimate(inside.to_numpy().mean(), None, None, ends.height)
-            yield Figure("forecasts", group, "era_forecast", "in_80_interval", covered)
+    for group, chosen in GROUPS.items():
+        for measure in FORECASTS:
+            truth, ours = f"next_{measure}", f"{measure}_forecast"
+            rows = pairs.filter(chosen).drop_nulls(truth)
+            rivals = ESTIMATORS if measure == "era" else ()
+            for name in (name for name in (ours, *rivals) if rows[name].count() >= FEWEST):
+                for statistic in (rmse, r2):
+                    found = Estimate(*bootstrap(rows, statistic, name, truth, seed=seed))
+                    yield Figure("forecasts", group, name, statistic.__name__, found)
+            inside = rows[truth].is_between(rows[f"{ours}_low"], rows[f"{ours}_high"]).drop_nulls()
+            if len(inside) >= FEWEST:
+                covered = Estimate(inside.to_numpy().mean(), None, None, len(inside))
+                yield Figure("forecasts", group, ours, "in_80_interval", covered)

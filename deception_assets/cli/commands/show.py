@@ -11,7 +11,8 @@ app = typer.Typer()
 
 TABLES = (
     "leaderboard, pitchers, appearances, splits, catchers, tells, arsenals, pitch_types, "
-    "best_pitches, forecasts, risers, fallers, pitches, pitch_scores, pitch_grades, or any asset."
+    "best_pitches, forecasts, rest_of_season, buy_low, sell_high, pitches, pitch_scores, "
+    "pitch_grades, or any asset."
 )
 
 

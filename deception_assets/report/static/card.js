@@ -94,8 +94,23 @@ function tells() {
     : empty("None stands out from chance."));
 }
 
+// ERA, K%, BB% and WHIP, with a column for this season and one for each forecast.
+function outlook(next, rest) {
+  const forecasts = Object.entries({ "Rest of it": rest, "Next season": next }).filter(([, row]) => row);
+  const ends = (name, row) => ["low", "high"].map((end) => format(name, row[`${name}_forecast_${end}`])).join(" to ");
+  const line = (name) => h("tr", { "data-name": name }, h("th", { scope: "row" }, FIELDS[name].label),
+    h("td", {}, format(name, next[name])),
+    forecasts.map(([, row]) => h("td", {}, h("b", {}, format(name, row[`${name}_forecast`])),
+      row[`${name}_forecast`] != null && h("small", {}, ends(name, row)))));
+  return h("table", { class: "outlook" },
+    h("thead", {}, h("tr", {}, h("td"), ["This season", ...forecasts.map(([title]) => title)].map((title) => h("th", {}, title)))),
+    h("tbody", {}, ["era", "k_pct", "bb_pct", "whip"].map(line)));
+}
+
 function forecast() {
-  if (season.era_forecast == null) return fill("forecast", empty("He has no season line to forecast from."));
+  const [[next], [rest]] = [DATA.forecasts, DATA.rest_of_season].map((part) => (part ? records(part) : []));
+  if (next?.era_forecast == null)
+    return fill("forecast", empty(`No forecast: ${next?.method.replace("none: ", "") ?? "he has no season line"}.`));
   const names = ["era", "fra", "era_forecast"].filter((name) => season[name] != null);
   const [from, to] = [season.era_forecast_low, season.era_forecast_high];
   const at = (era) => percent(clamp((era - 1) / 6.5, 0, 1));
@@ -108,7 +123,12 @@ function forecast() {
     h("strong", {}, format(name, season[name])))),
     h("div", { class: "era" }, h("span"), h("span", { class: "ticks" },
       [2, 3, 4, 5, 6, 7].map((era) => h("small", { style: `left:${at(era)}` }, String(era))))),
-    h("p", { class: "hint" }, from != null && `Band: ${range("era_forecast", season)}. `, `FRA: ${FIELDS.fra.about}`));
+    outlook(next, rest),
+    h("p", { class: "hint" },
+      `Next season's ERA typically misses by ${format("era", next.era_forecast_rmse)} for a pitcher like him. `,
+      next.era_forecast_neutral !== next.era_forecast &&
+        `With an average club and park it would be ${format("era", next.era_forecast_neutral)}. `,
+      names.includes("fra") && `FRA: ${FIELDS.fra.about}`));
 }
 
 function arsenalTable() {

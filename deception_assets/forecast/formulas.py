@@ -1,0 +1,31 @@
+"""The ERA forecast of a model that has no pair of seasons to learn from."""
+
+import polars as pl
+
+from deception_assets.forecast.estimators import weighted_mean
+from deception_assets.forecast.features import SLOW
+
+FORMULAS = {"fra": "FRA", "siera": "SIERA", "xfip": "xFIP", "kwera": "kwERA", "fip": "FIP"}
+FEWEST_BATTERS = 70  # about where strikeouts become half skill; fewer are made up with average ones
+NO_FORMULA = "none: no earlier season to learn from, and no inputs for a formula"
+
+
+def by_formula(lines: pl.DataFrame) -> pl.DataFrame:
+    """`formula` is FRA, or the next estimator that he has the inputs of. `method` names it."""
+    estimate, batters = pl.coalesce(*FORMULAS), pl.col("batters").clip(1)
+    # FRA was made for whole seasons, so part of one is regressed as the model would regress it.
+    trust = (
+        pl.when(pl.col("progress") < 1)
+        .then(batters / (batters + SLOW[1]))
+        .otherwise((batters / FEWEST_BATTERS).clip(upper_bound=1))
+    )
+    average = weighted_mean(estimate, batters).over("season")
+    name = pl.coalesce(
+        pl.when(pl.col(column).is_not_null()).then(pl.lit(label))
+        for column, label in FORMULAS.items()
+    )
+    regressed = pl.when(trust < 1).then(pl.lit(", regressed")).otherwise(pl.lit(""))
+    method = pl.format("{}{}: no earlier season to learn from", name, regressed)
+    return lines.with_columns(
+        formula=trust * estimate + (1 - trust) * average, method=method.fill_null(NO_FORMULA)
+    )

@@ -1,0 +1,102 @@
+"""What a season's pitches say of each pitcher: his line, his contact and his pitch rates."""
+
+from datetime import date
+
+import polars as pl
+
+from deception_assets.forecast.columns import CONTACT, COUNTS, PITCH_RATES
+from deception_assets.forecast.estimators import weighted_mean
+from deception_assets.pitches import exact
+from deception_assets.pitches.names import TEAM
+from deception_assets.pitches.schema import PITCH_ORDER
+from deception_assets.pitches.vocabulary import (
+    AUTOMATIC,
+    IN_PLAY,
+    MISSES,
+    PLATE_APPEARANCES,
+    REGULAR,
+    STRIKEOUTS,
+    SWINGS,
+    WALKS,
+)
+
+HITS = ("single", "double", "triple", "home_run")
+FASTBALLS = ("FF", "SI", "FT")
+# Savant has no row for a runner who is caught between pitches, so innings run about 1% short.
+OUTS = {
+    **dict.fromkeys(("strikeout", "field_out", "force_out", "fielders_choice_out"), 1),
+    **dict.fromkeys(("sac_fly", "sac_bunt"), 1),
+    **dict.fromkeys(("strikeout_double_play", "grounded_into_double_play", "double_play"), 2),
+    **dict.fromkeys(("sac_fly_double_play", "sac_bunt_double_play"), 2),
+    "triple_play": 3,
+}
+# In feet, for files without Savant's `zone`: the plate and a ball's radius, and an average batter.
+ZONE_HALF_WIDTH, ZONE_HEIGHTS = 0.83, (1.5, 3.5)
+
+PITCH_TOTALS = pl.Schema(
+    {"pitcher_id": pl.Int64(), "team": pl.String()}
+    | dict.fromkeys((*COUNTS, "hits", "n_teams", "ground_balls", "fly_balls"), pl.Int32())
+    | {"times_batted": pl.Int32()}
+    | dict.fromkeys((*CONTACT, *PITCH_RATES, "fastball_speed", "top_speed"), pl.Float64())
+)
+EVENT, CALL = pl.col("events"), pl.col("description")
+
+
+def pitch_totals(pitches: pl.LazyFrame) -> pl.DataFrame:
+    """Each pitcher's regular season. Contact includes bunts, and earned runs are unknown."""
+    regular = pitches.filter(pl.col("game_type") == REGULAR)
+    rates = regular.group_by(pitcher_id="pitcher").agg(
+        **{name: exact.mean(value) for name, value in _of_each_pitch().items()},
+        top_speed=pl.col("release_speed").max(),
+    )
+    turns = regular.filter(EVENT.is_in(PLATE_APPEARANCES))
+    batted = turns.group_by(pitcher_id="batter").agg(times_batted=pl.len())
+    in_play, at_bat = CALL.is_in(IN_PLAY), pl.col("at_bat_number")
+    counts = (
+        turns.with_columns(team=TEAM, starts=at_bat == at_bat.min().over("game_pk", TEAM))
+        .group_by(pitcher_id="pitcher")
+        .agg(
+            team=pl.col("team").sort_by(PITCH_ORDER).last(),
+            n_teams=pl.col("team").drop_nulls().n_unique(),
+            games=pl.col("game_pk").n_unique(),
+            games_started=(pl.col("starts") & (pl.col("inning") == 1)).sum(),
+            outs=EVENT.replace_strict(OUTS, default=0).sum(),
+            batters_faced=pl.len(),
+            strikeouts=EVENT.is_in(STRIKEOUTS).sum(),
+            walks=EVENT.is_in(WALKS).sum(),
+            hit_batters=(EVENT == "hit_by_pitch").sum(),
+            home_runs=(EVENT == "home_run").sum(),
+            hits=EVENT.is_in(HITS).sum(),
+            ground_balls=(in_play & (pl.col("bb_type") == "ground_ball")).sum(),
+            fly_balls=(in_play & pl.col("bb_type").is_in(["fly_ball", "popup"])).sum(),
+            avg_exit_velocity=exact.mean(pl.when(in_play).then("launch_speed")),
+            avg_launch_angle=exact.mean(pl.when(in_play).then("launch_angle")),
+        )
+    )
+    totals = counts.join(rates, on="pitcher_id").join(batted, on="pitcher_id", how="left")
+    return totals.sort("pitcher_id").collect()
+
+
+def latest_form(pitches: pl.LazyFrame, through: date, half_life: float) -> pl.DataFrame:
+    """Fastball speed and pitch rates, with a pitch's weight halving every `half_life` days."""
+    weight = 0.5 ** ((through - pl.col("game_date")).dt.total_days() / half_life)
+    return (
+        pitches.filter(pl.col("game_type") == REGULAR)
+        .group_by(pitcher_id="pitcher")
+        .agg(**{name: weighted_mean(value, weight) for name, value in _of_each_pitch().items()})
+        .collect()
+    )
+
+
+def _of_each_pitch() -> dict[str, pl.Expr]:
+    thrown = pl.when(~CALL.is_in(AUTOMATIC))
+    over_the_plate = (pl.col("plate_x").abs() <= ZONE_HALF_WIDTH) & pl.col("plate_z").is_between(
+        *ZONE_HEIGHTS
+    )
+    located = pl.when(pl.col("plate_x").is_not_null() & pl.col("plate_z").is_not_null())
+    return {
+        "fastball_speed": pl.when(pl.col("pitch_type").is_in(FASTBALLS)).then("release_speed"),
+        "whiff_rate": thrown.then(CALL.is_in(MISSES)),
+        "strike_rate": thrown.then(CALL.is_in([*SWINGS, "called_strike"])),
+        "zone_rate": pl.coalesce(pl.col("zone") <= 9, located.then(over_the_plate)),
+    }

@@ -1,0 +1,34 @@
+"""How much of a regular season has been played."""
+
+from datetime import date
+
+import polars as pl
+
+from deception_assets.levels import Level
+
+DAYS = 186  # from Opening Day to the last game, as in 2024 and 2025
+# The month and day by which a season may be over. Some run a week longer.
+CLOSING_DAYS: dict[Level, tuple[int, int]] = {"mlb": (9, 27), "aaa": (9, 20)}
+LATEST_OPENING_DAY = (4, 10)
+LONGEST_BREAK = 10  # days; a series abroad opens some seasons a week early
+# The most starts that anyone makes in a whole season, or one fewer.
+FULL_STARTS: dict[Level, int] = {"mlb": 33, "aaa": 28}
+SHORT_SEASON = 2020
+
+
+def progress_on(day: date, level: Level) -> float:
+    """The share of the season played by the end of `day`."""
+    days_left = (date(day.year, *CLOSING_DAYS[level]) - day).days
+    return min(max(1 - days_left / DAYS, 0), 1)
+
+
+def progress_by_starts(most_starts: int, level: Level) -> float:
+    """The same for lines, which have no date."""
+    return min(most_starts / FULL_STARTS[level], 1)
+
+
+def from_opening_day(days: pl.Series) -> bool:
+    """Whether the dates run from a season's first days, with no long gap."""
+    days = days.unique().sort()
+    unbroken = (days.diff().dt.total_days() <= LONGEST_BREAK).all()
+    return unbroken and days[0] <= date(days[0].year, *LATEST_OPENING_DAY)

@@ -1,0 +1,52 @@
+"""This season so far, as the evidence for a forecast of the rest of it."""
+
+import polars as pl
+
+from deception_assets.forecast.lines import WHOLE, combine_lines
+from deception_assets.forecast.pitch_lines import latest_form
+from deception_assets.forecast.progress import from_opening_day, progress_on
+from deception_assets.levels import Level
+from deception_assets.pitches.vocabulary import PLATE_APPEARANCES, REGULAR
+
+# The days in which a pitch's weight halves. On 2021, anything from 20 to 45 did as well.
+HALF_LIFE = 30
+# Pitches that stop this much of a season before the lines do are no longer his latest.
+MOST_BEHIND = 0.1
+
+
+def season_so_far(lines: pl.DataFrame, pitches: pl.LazyFrame | None, level: Level) -> pl.DataFrame:
+    """One season's `lines`, brought up to the last date of `pitches`, which is given as `through`.
+
+    Speed and pitch rates lean on his latest pitches. There are no rows once the season is over.
+    """
+    lines = lines.with_columns(through=pl.lit(None, pl.Date))
+    if pitches is not None and lines.height:
+        lines = _with_pitches(lines, pitches.filter(pl.col("game_type") == REGULAR), level)
+    return lines.filter(pl.col("progress") < 1)
+
+
+def _with_pitches(lines: pl.DataFrame, pitches: pl.LazyFrame, level: Level) -> pl.DataFrame:
+    turns = pitches.filter(pl.col("events").is_in(PLATE_APPEARANCES))
+    days = turns.select("game_date").collect().to_series()
+    if days.is_empty():
+        return lines
+    through = days.sort()[-1]
+    progress, batters = progress_on(through, level), float(lines["batters_faced"].sum())
+    agree = WHOLE * batters <= len(days) <= batters / WHOLE
+    if progress == 1 or (agree and lines["final"].any()):
+        return lines.clear()
+    if not agree and from_opening_day(days):
+        # The lines are of another date: they may be stale, or a replayed night's may be later.
+        counted = combine_lines(through.year, pitches=pitches, level=level)
+        if agree := counted["league_wide"].any():
+            who = lines.select("pitcher_id", "pitcher_name", "age", "position_player")
+            lines = counted.update(who, on="pitcher_id")
+    form = latest_form(pitches, through, HALF_LIFE)
+    if agree:
+        return lines.update(form, on="pitcher_id").with_columns(
+            through=through, progress=progress, final=False
+        )
+    if progress >= lines["progress"][0] - MOST_BEHIND:
+        # A few outings tell his speed, but not his rates.
+        return lines.update(form.select("pitcher_id", "fastball_speed"), on="pitcher_id")
+    return lines
