@@ -160,6 +160,36 @@ def test_a_date_late_in_a_long_file_settles_the_early_ones(load, day, monkeypatc
     assert_frame_equal(stored(), rows)
 
 
+@pytest.mark.parametrize("late", ["plain", "true minus signs", "header again"])
+def test_a_long_file_is_the_same_however_its_last_rows_are_spelled(
+    cli, day, tmp_path, monkeypatch, late
+):
+    monkeypatch.setattr(tables, "BLOCK_BYTES", 1 << 16)
+    monkeypatch.setattr(tables, "BATCH_ROWS", 300)
+    monkeypatch.setattr("deception_assets.sources.pitch_files.ROWS_IN_MEMORY", 700)
+    end = day.tail(50).write_csv(separator=";", include_header=late == "header again")
+    end = end.replace(";-", ";−") if late == "true minus signs" else end
+    (tmp_path / "long.csv").write_text(day.head(-50).write_csv(separator=";") + end, "utf-8")
+    assert f"read {day.height:,} pitches" in cli("import", tmp_path / "long.csv").output
+    assert_frame_equal(stored(), day)
+
+
+def test_an_error_late_in_a_long_file_names_its_line(load, day, monkeypatch):
+    monkeypatch.setattr(tables, "BLOCK_BYTES", 1 << 16)
+    monkeypatch.setattr(tables, "BATCH_ROWS", 300)
+    speeds = day["release_speed"].cast(pl.String).scatter(1500, "fast")
+    assert "line 1502: release_speed 'fast'" in load(day.with_columns(speeds)).output
+
+
+def test_new_dates_are_stored_as_merged_ones_are(load, pitches, raw, tmp_path, monkeypatch):
+    rows = pitches.filter(pl.col("game_date") <= DAYS[5]).reverse()
+    load(rows)
+    at_once = contents(raw.store.root / "mlb")
+    monkeypatch.setenv("DECEPTION_DATA", str(tmp_path / "merged"))
+    load(rows, rows)
+    assert contents(tmp_path / "merged/mlb") == at_once
+
+
 def test_a_folder_may_hold_pitches_and_season_tables(cli, game, tmp_path):
     (folder := tmp_path / "my [files]").mkdir()
     game.write_parquet(folder / "game.parquet")

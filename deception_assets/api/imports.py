@@ -42,7 +42,7 @@ def import_tables(
         for path, batches in given:
             first = next(batches)
             if not is_pitch_table(first) and season_tables.is_season_table(first):
-                table = pl.concat([first, *batches])
+                table = pl.concat([first, *batches], how="vertical_relaxed")
                 tables.append(season_tables.parse_season_table(table, path, season, level))
             else:
                 pitches.add(path, chain([first], batches))

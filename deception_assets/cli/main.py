@@ -1,5 +1,6 @@
 """The entry point: gathers the commands and turns expected failures into a line and a status."""
 
+import gc
 import importlib
 import io
 import pkgutil
@@ -22,6 +23,7 @@ for found in pkgutil.iter_modules(commands.__path__):
 
 
 def run() -> None:
+    gc.set_threshold(100_000)  # at the usual 700, a fifth of the time of big imports is collection
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every encoding has every name
     try:

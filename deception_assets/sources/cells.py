@@ -1,5 +1,6 @@
 """Turn a table's values into numbers and dates, however they are spelled, and never guess."""
 
+import math
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -77,14 +78,15 @@ def _plain(values: pl.Series) -> pl.Series:
     if values.dtype.is_nested() or values.dtype in (pl.Object, pl.Binary):
         return pl.Series(values.name, [v if v is None else str(v) for v in values], pl.String)
     if values.dtype.is_float():
-        return values.fill_nan(None)
+        return _without_nan(values)
     keep = values.dtype.is_numeric() or values.dtype in (pl.Date, pl.Datetime)
     return values if keep else values.cast(pl.String)
 
 
 def _text(values: pl.Series) -> pl.Series:
     text = values.cast(pl.String).str.strip_chars()
-    return text.set(text.is_in(NULLS).fill_null(False), None)
+    blank = text.is_in(NULLS)
+    return text.set(blank.fill_null(False), None) if blank.any() else text
 
 
 def _numbers(columns: list[pl.Series], lines: pl.Series, source: object) -> dict[str, pl.Series]:
@@ -104,9 +106,17 @@ def _numbers(columns: list[pl.Series], lines: pl.Series, source: object) -> dict
             if (wrong := parsed.is_null() & text.is_not_null()).any():
                 refuse(source, lines, text, wrong, "is not a number like the others")
     for values in numbers.values():
-        if (wrong := values.is_infinite()).any():
+        if not _all_finite(values) and (wrong := values.is_infinite()).any():
             refuse(source, lines, values, wrong, "is not a number")
-    return {name: values.fill_nan(None) for name, values in numbers.items()}
+    return {name: _without_nan(values) for name, values in numbers.items()}
+
+
+def _without_nan(values: pl.Series) -> pl.Series:
+    return values if _all_finite(values) else values.fill_nan(None)
+
+
+def _all_finite(values: pl.Series) -> bool:
+    return math.isfinite(values.sum())  # one quick pass, and any NaN or infinity shows in it
 
 
 def _decimal_mark(text: pl.Series) -> str | None:

@@ -4,7 +4,7 @@ import shutil
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path, PurePath
@@ -31,14 +31,17 @@ ARCHIVE_ERRORS = (zipfile.BadZipFile, tarfile.TarError, zlib.error, RuntimeError
 
 
 def tables_in(
-    paths: Iterable[Path], wanted: Callable[[pl.DataFrame], bool], on_skip: Callable[[str], object]
+    paths: Iterable[Path],
+    wanted: Callable[[pl.DataFrame], bool],
+    on_skip: Callable[[str], object],
+    numbers: Collection[str] = (),
 ) -> Iterator[Table]:
     """Each table, to be read to its end before the next is asked for.
 
     A sheet or a text file among others is passed over unless its columns are `wanted`. `on_skip`
-    gets a sentence for everything that is passed over.
+    gets a sentence for everything that is passed over. `numbers` is as for `read_batches`.
     """
-    search = _Search(wanted, on_skip)
+    search = _Search(wanted, on_skip, numbers)
     for path in paths:
         empty = True
         for table in search.folder(path) if path.is_dir() else search.file(path, path):
@@ -52,6 +55,7 @@ def tables_in(
 class _Search:
     wanted: Callable[[pl.DataFrame], bool]
     on_skip: Callable[[str], object]
+    numbers: Collection[str]
 
     def folder(self, folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Table]:
         above = (*above, folder.resolve())
@@ -81,7 +85,7 @@ class _Search:
                 with tarfile.open(path) as archive:
                     yield from self._members(path, name, _in_tar(archive))
             else:
-                yield name, read_batches(path, name)
+                yield name, read_batches(path, name, self.numbers)
 
     def _members(
         self, path: Path, name: Path, members: Iterator[tuple[str, int, IO[bytes]]]
@@ -111,7 +115,7 @@ class _Search:
         if name.suffix.lower() in SUFFIXES:
             yield from self.file(path, name)
             return
-        batches = read_batches(path, name)
+        batches = read_batches(path, name, self.numbers)
         try:
             first = next(batches)
         except InputError as error:

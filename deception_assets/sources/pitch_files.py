@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from itertools import groupby
 from pathlib import Path
@@ -22,23 +23,25 @@ from deception_assets.sources.tables import BATCH_ROWS
 log = logging.getLogger(__name__)
 
 FIRST_SIMULATED_GAME = 900_000_000
+ROWS_IN_MEMORY = 800_000
 GAME = ("game_date", "game_pk", "game_type", "home_team", "away_team", "simulated")
 LEVEL_NAMES = {"mlb": "MLB", "aaa": "Triple-A"}
 
 
 class PitchFiles:
-    """Rows wait in `folder`, and come back a month at a time, so memory stays flat."""
+    """Rows past the first season's worth wait in `folder`, so that memory stays flat."""
 
     def __init__(self, folder: Path, level: Level) -> None:
         self.folder, self.level = folder, level
         self.games: dict[date, set[int]] = defaultdict(set)
         self.simulated: set[bool] = set()
         self.notes: list[str] = []  # what the files lack, and what was left out
-        self._pieces: dict[Path, set[date]] = {}
+        self._pieces: list[tuple[pl.LazyFrame, set[date]]] = []
+        self._rows = 0
 
     def add(self, path: Path, batches: Iterable[pl.DataFrame]) -> None:
         gaps, found = Gaps(), []
-        for batch in self._dated(path, map(with_savant_names, batches)):
+        for batch in self._dated(path, map(with_savant_names, _read_ahead(batches))):
             rows = savant_rows(batch, path)
             self._check_dates(path, batch[LINE], rows["game_date"])
             gaps.add(rows)
@@ -55,21 +58,20 @@ class PitchFiles:
         strangers = self._strangers(path, games)
         for piece, held in found:
             kept = held.filter(~pl.col("game_pk").is_in(strangers))
-            self._pieces[piece] = set(kept["game_date"])
+            rows_kept = piece.filter(~pl.col("game_pk").is_in(strangers)) if strangers else piece
+            self._pieces.append((rows_kept, set(kept["game_date"])))
             for day, game in kept.select("game_date", "game_pk").iter_rows():
                 self.games[day].add(game)
         if set(games["game_pk"]) - strangers:
             self.notes += gaps.notes(path)
 
-    def dates(self) -> Iterator[tuple[date, pl.DataFrame]]:
-        """Each date's rows, in the order that the files gave them."""
+    def months(self) -> Iterator[pl.DataFrame]:
+        """Each month's rows, with each date's in the order that the files gave them."""
         for _, grouped in groupby(sorted(self.games), lambda day: (day.year, day.month)):
             days = list(grouped)
-            pieces = [path for path, held in self._pieces.items() if not held.isdisjoint(days)]
-            rows = pl.scan_parquet(pieces, glob=False)
-            month = rows.filter(pl.col("game_date").is_between(days[0], days[-1])).collect()
-            for day in days:
-                yield day, month.filter(pl.col("game_pk").is_in(self.games[day]), game_date=day)
+            rows = pl.concat(piece for piece, held in self._pieces if not held.isdisjoint(days))
+            self._pieces = [p for p in self._pieces if p[1] and max(p[1]) > days[-1]]
+            yield rows.filter(pl.col("game_date").is_between(days[0], days[-1])).collect()
 
     def _dated(self, path: Path, batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         """Read dates such as 6/4 by the whole file: one 6/13 anywhere in it settles them."""
@@ -98,13 +100,15 @@ class PitchFiles:
         day = pl.col("game_date").replace_strict(meanings, default=None, return_dtype=pl.Date)
         yield from (pl.read_parquet(file, glob=False).with_columns(day) for file in waiting)
 
-    def _set_aside(self, rows: pl.DataFrame) -> Path:
-        path = self.folder / f"{len(self._pieces)}.parquet"
+    def _set_aside(self, rows: pl.DataFrame) -> pl.LazyFrame:
+        self._rows += rows.height
+        if self._rows <= ROWS_IN_MEMORY or rows.is_empty():
+            return rows.lazy()
+        path = self.folder / f"{self._rows}.parquet"
         # Sorted into row groups, so that reading a month skips the others.
         rows = rows.sort("game_date", maintain_order=True)
         rows.write_parquet(path, compression="lz4", row_group_size=BATCH_ROWS // 8)
-        self._pieces[path] = set()
-        return path
+        return pl.scan_parquet(path, glob=False)
 
     def _check_dates(self, path: Path, lines: pl.Series, days: pl.Series) -> None:
         first = FIRST_SEASON[self.level]
@@ -136,6 +140,16 @@ class PitchFiles:
                 f"of clubs that are not {LEVEL_NAMES[self.level]}'s ({_clubs(others)})."
             )
         return set(others["game_pk"])
+
+
+def _read_ahead(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Parse the next batch on another core while this one is checked."""
+    rest = iter(batches)
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, rest, None)
+        while (batch := coming.result()) is not None:
+            coming = pool.submit(next, rest, None)
+            yield batch
 
 
 def _clubs(games: pl.DataFrame) -> str:

@@ -9,7 +9,13 @@ from statistics import median
 import polars as pl
 
 from deception_assets.pitches.completeness import whole_games
-from deception_assets.pitches.schema import PITCH_KEY, RUNNERS, SAVANT_SCHEMA, UNKNOWN_RUNNER
+from deception_assets.pitches.schema import (
+    PITCH_KEY,
+    PITCH_ORDER,
+    RUNNERS,
+    SAVANT_SCHEMA,
+    UNKNOWN_RUNNER,
+)
 from deception_assets.sources.leagues import with_game_types
 from deception_assets.sources.pitch_files import PitchFiles
 from deception_assets.sources.raw_dates import (
@@ -21,6 +27,7 @@ from deception_assets.sources.raw_dates import (
     games_in,
     of_games,
 )
+from deception_assets.store.columns import conform
 
 WHOLE_DAY_GAMES = 5
 LEAGUE_WIDE_DATES = 10
@@ -53,9 +60,18 @@ class PitchImport:
             season: len(games) >= LEAGUE_WIDE_DATES and median(games) >= WHOLE_DAY_GAMES
             for season, games in seasons.items()
         }
-        for day, rows in self.files.dates():
-            self._counts["read"] += rows.height
-            yield from map(str, self._add(day, rows, league_wide[day.year]))
+        dates_given = Counter(game for games in self.files.games.values() for game in games)
+        known = set(self._homes) | {game for game, dates in dates_given.items() if dates > 1}
+        for month in self.files.months():
+            self._counts["read"] += month.height
+            days = month["game_date"].unique().sort()
+            new, whole = self._new_dates(month, known)
+            for day in days:
+                covered = league_wide[day.year]
+                if day in new and self._store_new(day, new[day], whole, covered):
+                    yield str(day)
+                else:
+                    yield from map(str, self._add(day, month.filter(game_date=day), covered))
 
     def summary(self) -> str:
         counts, days = self._counts, sorted(self.files.games)
@@ -80,6 +96,36 @@ class PitchImport:
                 "that lack pitches are not scored, and `deception season YEAR` downloads the rest."
             )
         return "\n".join(lines)
+
+    def _new_dates(
+        self, month: pl.DataFrame, known: set[int]
+    ) -> tuple[dict[date, pl.DataFrame], Games]:
+        """The dates that have nothing to merge with, and their whole games.
+
+        They are judged and validated together, which costs a fraction of doing so date by date.
+        """
+        raw, day = self.raw, pl.col("game_date")
+        keys = month.select(PITCH_ORDER)
+        repeats = keys.filter(keys.is_duplicated() | of_games(known))["game_date"].unique()
+        stored = map(date.fromisoformat, raw.store.partitions(raw.level, raw.source))
+        rows = with_game_types(month.filter(~day.is_in([*repeats, *stored])), raw.level)
+        if rows.is_empty():
+            return {}, Games()
+        rows = conform(f"{raw.level}/{raw.source.name}", rows, raw.source.columns, PITCH_ORDER)
+        dates, start = {}, 0
+        for length, when in rows["game_date"].rle().struct.unnest().iter_rows():
+            dates[when] = rows.slice(start, length)
+            start += length
+        return dates, Games(whole_games(rows))
+
+    def _store_new(self, day: date, rows: pl.DataFrame, whole: Games, league_wide: bool) -> bool:
+        """False if another process has stored the date meanwhile."""
+        with self.raw.lock(day):
+            if self.raw.noted(day):
+                return False
+            self.raw.put(day, rows, _judge({}, rows, whole, league_wide), conformed=True)
+        self._counts["added"] += rows.height
+        return True
 
     def _add(self, day: date, rows: pl.DataFrame, league_wide: bool) -> Iterator[date]:
         """A game is kept under one date, or it would count twice."""
@@ -118,7 +164,7 @@ class PitchImport:
                     rows = self._merge(rows, layer)
             self._counts["added"] += rows.height - stored.height
             rows = with_game_types(rows, self.raw.level).sort(PITCH_KEY)
-            types = _judge(before, rows, league_wide)
+            types = _judge(before, rows, Games(whole_games(rows)), league_wide)
             return not (types == before and rows.equals(stored)) and self.raw.put(day, rows, types)
 
     def _merge(self, old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
@@ -170,9 +216,9 @@ def _differs(name: str) -> pl.Expr:
     return (was - now).abs() > 1e-6 if SAVANT_SCHEMA[name].is_float() else was != now
 
 
-def _judge(before: Day, rows: pl.DataFrame, league_wide: bool) -> Day:
+def _judge(before: Day, rows: pl.DataFrame, whole: Games, league_wide: bool) -> Day:
     # A shortened game is rare, so a date of nothing else is an export of the early innings.
-    whole = Games(whole_games(rows) if (rows["inning"] >= 8).any() else ())
+    whole = whole if (rows["inning"] >= 8).any() else Games()
     return {
         game_type: before.get(game_type, Coverage()).without_schedule(
             games, whole, whole_day=league_wide or len(games) >= WHOLE_DAY_GAMES

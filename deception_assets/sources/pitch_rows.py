@@ -17,6 +17,7 @@ PLACING = [name for name in REQUIRED if name != "game_type"]  # which the date c
 NEEDED = (*PLACING, "pitch_type", "description", "events")
 USED = {name: dtype for name, dtype in SAVANT_SCHEMA.items() if name in KEPT}
 UNUSED = {name: dtype for name, dtype in SAVANT_SCHEMA.items() if name not in KEPT}
+NUMBERS = [name for name, dtype in SAVANT_SCHEMA.items() if dtype.is_numeric()]
 # Savant put `miss_distance` before these, and baseballr 2.0.0 names columns by position without it.
 SLIPPED = SAVANT_SCHEMA.names()[SAVANT_SCHEMA.names().index("miss_distance") :]
 OTHER_NAMES = {

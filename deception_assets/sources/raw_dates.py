@@ -88,11 +88,14 @@ class RawDates:
         sound = {str(d): m for d, m in zip(days, stored, strict=True) if m and self.coverage(d)}
         return self.store.scan(self.level, self.source, sound)
 
-    def put(self, day: date, rows: pl.DataFrame, types: Day) -> bool:
+    def put(self, day: date, rows: pl.DataFrame, types: Day, conformed: bool = False) -> bool:
         """Store a date, and say whether that changed or mended it."""
         damaged = bool(self.store.damage(self.level, self.source, str(day)))
         notes = _as_json(types)
-        return self.store.put(self.level, self.source, str(day), rows, game_types=notes) or damaged
+        return (
+            self.store.put(self.level, self.source, str(day), rows, conformed, game_types=notes)
+            or damaged
+        )
 
     def annotate(self, day: date, types: Day) -> None:
         """Change a stored date's account and leave its rows. The caller holds its lock."""

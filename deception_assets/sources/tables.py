@@ -7,8 +7,9 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -25,7 +26,7 @@ from deception_assets.sources.cells import LINE, NULLS, cast_columns
 __all__ = ["LINE", "cast_columns", "read_batches", "read_table", "tidy"]
 
 MAX_FILE_BYTES = 20 << 30  # also once unzipped; ten seasons of pitches are about 5 GB of CSV
-BLOCK_BYTES = 4 << 20
+BLOCK_BYTES = 1 << 20
 BATCH_ROWS = 50_000
 HEADER_LINES = 30  # how far down the header may be
 SEPARATORS = "\t;|,"
@@ -39,10 +40,13 @@ def read_table(path: Path) -> pl.DataFrame:
     return pl.concat(read_batches(path))
 
 
-def read_batches(path: Path, name: Path | None = None) -> Generator[pl.DataFrame, None, None]:
+def read_batches(
+    path: Path, name: Path | None = None, numbers: Collection[str] = ()
+) -> Generator[pl.DataFrame, None, None]:
     """`read_table` a piece at a time, so that memory stays flat. There is always one piece.
 
-    Errors call the file `name`, if it has another.
+    Errors call the file `name`, if it has another. In a long CSV, the columns that `numbers` names
+    come as floats for as long as all of them are plainly spelled, which is twice as quick.
     """
     name = name or path
     with reading(name):
@@ -56,7 +60,7 @@ def read_batches(path: Path, name: Path | None = None) -> Generator[pl.DataFrame
             yield from _typed_batches(name, table.to_batches(BATCH_ROWS))
         else:
             compression = next((c for m, c in COMPRESSIONS.items() if magic.startswith(m)), None)
-            yield from _csv_batches(path, name, compression)
+            yield from _csv_batches(path, name, compression, numbers)
 
 
 @contextmanager
@@ -133,10 +137,12 @@ def _typed_batches(name: Path, batches: Iterable[pa.RecordBatch]) -> Iterator[pl
         raise InputError(f"{name} has no rows.")
 
 
-def _csv_batches(path: Path, name: Path, compression: str | None) -> Iterator[pl.DataFrame]:
+def _csv_batches(
+    path: Path, name: Path, compression: str | None, numbers: Collection[str]
+) -> Iterator[pl.DataFrame]:
     with pa.input_stream(path, compression) as stream:
-        head = stream.read(BLOCK_BYTES)
-    if len(head) == BLOCK_BYTES:
+        head = stream.read(4 * BLOCK_BYTES)
+    if long := len(head) == 4 * BLOCK_BYTES:
         head = head.rstrip(bytes(range(128, 256)))  # the cut may have split a character
     readings = charset_normalizer.from_bytes(
         head, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]
@@ -146,7 +152,32 @@ def _csv_batches(path: Path, name: Path, compression: str | None) -> Iterator[pl
     if text is None:
         raise InputError(f"{name} is not CSV, Parquet, a workbook or an archive of them.")
     separator, skip, names = _find_header(name, str(text))
-    columns = [str(i) for i in range(len(names))]
+    encoding = text.encoding.replace("utf_8", "utf8")
+    read = partial(_parse_csv, path, name, compression, encoding, separator, names)
+    done = 0
+    if long and numbers:
+        with suppress(pa.ArrowInvalid):
+            for batch in read(skip + 1, numbers):
+                yield batch
+                done = batch[LINE][-1] if batch.height else done
+            return
+    yield from (batch.filter(pl.col(LINE) > done) if done else batch for batch in read(skip, ()))
+
+
+def _parse_csv(
+    path: Path,
+    name: Path,
+    compression: str | None,
+    encoding: str,
+    separator: str,
+    names: list[str],
+    skip: int,
+    numbers: Collection[str],
+) -> Iterator[pl.DataFrame]:
+    columns = {
+        str(i): pa.float64() if header.strip().lower() in numbers else pa.string()
+        for i, header in enumerate(names)
+    }
     ragged = []
 
     def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
@@ -165,8 +196,8 @@ def _csv_batches(path: Path, name: Path, compression: str | None) -> Iterator[pl
                     use_threads=False,  # or the lines of ragged rows are unknown
                     block_size=BLOCK_BYTES,
                     skip_rows=skip,
-                    column_names=columns,
-                    encoding=text.encoding.replace("utf_8", "utf8"),
+                    column_names=list(columns),
+                    encoding=encoding,
                 ),
                 pyarrow.csv.ParseOptions(
                     delimiter=separator,
@@ -175,14 +206,14 @@ def _csv_batches(path: Path, name: Path, compression: str | None) -> Iterator[pl
                     invalid_row_handler=skip_if_blank,
                 ),
                 pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(columns, pa.string()),
+                    column_types=columns,
                     null_values=NULLS,
                     strings_can_be_null=True,
                 ),
             ):
                 check_size(name, size := size + BLOCK_BYTES)
                 if (rows := sum(piece.num_rows for piece in pending)) >= BATCH_ROWS:
-                    yield _data_rows(pl.DataFrame(pa.Table.from_batches(pending)), names, line)
+                    yield _data_rows(_joined(pending), names, line)
                     line, pending = line + rows, []
                 pending.append(block)
     except pa.ArrowInvalid:
@@ -193,7 +224,11 @@ def _csv_batches(path: Path, name: Path, compression: str | None) -> Iterator[pl
             f"{len(names)} column names ({ragged[0].text[:40]!r}). If the file was cut short, "
             "export it again; otherwise mend or delete that line."
         ) from None
-    yield _data_rows(pl.DataFrame(pa.Table.from_batches(pending)), names, line)
+    yield _data_rows(_joined(pending), names, line)
+
+
+def _joined(blocks: list[pa.RecordBatch]) -> pl.DataFrame:
+    return pl.concat(map(pl.DataFrame, blocks), rechunk=False)
 
 
 def _find_header(path: Path, text: str) -> tuple[str, int, list[str]]:
@@ -215,7 +250,9 @@ def _words(cells: Sequence[str]) -> int:
 
 def _data_rows(cells: pl.DataFrame, names: list[str], line: int) -> pl.DataFrame:
     """Without the header, which recurs where exports were joined end to end."""
+    rows = tidy(cells, names, line)
+    if any(dtype != pl.String for dtype in cells.dtypes):  # a header would not have parsed
+        return rows
     last = max((i for i, name in enumerate(names) if name.strip()), default=0)
     headers = cells.to_series(last).eq_missing(names[last]).arg_true() + line
-    rows = tidy(cells, names, line)
     return rows.filter(~pl.col(LINE).is_in(headers.to_list())) if len(headers) else rows

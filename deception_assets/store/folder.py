@@ -160,10 +160,20 @@ class Store:
         return self.scan(level, source, self.manifests(level, source, prefix))
 
     def put(
-        self, level: Level, source: Source, partition: str, rows: pl.DataFrame, **notes: Any
+        self,
+        level: Level,
+        source: Source,
+        partition: str,
+        rows: pl.DataFrame,
+        conformed: bool = False,
+        **notes: Any,
     ) -> bool:
-        """Validate and store a source's partition, and say whether that changed anything."""
-        rows = conform(f"{level}/{source.name} {partition}", rows, source.columns, source.key)
+        """Validate and store a source's partition, and say whether that changed anything.
+
+        `conformed` rows come from `conform`, as when it is called once for many partitions.
+        """
+        if not conformed:
+            rows = conform(f"{level}/{source.name} {partition}", rows, source.columns, source.key)
         sound = not self.damage(level, source, partition)
         before = self.manifest(level, source, partition) if sound else None
         after = self.write(level, source, partition, [("all", rows)], Manifest(notes=notes))

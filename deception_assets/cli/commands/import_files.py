@@ -21,13 +21,14 @@ def import_files(
 ) -> None:
     """Add pitches or season tables from CSV, Parquet or Excel files, archives or folders."""
     from deception_assets.api.imports import import_tables, is_importable
-    from deception_assets.cli.building import recording
+    from deception_assets.cli.recorder import Recorder
     from deception_assets.sources.containers import tables_in
+    from deception_assets.sources.pitch_rows import NUMBERS
     from deception_assets.store.folder import Store
 
     store = Store()
-    given = tables_in(paths, is_importable, lambda note: typer.echo(note, err=True))
-    with recording(store) as stored:
-        typer.echo("\n".join(import_tables(store, level, given, stored.append, replace, season)))
+    given = tables_in(paths, is_importable, lambda note: typer.echo(note, err=True), NUMBERS)
+    with Recorder(store) as recorder:
+        typer.echo("\n".join(import_tables(store, level, given, recorder.add, replace, season)))
     score = f"Run `deception season YEAR --offline{f' --level {level}' * (level != 'mlb')}`"
-    typer.echo(f"{score} to build from it." if stored else "Nothing changed.")
+    typer.echo(f"{score} to build from it." if recorder.started else "Nothing changed.")
