@@ -3,7 +3,7 @@ from datetime import date, timedelta
 import pytest
 
 from deception_assets.errors import InputError
-from deception_assets.store.calibration import Calibration, choose_calibration, is_full
+from deception_assets.store.calibration import Calibration, choose_calibration, has_ended, is_full
 
 
 def run_of(start, days, full=True):
@@ -28,7 +28,7 @@ def test_partial_dates_do_not_make_a_full_season():
 @pytest.mark.parametrize(
     ("first", "last", "through", "provisional"),
     [
-        (date(2024, 4, 1), date(2024, 9, 20), date(2024, 9, 20), False),
+        (date(2024, 4, 1), date(2024, 9, 20), date(2024, 9, 20), True),
         (date(2024, 4, 1), date(2024, 9, 19), date(2024, 8, 31), True),
         (date(2024, 4, 11), date(2024, 5, 3), date(2024, 4, 30), True),
         (date(2024, 4, 12), date(2024, 5, 3), date(2024, 5, 3), True),
@@ -37,6 +37,27 @@ def test_partial_dates_do_not_make_a_full_season():
 def test_a_season_that_calibrates_itself(first, last, through, provisional):
     stored = run_of(first, (last - first).days + 1)
     assert choose_calibration(2024, stored) == Calibration(2024, through, provisional)
+
+
+@pytest.mark.parametrize(
+    ("first", "ended", "provisional"),
+    [
+        (date(2024, 4, 1), [2024], False),
+        (date(2024, 4, 1), [], True),
+        (date(2024, 9, 25), [2024], True),
+    ],
+)
+def test_a_scale_is_provisional_until_its_season_is_whole_and_over(first, ended, provisional):
+    stored = run_of(first, (date(2024, 9, 26) - first).days)
+    assert choose_calibration(2024, stored, ended=ended).provisional == provisional
+    assert choose_calibration(2023, stored, 2024, ended).provisional == provisional
+
+
+def test_a_season_ends_with_its_schedule_or_a_postseason_game():
+    fifteen = {"R": {"games": list(range(15))}}
+    assert not has_ended([fifteen] * 161 + [{"S": {"games": list(range(99))}}])
+    assert has_ended([fifteen] * 162)
+    assert has_ended([fifteen, {"F": {"games": [1]}}])
 
 
 def test_a_named_season_wins_and_must_be_stored():

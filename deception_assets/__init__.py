@@ -1,1 +1,5 @@
 """Deception: judge baseball pitchers from Statcast data."""
+
+from deception_assets import loading
+
+loading.watch()

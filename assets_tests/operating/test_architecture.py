@@ -11,7 +11,7 @@ from deception_assets import catalog
 from deception_assets.graph.defs import build_defs
 
 LAYERS = [
-    {"errors", "levels", "settings"},
+    {"errors", "levels", "loading", "settings"},
     {"pitches"},
     {"unpredictability", "grades", "forecast"},
     {"report", "validation", "sources", "store"},
@@ -44,16 +44,6 @@ def test_imports_run_one_way_and_only_the_graph_knows_dagster():
     assert not wrong
 
 
-def test_every_import_can_be_followed_by_the_code_versions():
-    found = [(path, *pair) for path, tree in TREES.items() for pair in imports(tree)]
-    hidden = [
-        f"{path} imports {target}"
-        for path, target, name in found
-        if target.startswith(".") or name == "*" or name.startswith(f"{ROOT.name}.")
-    ]
-    assert not hidden
-
-
 def test_compiled_functions_use_nothing_from_other_modules():
     """numba's cache would keep the old value after an edit to the other file."""
     borrowed, compiled = [], 0
@@ -83,7 +73,7 @@ def test_the_catalog_loads_no_heavy_library():
 
 def test_no_table_takes_the_folder_of_the_published_sites():
     assert "site" not in catalog.tables()
-    assert sum(bool(artifact.publish) for artifact in catalog.artifacts()) <= 1
+    assert sum(artifact.is_site for artifact in catalog.artifacts()) <= 1
 
 
 def test_the_definitions_match_their_snapshot():

@@ -16,9 +16,9 @@ from deception_assets.cli.selection import describe
 from deception_assets.errors import InputError
 from deception_assets.pitches.names import daily_teams
 from deception_assets.report import cards, graphics, trust
-from deception_assets.report.publish import RECORD, update
 from deception_assets.report.site import build_site
 from deception_assets.store.folder import Store
+from deception_assets.store.site import RECORD, publish
 from deception_assets.store.staleness import Node
 
 
@@ -129,9 +129,9 @@ def test_report_builds_itself_if_only_it_is_missing(cli, sparse_folder, tmp_path
 
 def test_a_new_site_replaces_only_its_own_files(tmp_path):
     (tmp_path / "notes.txt").write_bytes(b"mine")
-    update({"index.html": b"1", "pitchers/1.html": b"1", "pitchers/2.html": b"2"}, tmp_path)
+    publish({"index.html": b"1", "pitchers/1.html": b"1", "pitchers/2.html": b"2"}, tmp_path)
     (tmp_path / "pitchers/2.html").write_bytes(b"edited")
-    update({"index.html": b"2"}, tmp_path)
+    publish({"index.html": b"2"}, tmp_path)
     assert files(tmp_path) == {
         "notes.txt": b"mine",
         "index.html": b"2",
@@ -142,14 +142,14 @@ def test_a_new_site_replaces_only_its_own_files(tmp_path):
 def test_someone_elses_file_in_the_way_stops_everything(tmp_path):
     (tmp_path / "index.html").write_bytes(b"mine")
     with pytest.raises(InputError, match=r"index\.html was not written by"):
-        update({"daily.html": b"1", "index.html": b"1"}, tmp_path)
+        publish({"daily.html": b"1", "index.html": b"1"}, tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["index.html"]
 
 
 def test_a_record_cannot_name_files_outside_the_site(tmp_path):
-    update({"index.html": b"1"}, tmp_path / "site")
+    publish({"index.html": b"1"}, tmp_path / "site")
     (tmp_path / "outside").write_bytes(b"1")
     record = json.loads((tmp_path / "site" / RECORD).read_text())
     (tmp_path / "site" / RECORD).write_text(json.dumps({"../outside": record["index.html"]}))
-    update({"index.html": b"1"}, tmp_path / "site")
+    publish({"index.html": b"1"}, tmp_path / "site")
     assert (tmp_path / "outside").exists()

@@ -12,7 +12,6 @@ from deception_assets.catalog.validation import validation
 from deception_assets.report import summary
 from deception_assets.report.about import About
 from deception_assets.report.previews import preview
-from deception_assets.report.publish import unpack
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import BuildContext, artifact, optional
 
@@ -53,8 +52,7 @@ SHOWN = (
         Column("content", pl.Binary, "Its bytes"),
     ],
     key=["path"],
-    files=["report/templates/*.html", "report/static/[!.]*.*", "report/static/vendor/[!.]*"],
-    publish=unpack,
+    is_site=True,
 )
 def report(context: BuildContext, **tables: Rows | None) -> pl.DataFrame:
     """The static site: boards, a card for each pitcher, graphics and the validation page."""

@@ -59,7 +59,7 @@ def running(
 
 def edits(*others: Path) -> Iterator[bool]:
     """Every second or so, whether the package or one of these files has changed."""
-    from deception_assets.store.fingerprint import ROOT
+    from deception_assets.loading import ROOT
 
     def contents() -> list[bytes | None]:
         return [path.read_bytes() if path.exists() else None for path in others]

@@ -1,22 +1,22 @@
 """Bring a node up to date: its stale parents first, then only the dates that changed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from datetime import date
 from functools import cache
+from hashlib import sha256
 from importlib import metadata
-from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any, NoReturn, cast
 
 import polars as pl
 
 from deception_assets.errors import DeceptionError, StaleError
-from deception_assets.settings import Settings
 from deception_assets.store.columns import conform
 from deception_assets.store.declare import Artifact, BuildContext, Input
-from deception_assets.store.fingerprint import Code
-from deception_assets.store.manifest import Manifest, digest
-from deception_assets.store.site import publish
-from deception_assets.store.staleness import GONE, UNPUBLISHED, Node, Plan
+from deception_assets.store.fingerprint import LOADED, Code
+from deception_assets.store.manifest import Manifest, Recipe, digest
+from deception_assets.store.site import unpack
+from deception_assets.store.staleness import GONE, UNPUBLISHED, Node, Plan, differing
 
 LIBRARIES = ("polars", "numpy", "numba", "scipy", "scikit-learn", "xgboost", "xgboost-cpu")
 ATTEMPTS = 5
@@ -51,7 +51,8 @@ def ensure(new_plan: Callable[[], Plan], node: Node) -> Iterator[Node]:
                 if not attempts_left:
                     raise
                 continue
-            publish(plan.store, plan.level, node.table, node.partition)
+            if node.table.is_site:
+                unpack(plan.store, plan.level, node.table, node.partition)
         yield node
         return
 
@@ -65,38 +66,51 @@ def _build(plan: Plan, node: Node) -> None:
             f"delete {plan.store.folder(plan.level, artifact, node.partition)}."
         )
     recipe = plan.recipe(node)
-    manifest = Manifest(recipe=recipe, seed=plan.settings.seed, libraries=_libraries())
+    manifest = Manifest(recipe=recipe, seed=recipe.settings.get("seed"), libraries=_libraries())
     since, kept = date.min, None
     if artifact.by_date:
-        manifest = _with_dates(plan, node, manifest)
+        manifest = _with_dates_read(plan, node, manifest)
         manifest, since, kept = _reuse_earlier_dates(plan, node, manifest)
 
-    if (twin := _twin(plan, node)) is not None:
-        rows = twin
-    else:
-        # Only the settings in the recipe are visible, so none can be read without being recorded.
-        settings = plan.settings_of(artifact)
-        visible = {k: v for k, v in settings if k in recipe.settings}
-        context = BuildContext(
-            plan.level,
-            node.season,
-            cast(Settings, SimpleNamespace(**visible)),
-            plan.calibration(node.season),
-            plan.store.simulated,
-            since,
-        )
+    if (rows := _twin(plan, node, manifest)) is None:
         tables = {k: _read(plan, given, node.season, since) for k, given in artifact.inputs.items()}
-        rows = artifact.build(context, **tables)
+        rows = artifact.build(_context(plan, node, recipe, since), **tables)
         rows = conform(f"{plan.level}/{node}", rows, artifact.columns, artifact.key)
 
-    on_disk = Plan(plan.store, plan.level, plan.raw, Code.on_disk())
-    if on_disk.version(artifact).code != recipe.code:
-        raise DeceptionError(
-            f"The code of {artifact.name} changed after this process started, so nothing was "
-            "written. Run it again; restart any workers."
-        )
+    function = artifact.build
+    for code in (Code.on_disk(), LOADED.as_used()):
+        if code.trace(function.__module__, function.__qualname__) != plan.trace(artifact):
+            raise DeceptionError(
+                f"The code of {artifact.name} changed after this process started, so nothing was "
+                "written. Run it again; restart any workers."
+            )
+    if artifact.by_date:
+        manifest = manifest.model_copy(update={"dates": manifest.dates | _hash_dates(rows)})
     parts = _months(rows, kept) if artifact.by_date else [("all", rows)]
     plan.store.write(plan.level, artifact, node.partition, parts, manifest)
+
+
+class _Recorded:
+    """Shows only what the recipe records, so that nothing else can shape the rows."""
+
+    def __init__(self, whole: object, names: Collection[str]) -> None:
+        vars(self).update({name: value for name, value in vars(whole).items() if name in names})
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(
+            f"A build can't read `{name}` this way, since its code version would not show it. "
+            "Spell the attribute out, as in `settings.decay`."
+        )
+
+
+def _context(plan: Plan, node: Node, recipe: Recipe, since: date) -> BuildContext:
+    artifact = cast(Artifact, node.table)
+    settings: Any = _Recorded(plan.settings_of(artifact), recipe.settings)
+    calibration = plan.calibration(node.season)
+    context = BuildContext(
+        plan.level, node.season, settings, calibration, plan.store.simulated, since
+    )
+    return cast(BuildContext, _Recorded(context, plan.trace(artifact).attributes))
 
 
 def _read(plan: Plan, given: Input, season: int, since: date) -> Any:
@@ -109,22 +123,24 @@ def _read(plan: Plan, given: Input, season: int, since: date) -> Any:
     return frame.filter(pl.col("game_date") <= through) if through and frame is not None else frame
 
 
-def _with_dates(plan: Plan, node: Node, manifest: Manifest) -> Manifest:
-    """Split the recipe into the season's raw dates and everything else."""
+def _with_dates_read(plan: Plan, node: Node, manifest: Manifest) -> Manifest:
+    """Split the recipe into what its parents hold for each date, and everything else."""
     assert manifest.recipe
-    inputs, dates = dict(manifest.recipe.inputs), {}
+    inputs, dated = dict(manifest.recipe.inputs), {}
     for parent in plan.parents(node):
         stored = plan.manifest(parent)
         if parent.season == node.season and str(parent) in inputs and stored and stored.dates:
-            inputs[str(parent)], dates = stored.basis, stored.dates
-    basis = digest([manifest.recipe.code_version, manifest.recipe.settings, inputs, _libraries()])
-    return manifest.model_copy(update={"basis": basis, "dates": dates})
+            inputs[str(parent)], dated[str(parent)] = "by date", stored.dates
+    days = {day for dates in dated.values() for day in dates}
+    read = {day: digest({name: dates.get(day) for name, dates in dated.items()}) for day in days}
+    basis = digest([manifest.recipe.model_dump() | {"inputs": inputs}, manifest.libraries])
+    return manifest.model_copy(update={"basis": basis, "dates_read": read})
 
 
 def _reuse_earlier_dates(
     plan: Plan, node: Node, new: Manifest
 ) -> tuple[Manifest, date, pl.DataFrame | None]:
-    """The manifest with the months that stand, the first date to build, and its month so far."""
+    """The manifest with the dates that stand, the first date to build, and its month so far."""
     old = plan.manifest(node)
     if (
         not old
@@ -132,12 +148,28 @@ def _reuse_earlier_dates(
         or plan.store.damage(plan.level, node.table, node.partition)
     ):
         return new, date.min, None
-    changed = [day for day in old.dates | new.dates if old.dates.get(day) != new.dates.get(day)]
-    since = date.fromisoformat(min(changed, default=min(new.dates)))
+    if not (changed := differing(old.dates_read, new.dates_read)):
+        return new, date.min, None
+    since = date.fromisoformat(changed[0])
     files = {month: file for month, file in old.files.items() if month < f"{since:%Y-%m}"}
-    stored = plan.store.scan(plan.level, node.table, {node.partition: old})
-    kept = stored.filter(pl.col("game_date").is_between(since.replace(day=1), since, "left"))
-    return new.model_copy(update={"files": files}), since, kept.collect()
+    dates = {day: rows for day, rows in old.dates.items() if day < changed[0]}
+    kept = plan.scan(node).filter(
+        pl.col("game_date").is_between(since.replace(day=1), since, "left")
+    )
+    return new.model_copy(update={"files": files, "dates": dates}), since, kept.collect()
+
+
+def _hash_dates(rows: pl.DataFrame) -> dict[str, str]:
+    """A hash of each date's rows. Floats go by their bits, since polars hashes -0.0 as 0.0."""
+    bits = (
+        pl.col(pl.Float32).reinterpret(dtype=pl.UInt32),
+        pl.col(pl.Float64).reinterpret(dtype=pl.UInt64),
+    )
+    hashed = rows.select("game_date", row=rows.with_columns(bits).hash_rows())
+    return {
+        str(day): sha256(part["row"].to_numpy().tobytes()).hexdigest()[:16]
+        for (day,), part in hashed.partition_by("game_date", as_dict=True).items()
+    }
 
 
 def _months(rows: pl.DataFrame, kept: pl.DataFrame | None) -> Iterator[tuple[str, pl.DataFrame]]:
@@ -148,18 +180,24 @@ def _months(rows: pl.DataFrame, kept: pl.DataFrame | None) -> Iterator[tuple[str
         start += length
 
 
-def _twin(plan: Plan, node: Node) -> pl.DataFrame | None:
+def _twin(plan: Plan, node: Node, new: Manifest) -> pl.DataFrame | None:
     """The same fit from another season that shares this one's calibration, if there is one."""
     artifact = cast(Artifact, node.table)
-    if all(given.scope == "calibration" for given in artifact.inputs.values()):
+    is_fit = all(given.scope == "calibration" for given in artifact.inputs.values())
+    if is_fit and not artifact.by_date and "season" not in plan.trace(artifact).attributes:
         for other in (Node(artifact, season) for season in plan.built(artifact)):
-            stored = plan.manifest(other)
-            if stored and stored.recipe == plan.recipe(node) and not plan.reasons(other):
+            stored = plan.manifest(other) or Manifest()
+            alike = (stored.recipe, stored.libraries) == (new.recipe, new.libraries)
+            if alike and not plan.reasons(other):
                 return plan.read(other).collect()
     return None
 
 
 @cache
 def _libraries() -> dict[str, str]:
-    found = (d for name in LIBRARIES for d in metadata.distributions(name=name))
-    return {distribution.name: distribution.version for distribution in found}
+    """Of two versions on the path, the first: that is the one that Python imports."""
+    versions = {}
+    for name in LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            versions[name] = metadata.version(name)
+    return versions

@@ -1,14 +1,17 @@
 """Which stored pitches a season's models and scales are fitted on."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
 from deception_assets.errors import InputError
+from deception_assets.pitches.vocabulary import POSTSEASON, REGULAR
 
 FULL_SEASON_DATES = 120
 FEWEST_DATES = 20
+SHORT_SEASONS = {2020: 60}  # and the dates that make one whole
+FULL_SCHEDULE = 2428  # of MLB's 2,430 games, of which one or two may never be made up
 
 
 @dataclass(frozen=True)
@@ -24,15 +27,27 @@ def is_full(coverage: Mapping[str, Any]) -> bool:
     return coverage["status"] != "partial" or 0 < 4 * missing <= downloaded
 
 
+def has_ended(dates: Iterable[Mapping[str, Mapping[str, Any]]]) -> bool:
+    """Whether no regular-season game can follow these dates, given each one's games by type."""
+    games = 0
+    for game_types in dates:
+        if any(game_type in POSTSEASON for game_type in game_types):
+            return True
+        games += len(game_types.get(REGULAR, {}).get("games", ()))
+    return games >= FULL_SCHEDULE
+
+
 def choose_calibration(
-    season: int, regular_dates: Mapping[date, bool], named: int | None = None
+    season: int,
+    regular_dates: Mapping[date, bool],
+    named: int | None = None,
+    ended: Collection[int] = (),
 ) -> Calibration:
     """`regular_dates` has every stored regular-season date of the level, and whether it is full."""
     years = sorted({day.year for day in regular_dates})
 
-    def is_whole(year: int) -> bool:
-        full = sum(whole for day, whole in regular_dates.items() if day.year == year)
-        return full >= FULL_SEASON_DATES
+    def is_whole(year: int, dates: int = FULL_SEASON_DATES) -> bool:
+        return sum(full for day, full in regular_dates.items() if day.year == year) >= dates
 
     if named is not None and named not in years:
         raise InputError(
@@ -43,8 +58,9 @@ def choose_calibration(
     days = sorted(day for day in regular_dates if day.year == chosen)
     if not days:
         return Calibration(season, date(season, 1, 1), provisional=True)
+    final = chosen in ended and is_whole(chosen, SHORT_SEASONS.get(chosen, FULL_SEASON_DATES))
     if chosen != season or days[-1] >= date(season, 9, 20):
-        return Calibration(chosen, days[-1], provisional=False)
+        return Calibration(chosen, days[-1], provisional=chosen >= season and not final)
     # Leaving out the current month moves the scale once a month, not every night.
     settled = [day for day in days if day.month < days[-1].month]
     return Calibration(season, (settled if len(settled) >= FEWEST_DATES else days)[-1], True)

@@ -6,7 +6,6 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import polars as pl
@@ -114,14 +113,12 @@ class Artifact(Table):
     # Of a daily source it is given those dates alone.
     by_date: bool = False
     checks: Sequence[Check] = ()
-    # Other files that the build reads (templates, scripts), as globs inside the package.
-    files: Sequence[str] = ()
     # Changes the settings that this artifact sees.
     view: Callable[[Settings], Settings] | None = None
     # Draws the stored table as a small PNG for the UI.
     plot: Callable[[pl.LazyFrame], bytes | None] | None = field(default=None, repr=False)
-    # Unpacks the stored table into a folder for people to open.
-    publish: Callable[[pl.LazyFrame, Path], None] | None = field(default=None, repr=False)
+    # Its rows are files, as `path` and `content`, to be unpacked for people to open.
+    is_site: bool = False
 
 
 def artifact(

@@ -4,11 +4,21 @@ import hashlib
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
+import tenacity
+
 DRAFT = ".draft"  # ends the name of whatever is half written
+
+# Windows won't move or replace a file while anyone has it open, which readers do for a moment.
+patiently = tenacity.retry(
+    retry=tenacity.retry_if_exception_type(PermissionError),
+    wait=tenacity.wait_exponential(0.01, max=0.5),
+    stop=tenacity.stop_after_delay(5),
+    reraise=True,
+)
 
 
 def replace_file(path: Path, content: bytes | memoryview) -> None:
@@ -19,24 +29,28 @@ def replace_file(path: Path, content: bytes | memoryview) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        patiently(os.replace)(draft, path)
     finally:
         draft.unlink(missing_ok=True)
 
 
 @contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
-    """An empty folder to fill, which then takes the place of `path`. The caller holds a lock."""
+    """An empty folder to fill, which then becomes `path`. The caller holds a lock."""
     draft = path.with_name(path.name + DRAFT)
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir(parents=True)
     try:
         yield draft
-        if path.exists():
-            shutil.rmtree(path)
-        draft.rename(path)
+        patiently(os.rename)(draft, path)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def discard(path: Path) -> None:
+    """Remove a file that nothing needs. One that is still open on Windows waits for next time."""
+    with suppress(FileNotFoundError, PermissionError):
+        path.unlink()
 
 
 def stamp(path: str) -> tuple[int, ...]:

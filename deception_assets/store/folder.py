@@ -24,7 +24,14 @@ from deception_assets.errors import DeceptionError, InputError, StaleError
 from deception_assets.levels import Level
 from deception_assets.store.columns import conform
 from deception_assets.store.declare import Source, Table
-from deception_assets.store.files import DRAFT, first_damaged, new_folder, replace_file, stamp
+from deception_assets.store.files import (
+    DRAFT,
+    discard,
+    first_damaged,
+    new_folder,
+    replace_file,
+    stamp,
+)
 from deception_assets.store.manifest import FORMAT_VERSION, File, Manifest, digest
 
 MANIFEST = "manifest.json"
@@ -202,7 +209,7 @@ class Store:
                 text = json.dumps(manifest.model_dump(mode="json"), indent=1, sort_keys=True)
                 replace_file(folder / MANIFEST, text.encode())
             for path in self.orphans(level, table, partition):
-                path.unlink()
+                discard(path)
         return manifest
 
     def orphans(self, level: Level, table: Table, partition: str) -> list[Path]:
@@ -217,7 +224,8 @@ def _write_part(folder: Path, rows: pl.DataFrame) -> File:
     buffer = io.BytesIO()
     rows.rechunk().write_parquet(buffer, compression="lz4", row_group_size=ROW_GROUP)
     file = File(sha256=hashlib.sha256(buffer.getbuffer()).hexdigest(), rows=rows.height)
-    replace_file(folder / file.name, buffer.getbuffer())
+    if first_damaged(folder, {file.name: file.sha256}):  # if it is there, a reader may have it open
+        replace_file(folder / file.name, buffer.getbuffer())
     return file
 
 

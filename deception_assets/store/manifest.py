@@ -43,11 +43,12 @@ class Manifest(BaseModel):
     files: dict[str, File] = {}  # by month for a `by_date` table, else one, "all"
     notes: dict[str, Any] = {}  # a source's own account of its data
     recipe: Recipe | None = None
-    seed: int | None = None
+    seed: int | None = None  # if its code reads one
     libraries: dict[str, str] = {}
-    # A `by_date` table's rows up to a date follow from `basis` and the raw `dates` up to it.
+    dates: dict[str, str] = {}  # for a `by_date` table, the hash of its own rows of each date
+    # Its rows up to a date follow from `basis`, and from `dates_read` up to that date.
     basis: str = ""
-    dates: dict[str, str] = {}
+    dates_read: dict[str, str] = {}
 
     @property
     def rows(self) -> int:
@@ -58,4 +59,4 @@ class Manifest(BaseModel):
         return {file.name: file.sha256 for file in self.files.values()}
 
     def version_through(self, last: str) -> str:
-        return digest([self.basis, {day: h for day, h in self.dates.items() if day <= last}])
+        return digest({day: rows for day, rows in self.dates.items() if day <= last})

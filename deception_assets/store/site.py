@@ -1,21 +1,27 @@
-"""`LEVEL/site/SEASON/`: a stored table, unpacked into files for people to open."""
+"""Unpack the site into a folder: the user's own, or `LEVEL/site/SEASON/` in the data folder."""
 
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from pydantic import BaseModel, ValidationError
+from pydantic import TypeAdapter, ValidationError
 
+from deception_assets.errors import InputError
 from deception_assets.levels import Level
-from deception_assets.store.declare import Artifact
-from deception_assets.store.files import first_damaged, new_folder, sha256
+from deception_assets.store.declare import Table
+from deception_assets.store.files import first_damaged, patiently, sha256
 from deception_assets.store.folder import Store
 from deception_assets.store.manifest import Manifest
 
-RECORD = ".published.json"
-
-
-class Published(BaseModel):
-    output_hash: str  # of the table that was unpacked
-    files: dict[str, str]
+# Lists what was written to a folder, with the hashes that each file may have.
+RECORD = ".deception-site.json"
+VERSION = ".version"  # a file of the stored site: the hash of the table that it came from
+Record = dict[str, list[str]]
 
 
 def site_folder(store: Store, level: Level, season: int | str) -> Path:
@@ -23,24 +29,73 @@ def site_folder(store: Store, level: Level, season: int | str) -> Path:
 
 
 def is_published(folder: Path, manifest: Manifest) -> bool:
+    with suppress(FileNotFoundError, InputError):
+        hashes = {name: "".join(hashes) for name, hashes in _read_record(folder).items()}
+        current = hashes.get(VERSION) == hashlib.sha256(manifest.output_hash.encode()).hexdigest()
+        return current and not first_damaged(folder, hashes)
+    return False
+
+
+def unpack(store: Store, level: Level, table: Table, partition: str) -> None:
+    """Replace a season's site whole, unless it is current. The caller holds the table's lock."""
+    folder = site_folder(store, level, partition)
+    manifest = store.manifest(level, table, partition)
+    if manifest and not is_published(folder, manifest):
+        files = dict(store.scan(level, table, {partition: manifest}).collect().iter_rows())
+        if folder.exists():
+            patiently(shutil.rmtree)(folder)
+        publish(files | {VERSION: manifest.output_hash.encode()}, folder)
+
+
+def publish(files: Mapping[str, bytes], folder: Path, keep: str | None = None) -> None:
+    """Replace an earlier site there. Its folder `keep` stays, as does every file not its own."""
+    record = _read_record(folder)
+    new = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    found = {name: _hash(folder / name) for name in record | new}
+    ours = {
+        name for name, was in found.items() if was in (*record.get(name, ()), new.get(name, ""))
+    }
+    if taken := sorted(name for name in new if found[name] and name not in ours):
+        raise InputError(
+            f"{folder / taken[0]} was not written by `deception report`, or was edited since, so "
+            "nothing was changed. Move it away, or choose another --out."
+        )
+    for parent in {(folder / name).parent for name in files}:
+        parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder, prefix=".deception-") as scratch:
+        move = patiently(os.replace)
+
+        def write(name: str, content: bytes) -> None:
+            Path(scratch, "draft").write_bytes(content)
+            move(Path(scratch, "draft"), folder / name)
+
+        def note(names: set[str], *versions: Mapping[str, str | None]) -> None:
+            hashes = {n: sorted({v[n] or "" for v in versions if v.get(n)}) for n in sorted(names)}
+            write(RECORD, json.dumps(hashes, indent=0).encode())
+
+        # Old and new are both on record meanwhile, so a run that is cut short can be repeated.
+        note(ours | set(new), found, new)
+        for name in (name for name in files if found[name] != new[name]):
+            write(name, files[name])
+        kept = {name for name in ours if name in new or name.startswith(f"{keep}/")}
+        for name in ours - kept:
+            patiently(os.unlink)(folder / name)
+        note(kept | set(new), found | new)
+
+
+def _read_record(folder: Path) -> Record:
+    path = folder / RECORD
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"--out must name a folder, and {folder} is a file.")
     try:
-        record = Published.model_validate_json((folder / RECORD).read_bytes())
-    except (FileNotFoundError, ValidationError):
-        return False
-    return record.output_hash == manifest.output_hash and not first_damaged(folder, record.files)
+        record = TypeAdapter(Record).validate_json(path.read_bytes()) if path.exists() else {}
+    except ValidationError:
+        raise InputError(f"{path} is damaged. Choose an empty folder for --out.") from None
+    inside = (n for n in record if not Path(n).is_absolute() and ".." not in Path(n).parts)
+    return {name: record[name] for name in inside}
 
 
-def publish(store: Store, level: Level, artifact: Artifact, partition: str) -> None:
-    """Unpack a stored partition, unless that is done. The caller holds its lock."""
-    manifest, folder = (
-        store.manifest(level, artifact, partition),
-        site_folder(store, level, partition),
-    )
-    if not artifact.publish or not manifest or is_published(folder, manifest):
-        return
-    with new_folder(folder) as draft:
-        artifact.publish(store.scan(level, artifact, {partition: manifest}), draft)
-        paths = sorted(path for path in draft.rglob("*") if path.is_file())
-        files = {path.relative_to(draft).as_posix(): sha256(str(path)) for path in paths}
-        record = Published(output_hash=manifest.output_hash, files=files)
-        (draft / RECORD).write_text(record.model_dump_json(), "utf-8")
+def _hash(path: Path) -> str | None:
+    if path.is_symlink() or path.is_dir():
+        return "not a plain file"
+    return sha256(str(path)) if path.exists() else None

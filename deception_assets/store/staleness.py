@@ -12,9 +12,9 @@ import polars as pl
 from deception_assets.errors import StaleError
 from deception_assets.levels import Level
 from deception_assets.settings import Settings, load_settings
-from deception_assets.store.calibration import Calibration, choose_calibration, is_full
+from deception_assets.store.calibration import Calibration, choose_calibration, has_ended, is_full
 from deception_assets.store.declare import Artifact, Input, Source, Table
-from deception_assets.store.fingerprint import LOADED, Code
+from deception_assets.store.fingerprint import LOADED, Code, Trace
 from deception_assets.store.folder import NO_MANIFEST, Store
 from deception_assets.store.manifest import Manifest, Recipe, digest
 from deception_assets.store.site import is_published, site_folder
@@ -56,7 +56,12 @@ class Plan:
         named = self.settings.calibration_season.get(self.level)
         years = {named or season, *range(self._first_season(self.raw, season), season + 1)}
         regular_dates = {day: full for y in years for day, full in self._regular_dates(y).items()}
-        return choose_calibration(season, regular_dates, named)
+        ended = {year for year in years if year >= season and self._has_ended(year)}
+        return choose_calibration(season, regular_dates, named, ended)
+
+    def _has_ended(self, season: int) -> bool:
+        dates = self.stored(Node(self.raw, season)).values()
+        return has_ended(manifest.notes["game_types"] for manifest in dates if manifest.rows)
 
     def _regular_dates(self, season: int) -> dict[date, bool]:
         node = Node(self.raw, season)
@@ -136,21 +141,26 @@ class Plan:
     def settings_of(self, artifact: Artifact) -> Settings:
         return artifact.view(self.settings) if artifact.view else self.settings
 
+    def trace(self, artifact: Artifact) -> Trace:
+        return self.code.trace(artifact.build.__module__, artifact.build.__qualname__)
+
     def version(self, artifact: Artifact) -> Recipe:
         """The part of the recipe that is the same for every season."""
-        trace = self.code.trace(artifact.build.__module__, artifact.build.__name__, artifact.files)
-        read = {name for owner, name in trace.attributes if owner == "settings"}
-        settings = self.settings_of(artifact).model_dump(mode="json", include=read)
+        trace, inputs = self.trace(artifact), artifact.inputs
+        settings = self.settings_of(artifact).model_dump(mode="json", include=set(trace.attributes))
         declared = [
             [(column.name, str(column.dtype)) for column in artifact.columns],
-            [(k, i.table.name, i.scope, i.required, i.shift) for k, i in artifact.inputs.items()],
+            [(k, i.table.name, i.scope, i.required, i.shift) for k, i in inputs.items()],
             list(artifact.key),
             artifact.by_date,
         ]
         code = trace.hashes | {"its declaration": digest(declared)}
-        tables = (i.table for i in artifact.inputs.values())
+        tables = (i.table for i in inputs.values())
         parents = [self.version(t).code_version for t in tables if isinstance(t, Artifact)]
         chained = digest([code, settings, parents])
+        # A column's rules change no value, so they have the table checked again and nothing more.
+        rules = digest([(c.nullable, c.between, list(c.among or ())) for c in artifact.columns])
+        code |= {"its columns' rules": rules}
         return Recipe(code_version=chained, code=code, settings=settings, inputs={})
 
     def recipe(self, node: Node) -> Recipe:
@@ -159,10 +169,11 @@ class Plan:
         assert isinstance(artifact, Artifact)
         version = self.version(artifact)
         settings: dict[str, Any] = dict(version.settings)
-        trace = self.code.trace(artifact.build.__module__, artifact.build.__name__, artifact.files)
-        if ("context", "calibration") in trace.attributes:
+        if "calibration" in self.trace(artifact).attributes:
             chosen = self.calibration(node.season)
-            settings |= {"calibrated on": chosen.season, "provisional": chosen.provisional}
+            settings["calibrated on"] = chosen.season
+            settings["calibrated through"] = str(chosen.through)
+            settings["provisional"] = chosen.provisional
         inputs = {}
         for given in artifact.inputs.values():
             for parent in self.resolve(given, node.season):
@@ -185,7 +196,7 @@ class Plan:
             return reasons
         if problem := self.store.damage(self.level, node.table, node.partition):
             return [*reasons, problem]
-        if not reasons and node.table.publish:
+        if not reasons and node.table.is_site:
             site = site_folder(self.store, self.level, node.partition)
             return [] if is_published(site, manifest) else [UNPUBLISHED]
         return reasons
@@ -201,14 +212,14 @@ class Plan:
             return [GONE]
         was, now = manifest.recipe, self.recipe(node)
         reasons = []
-        if changed := _changed(was.code, now.code):
+        if changed := differing(was.code, now.code):
             reasons.append(f"its code changed ({', '.join(changed)})")
-        for key in _changed(was.settings, now.settings):
+        for key in differing(was.settings, now.settings):
             reasons.append(f"{key} was {was.settings.get(key)}, is {now.settings.get(key)}")
         if waiting := [parent for parent in self.parents(node) if self.outdated(parent)]:
             state = {p: "stale" if isinstance(p.table, Artifact) else "damaged" for p in waiting}
             reasons.append(f"it reads {', '.join(f'{state[p]} {p}' for p in waiting)}")
-        elif changed := _changed(was.inputs, now.inputs):
+        elif changed := differing(was.inputs, now.inputs):
             reasons.append(f"its inputs changed ({', '.join(changed)})")
         if not reasons and was.code_version != now.code_version:
             reasons.append("the math upstream of it changed")
@@ -268,5 +279,5 @@ def sources_of(table: Table) -> list[Source]:
     return [t for t in ancestors(table) if isinstance(t, Source)]
 
 
-def _changed(was: dict[str, Any], now: dict[str, Any]) -> list[str]:
+def differing(was: dict[str, Any], now: dict[str, Any]) -> list[str]:
     return sorted(key for key in was | now if was.get(key) != now.get(key))

@@ -8,7 +8,7 @@ from filelock import Timeout
 
 from deception_assets.levels import Level
 from deception_assets.store.declare import Artifact, Table
-from deception_assets.store.files import DRAFT
+from deception_assets.store.files import DRAFT, discard
 from deception_assets.store.folder import Store
 from deception_assets.store.site import is_published, site_folder
 
@@ -27,7 +27,7 @@ def problems(store: Store, level: Level, table: Table) -> Iterator[tuple[str, st
 
 def _unpublished(store: Store, level: Level, table: Table, partition: str) -> str | None:
     manifest, site = store.manifest(level, table, partition), site_folder(store, level, partition)
-    wanted = isinstance(table, Artifact) and table.publish
+    wanted = isinstance(table, Artifact) and table.is_site
     if wanted and manifest and not is_published(site, manifest):
         return f"{site} is missing or altered"
     return None
@@ -52,4 +52,4 @@ def tidy(store: Store, level: Level, tables: Iterable[Table]) -> None:
             with suppress(Timeout), store.lock(level, table.name, partition).acquire(timeout=0):
                 shutil.rmtree(store.folder(level, table, partition + DRAFT), ignore_errors=True)
                 for path in store.orphans(level, table, partition):
-                    path.unlink()
+                    discard(path)

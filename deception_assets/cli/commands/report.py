@@ -27,9 +27,9 @@ def report(
     from deception_assets.catalog.report import report as site
     from deception_assets.cli.building import build
     from deception_assets.cli.selection import check_day, describe
-    from deception_assets.report.graphics import daily_graphics
-    from deception_assets.report.publish import update
+    from deception_assets.report.graphics import FOLDER, daily_graphics
     from deception_assets.store.folder import Store
+    from deception_assets.store.site import publish
     from deception_assets.store.staleness import Node
 
     day = date.date() if date else None
@@ -49,7 +49,8 @@ def report(
         graphics = daily_graphics(appearances, day, describe(plan, season))
     if plan.reasons(node):
         build(store, level, season, [site])
-    update(dict(catalog.plan(store, level).read(node).collect().iter_rows()) | graphics, folder)
+    pages = dict(catalog.plan(store, level).read(node).collect().iter_rows())
+    publish(pages | graphics, folder, keep=FOLDER)
     for name in graphics:
         typer.echo(f"Wrote {folder / name}.")
     index = (folder / "index.html").resolve()
