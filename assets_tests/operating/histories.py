@@ -34,6 +34,7 @@ CONSTANTS = [
     ("unpredictability.histories", "MIN_HISTORY"),
     ("unpredictability.scales", "FEWEST_PITCHERS"),
 ]
+ALIKE = {"SL": "ST", "CH": "FS", "CU": "KC"}
 TABLES = [artifact.name for artifact in catalog.artifacts()]
 
 days = st.tuples(st.sampled_from(sorted(STORED)), st.integers(0, DATES - 1))
@@ -67,7 +68,7 @@ def dates_of(season):
 def revised(rows, column):
     """Each pitch takes a neighbour's value, or the value of a column without any is filled in."""
     if column == "pitch_type":
-        return rows.with_columns(pl.col(column).replace({"SL": "ST", "ST": "SL"}))
+        return rows.with_columns(pl.col(column).replace(ALIKE | {b: a for a, b in ALIKE.items()}))
     if column == "game_type":
         return rows.with_columns(pl.col(column).replace({"R": "S", "S": "R"}))
     if rows[column].null_count() == rows.height:

@@ -27,9 +27,9 @@ def built_from_nothing(store, root):
     return contents(root)
 
 
-def relabel(store, day, to="CU"):
+def relabel(store, day, labels=None):
     rows = store.read("mlb", raw_pitches, day).collect()
-    rows = rows.with_columns(pl.col("pitch_type").replace("SL", to))
+    rows = rows.with_columns(pl.col("pitch_type").replace(labels or {"SL": "CU"}))
     assert store.put("mlb", raw_pitches, day, rows, **store.manifest("mlb", raw_pitches, day).notes)
 
 
@@ -49,9 +49,9 @@ def test_dates_added_one_by_one_give_the_bytes_of_one_build(folder, built_folder
 
 
 def test_a_relabelled_date_that_leaves_one_parent_as_it_was_is_still_rescored(tiny, tmp_path):
-    """A slider and a sweeper are one family, so the batters' tables don't change."""
+    """Each pitch stays in its family, so the batters' tables don't change."""
     batters = tiny.manifest("mlb", catalog.find("batter_days"), "2024").output_hash
-    relabel(tiny, "2024-04-02", "ST")
+    relabel(tiny, "2024-04-02", {"SL": "ST", "CH": "FS", "CU": "KC"})
     assert {"pitch_scores/2024", "arsenals/2024", "leaderboard/2025"} <= stale(tiny)
     assert "season_pitches/2025" not in stale(tiny)
     build_all(tiny)
