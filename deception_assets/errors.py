@@ -19,6 +19,15 @@ class StaleError(DeceptionError):
     """An artifact is out of date, damaged or not built."""
 
 
+class DatesFailed(DeceptionError):
+    """Some dates could not be downloaded whole."""
+
+    def __init__(self, message: str, causes: dict[str, str], only_partial: bool) -> None:
+        super().__init__(message)
+        self.causes = causes  # by date
+        self.only_partial = only_partial  # Savant answered each time, but without some games
+
+
 def explain(error: DeceptionError | OSError) -> str:
     """The message for an expected failure."""
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):

@@ -11,7 +11,7 @@ from deception_assets import catalog
 from deception_assets.graph.defs import build_defs
 
 LAYERS = [
-    {"errors", "levels", "loading", "settings"},
+    {"errors", "levels", "loading", "settings", "study_options"},
     {"pitches"},
     {"unpredictability", "grades", "forecast"},
     {"report", "validation", "sources", "store"},

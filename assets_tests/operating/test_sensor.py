@@ -1,3 +1,4 @@
+import shutil
 import time
 
 import dagster as dg
@@ -5,45 +6,17 @@ import pytest
 
 from assets_tests.folders import build_all
 from assets_tests.operating.test_math_changes import FILES
-from deception_assets.graph.defs import build_defs
+from assets_tests.operating.ui import Ui
 from deception_assets.store.fingerprint import Code
 
 SCALES = "unpredictability/scales.py"
 EDIT = FILES[SCALES].replace(b"\nFEWEST_PITCHERS = ", b"\nFEWEST_PITCHERS = 1 + ")
 
 
-class Daemon:
-    """Ticks the MLB sensor, keeping its cursor."""
-
-    def __init__(self, instance):
-        self.repository = build_defs(["mlb"]).get_repository_def()
-        self.instance, self.cursor = instance, None
-
-    def tick(self):
-        context = dg.build_sensor_context(
-            self.instance, self.cursor, repository_def=self.repository
-        )
-        result = self.repository.get_sensor_def("mlb_rebuild_stale").evaluate_tick(context)
-        self.cursor = result.cursor
-        for event in result.asset_events:
-            self.instance.report_runless_asset_event(event)
-        return result
-
-    def run_requests(self):
-        """One tick may go to showing what is stale."""
-        return self.tick().run_requests or self.tick().run_requests
-
-    def requests(self):
-        return {
-            request.partition_key: {key.path[1] for key in request.asset_selection}
-            for request in self.run_requests()
-        }
-
-
 @pytest.fixture
 def daemon(tiny):
     with dg.DagsterInstance.ephemeral() as instance:
-        yield Daemon(instance)
+        yield Ui(instance)
 
 
 @pytest.fixture
@@ -52,38 +25,56 @@ def edit(monkeypatch):
     return lambda changes: monkeypatch.setattr(Code, "on_disk", lambda: Code(FILES | changes))
 
 
-def test_an_edit_fails_the_checks_and_requests_what_is_stale_and_undoing_it_passes(daemon, edit):
+def test_an_edit_turns_what_is_stale_red_and_asks_for_just_that(daemon, edit):
     assert daemon.tick().skip_message == "Nothing is stale."
+    daemon.run(2025, "standardization_params", "pitch_scores")
     edit({SCALES: EDIT})
     shown, result = daemon.tick(), daemon.tick()
     assert not shown.run_requests
     assert [request.partition_key for request in result.run_requests] == ["2024", "2025"]
-    first, last = ({key.path[1] for key in r.asset_selection} for r in result.run_requests)
-    assert {"standardization_params", "pitcher_seasons"} <= first
-    assert "pitch_scores" not in first
-    assert last == first
-    assert all(
-        r.run_config["resources"]["downloads"]["config"]["offline"] for r in result.run_requests
-    )
-    failed = {e.asset_key.path[1]: e.description for e in shown.asset_events if not e.passed}
-    assert set(failed) == last
+    for request in result.run_requests:
+        asked = {key.path[1] for key in request.asset_selection}
+        assert {"standardization_params", "leaderboard"} <= asked
+        assert "pitch_scores" not in asked
+        assert request.run_config["resources"]["downloads"]["config"]["offline"]
+    assert daemon.colours("pitch_scores") == {"2025": "green"}
+    assert daemon.colours("standardization_params") == {"2024": "red", "2025": "red"}
+    checks = daemon.fresh("standardization_params")
+    assert set(checks) == {"2024", "2025"}
+    for season, check in checks.items():
+        assert not check.passed
+        assert f"{season} is stale: its code changed (unpredictability.scales)" in check.description
+    runs = len(daemon.instance.get_runs())
+    daemon.tick()
+    assert len(daemon.instance.get_runs()) == runs
+
+
+def test_each_request_turns_its_tables_green_again_whether_rebuilt_or_only_undone(daemon, tiny):
+    manifest = tiny.root / "mlb/whiff_forecasts/2025/manifest.json"
+    sound = manifest.read_bytes()
+    for undo in (False, True):
+        manifest.unlink()
+        daemon.tick()
+        assert daemon.colours("whiff_forecasts") == {"2025": "red"}
+        if undo:
+            manifest.write_bytes(sound)
+        assert daemon.requests() == {"2025": {"whiff_forecasts"}}
+        daemon.run(2025, "whiff_forecasts")
+        assert daemon.colours("whiff_forecasts") == {"2025": "green"}
+        assert daemon.fresh("whiff_forecasts")["2025"].passed
+        assert not build_all(tiny)
+        assert daemon.tick().skip_message == "Nothing is stale."
+
+
+def test_what_is_no_longer_stored_is_not_green(daemon, tiny):
     for season in (2024, 2025):
-        reason = f"{season} is stale: its code changed (unpredictability.scales)"
-        assert reason in failed["standardization_params"]
-    assert len(daemon.tick().asset_events) == len(failed)  # no run came of it, so again
-    assert not daemon.tick().asset_events
-    edit({})
-    assert [event.passed for event in daemon.tick().asset_events] == [True] * len(failed)
-
-
-def test_a_request_rebuilds_when_it_is_run(daemon, tiny):
-    (tiny.root / "mlb/leaderboard/2025/manifest.json").unlink()
-    (request,) = daemon.run_requests()
-    job = daemon.repository.get_job("mlb_season")
-    job.execute_in_process(
-        request.run_config, partition_key="2025", asset_selection=request.asset_selection
-    )
-    assert not build_all(tiny)
+        daemon.run(season, "season_pitches", "whiff_forecasts")
+    shutil.rmtree(tiny.root / "mlb/whiff_forecasts/2025")
+    shutil.rmtree(tiny.root / "mlb/raw_pitches/2024-03-29")
+    assert daemon.colours("raw_pitches")["2024-03-29"] == "green"
+    daemon.tick()
+    assert "2025" not in daemon.colours("whiff_forecasts")
+    assert daemon.colours("raw_pitches")["2024-03-29"] == "red"
 
 
 def test_a_failing_build_is_retried_ever_more_slowly_and_new_code_at_once(
@@ -101,7 +92,7 @@ def test_a_failing_build_is_retried_ever_more_slowly_and_new_code_at_once(
 
 def test_a_season_in_flight_is_left_alone(daemon, edit):
     edit({SCALES: EDIT})
-    job = daemon.repository.get_job("mlb_season")
+    job = daemon.defs.resolve_job_def("mlb_season")
     run = daemon.instance.create_run_for_job(job, tags={"dagster/partition": "2025"})
     assert list(daemon.requests()) == ["2024"]
     daemon.instance.report_run_failed(run)
@@ -109,7 +100,7 @@ def test_a_season_in_flight_is_left_alone(daemon, edit):
 
 
 def test_a_killed_run_is_failed(daemon, tiny):
-    run = daemon.instance.create_run_for_job(daemon.repository.get_job("mlb_season"))
+    run = daemon.instance.create_run_for_job(daemon.defs.resolve_job_def("mlb_season"))
     (tiny.root / "locks" / f"run-{run.run_id}.0.busy").touch()
     daemon.tick()
     assert daemon.instance.get_run_by_id(run.run_id).is_failure

@@ -95,8 +95,10 @@ def test_a_game_that_savant_lacks_fails_once_then_warns(mlb, raw):
         fetch(days=[FIRST])
     assert warnings(raw, "games_as_scheduled").rows() == [(FIRST, "R", lost)]
     mlb.days_asked()
-    assert fetch(days=[FIRST]) == []
+    assert raw.shortfall(FIRST)
+    fetch(days=[FIRST])
     assert mlb.days_asked() == [FIRST]
+    assert not raw.shortfall(FIRST)
     mlb.faults.clear()
     fetch(days=[FIRST])
     assert statuses(raw) == ["verified"]
@@ -113,8 +115,24 @@ def test_an_empty_date_is_believed_only_if_others_like_it_have_pitches(
         with pytest.raises(DeceptionError, match="2024-04-28"):
             fetch()
     if failures == 1:
-        assert fetch() == []
+        fetch()
         assert warnings(raw, "games_as_scheduled")["missing_games"].to_list() == ["1"]
+
+
+def test_triple_a_s_first_season_is_asked_for_once_though_most_parks_were_untracked(mlb):
+    mlb.rows = mlb.rows.with_columns(pl.col("game_date").dt.replace(year=2022))
+    days = [day.replace(year=2022) for day in DAYS[:3]]
+    mlb.faults |= {days[0]: [lambda rows: rows.clear()], days[1]: [without_last_game]}
+    fetch("aaa", 2022)
+    assert mlb.days_asked() == days
+    assert stored("aaa")["game_pk"].n_unique() == 3
+    assert fetch("aaa", 2022) == mlb.days_asked() == []
+
+
+def test_triple_a_s_championship_game_is_asked_for(mlb):
+    mlb.rows = on(mlb.rows, FIRST).with_columns(game_type=pl.lit("C"))
+    fetch("aaa")
+    assert stored("aaa").height == mlb.rows.height
 
 
 def test_a_reply_at_the_row_cap_is_not_stored(mlb):

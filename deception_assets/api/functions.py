@@ -2,6 +2,7 @@
 
 from datetime import date
 from typing import TYPE_CHECKING, Any
+from warnings import warn
 
 import polars as pl
 
@@ -55,7 +56,8 @@ def study_dates(offline: bool = False, **options: Any) -> "Study":
     store = Store()
     plan = studies.plan_study(store, **options)
     if not offline:
-        studies.fetch_windows(store, plan)
+        for warning in studies.fetch_windows(store, plan):
+            warn(warning, stacklevel=2)
     return studies.run_stored_study(store, plan)
 
 

@@ -12,14 +12,12 @@ from deception_assets.catalog.raw import raw_pitches
 from deception_assets.errors import InputError
 from deception_assets.levels import Level, check_season
 from deception_assets.sources import season_tables
+from deception_assets.sources.fetching import Stored
 from deception_assets.sources.pitch_files import PitchFiles
 from deception_assets.sources.pitch_import import PitchImport
 from deception_assets.sources.pitch_rows import is_pitch_table
 from deception_assets.sources.raw_dates import RawDates
-from deception_assets.store.declare import Source
 from deception_assets.store.folder import Store
-
-Stored = tuple[Level, Source, str]
 
 
 def is_importable(table: pl.DataFrame) -> bool:

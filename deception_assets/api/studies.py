@@ -8,19 +8,22 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from deception_assets.catalog.raw import players, raw_pitches
-from deception_assets.errors import InputError
+from deception_assets.errors import DatesFailed, InputError
 from deception_assets.levels import Level, check_level, check_season
 from deception_assets.pitches.clean import clean_pitches
 from deception_assets.pitches.names import roster
 from deception_assets.pitches.vocabulary import POSTSEASON
 from deception_assets.settings import Settings, StudyDesign, checked, load_settings
-from deception_assets.store.declare import Request, Source
+from deception_assets.sources.fetching import Stored, download
+from deception_assets.store.declare import Request
 from deception_assets.store.folder import Store
+from deception_assets.study_options import BLANK_DATE
 
 if TYPE_CHECKING:
     from deception_assets.unpredictability.study import Study
 
 GAME_TYPES = {"R": ("R",), "P": POSTSEASON, "W": ("W",), "S": ("S",)}
+OF_THE_RUN = ("offline", "out_ppi", "out_model")  # options that change no result
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,16 @@ class StudyPlan:
     design: StudyDesign
     settings: Settings
 
+    def warnings(self) -> list[str]:
+        from deception_assets.unpredictability.design import unnested_keys
+
+        keys = unnested_keys(self.settings.feature_names, self.settings.baseline_keys)
+        return [
+            f"The baseline key {key} is not a factor of the model, so the model may lose to it. "
+            "Add it to feature_names, or take it out of baseline_keys."
+            for key in keys
+        ]
+
 
 def split_options(options: dict[str, Any]) -> tuple[StudyDesign, dict[str, Any]]:
     """The design among a study's options, and the rest."""
@@ -63,7 +76,9 @@ def split_options(options: dict[str, Any]) -> tuple[StudyDesign, dict[str, Any]]
 
 def plan_study(store: Store, **options: Any) -> StudyPlan:
     """Check a study's options. One that is None takes its default, or the folder's setting."""
-    design, rest = split_options({k: v for k, v in options.items() if v is not None})
+    given = {k: v for k, v in options.items() if v is not None and k not in OF_THE_RUN}
+    design, rest = split_options(given)
+    rest = dict.fromkeys(["train_level", "test_level"], rest.pop("level", "mlb")) | rest
     windows = [_window("train", rest)]
     if design.split_method == "temporal":
         windows.append(_window("test", rest))
@@ -79,10 +94,11 @@ def _window(name: str, options: dict[str, Any]) -> Window:
         try:
             return date.fromisoformat(str(given))
         except ValueError:
-            raise InputError(f"{name}_{end} must be a date as YYYY-MM-DD, not {given}.") from None
+            found = "but it is not given" if given in (None, BLANK_DATE) else f"not {given}"
+            raise InputError(f"{name}_{end} must be a date as YYYY-MM-DD, {found}.") from None
 
     start, end = day("start"), day("end")
-    level = check_level(options.pop(f"{name}_level", "mlb"))
+    level = check_level(options.pop(f"{name}_level"))
     game_type = options.pop(f"{name}_game_type", "R").upper()
     if game_type not in GAME_TYPES:
         raise InputError(
@@ -96,18 +112,23 @@ def _window(name: str, options: dict[str, Any]) -> Window:
 
 
 def fetch_windows(
-    store: Store, plan: StudyPlan, on_stored: Callable[[Level, Source, str], object] | None = None
-) -> None:
-    """Download the windows' dates that aren't stored."""
-    for window in [] if store.simulated else plan.windows:
+    store: Store, plan: StudyPlan, on_stored: Callable[[Stored], object] = lambda _: None
+) -> list[str]:
+    """Download the windows' dates that aren't stored, and return warnings of those not whole."""
+    warnings = []
+    for window in plan.windows:
         for season, days in window.by_season().items():
             request = Request(
                 store, window.level, season, days=days, spring=window.game_type == "S"
             )
-            for source in (raw_pitches, players):
-                for partition in source.fetch(request) if source.fetch else ():
-                    if on_stored:
-                        on_stored(window.level, source, partition)
+            for error in download(request, (raw_pitches, players), on_stored):
+                if not (isinstance(error, DatesFailed) and error.only_partial):
+                    raise error
+                warnings += [
+                    f"{day}: {why}. The study goes on without them."
+                    for day, why in error.causes.items()
+                ]
+    return list(dict.fromkeys(warnings))
 
 
 def run_stored_study(store: Store, plan: StudyPlan) -> "Study":

@@ -3,6 +3,7 @@
 import polars as pl
 
 from deception_assets.catalog.raw import players, raw_pitches
+from deception_assets.catalog.raw_columns import SAVANT_DOCS
 from deception_assets.catalog.shared_columns import PITCHER_ID, PITCHER_NAME
 from deception_assets.levels import Level
 from deception_assets.pitches import clean, names
@@ -42,8 +43,8 @@ AS_SCHEDULED = Check(
     "games_as_scheduled",
     "Each stored date has all of its final games, whole.",
     _missing_games,
-    "Games are missing or cut short on {game_date}, so the scores leave those pitches out. Run "
-    "`deception season {season} --level {level}` to ask Savant for them, or import them.",
+    "Games are missing or cut short on {game_date}, so the scores leave those pitches out. Unless "
+    "Savant lacks them too, `deception season {season} --level {level}` or an import adds them.",
 )
 UNIQUE = Check(
     "unique_pitches",
@@ -66,7 +67,7 @@ TYPED = Check(
     inputs={"raw": raw_pitches},
     columns=[
         *(
-            Column(name, dtype, "As in Savant's CSV", nullable=name not in REQUIRED)
+            Column(name, dtype, SAVANT_DOCS[name], nullable=name not in REQUIRED)
             for name, dtype in clean.KEPT.items()
         ),
         Column("is_bunt", pl.Boolean, "A bunt put in play"),

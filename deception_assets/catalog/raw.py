@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from deception_assets.catalog.raw_columns import SAVANT_DOCS
 from deception_assets.pitches.schema import PITCH_KEY, REQUIRED, SAVANT_SCHEMA
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import Request, Source
@@ -27,7 +28,7 @@ raw_pitches = Source(
     "the date is verified against the schedule, unverified or partial.",
     group="pitches",
     columns=[
-        Column(name, dtype, "As in Savant's CSV", nullable=name not in REQUIRED)
+        Column(name, dtype, SAVANT_DOCS[name], nullable=name not in REQUIRED)
         for name, dtype in SAVANT_SCHEMA.items()
     ],
     key=PITCH_KEY,

@@ -7,10 +7,12 @@ from contextlib import contextmanager
 import typer
 
 from deception_assets import catalog
+from deception_assets.catalog.raw import raw_pitches
 from deception_assets.cli.machine import check_xgboost
 from deception_assets.errors import DeceptionError, InputError
 from deception_assets.levels import Level
 from deception_assets.settings import load_settings
+from deception_assets.sources.fetching import Stored, download
 from deception_assets.store.declare import Artifact, Request, Source, Table
 from deception_assets.store.folder import Store
 from deception_assets.store.staleness import Node, ancestors
@@ -38,9 +40,9 @@ def downloadable(names: Sequence[str]) -> list[Table]:
 
 
 @contextmanager
-def recording(store: Store) -> Iterator[list[tuple[Level, Source, str]]]:
+def recording(store: Store) -> Iterator[list[Stored]]:
     """Show the partitions added to this list in the UI, even if the work stops halfway."""
-    stored: list[tuple[Level, Source, str]] = []
+    stored: list[Stored] = []
     try:
         yield stored
     finally:
@@ -50,18 +52,13 @@ def recording(store: Store) -> Iterator[list[tuple[Level, Source, str]]]:
             record_stored(store, stored)
 
 
-def download(request: Request, tables: Sequence[Table]) -> list[str]:
-    """Fetch the sources among `tables`, and return what failed."""
-    failures = []
+def _download(request: Request, tables: Sequence[Table]) -> list[DeceptionError]:
     with recording(request.store) as stored:
-        for source in tables:
-            if isinstance(source, Source) and source.fetch and not request.store.simulated:
-                try:
-                    stored.extend((request.level, source, p) for p in source.fetch(request))
-                except InputError:
-                    raise
-                except DeceptionError as error:
-                    failures.append(str(error))
+        failures = download(request, tables, stored.append)
+    if (stored or failures) and raw_pitches in tables:
+        from deception_assets.graph.launch import record_stored
+
+        record_stored(request.store, [], request, failures)
     return failures
 
 
@@ -71,7 +68,7 @@ def update(requests: Sequence[Request], names: Sequence[str] = (), offline: bool
     check_xgboost(tables)
     for request in [] if offline else requests:
         load_settings(request.store.root)  # a bad setting should stop an hour of downloads
-        failures += download(request, downloadable(names))
+        failures += _download(request, downloadable(names))
     for failure in failures:
         typer.echo(f"Error: {failure}", err=True)
     unbuilt: list[str] = []

@@ -1,7 +1,8 @@
 """One Dagster asset for each table of the catalog, at each level."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
@@ -9,17 +10,19 @@ import dagster as dg
 from pydantic import Field
 
 from deception_assets import catalog
-from deception_assets.errors import DeceptionError, explain
+from deception_assets.errors import DeceptionError, InputError, explain
 from deception_assets.graph import checks
 from deception_assets.graph.instance import alive
-from deception_assets.graph.metadata import column_schema, describe, stored_event
-from deception_assets.graph.partitions import dates, key, seasons
+from deception_assets.graph.metadata import column_schema, describe
+from deception_assets.graph.partitions import dependencies, key, partitions_of
+from deception_assets.graph.status import Statuses
 from deception_assets.levels import Level
+from deception_assets.sources.fetching import download
 from deception_assets.store.build import ensure
 from deception_assets.store.columns import SchemaError
-from deception_assets.store.declare import Artifact, Input, Request, Source
+from deception_assets.store.declare import Artifact, Request, Source, Table
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import Node, Plan
+from deception_assets.store.staleness import Node, Plan, ancestors
 
 
 class Downloads(dg.ConfigurableResource):
@@ -38,12 +41,20 @@ class Downloads(dg.ConfigurableResource):
             yield self
 
     def fetch(
-        self, source: Source, level: Level, season: int, days: list[date] | None = None
-    ) -> Iterator[str]:
-        store = Store()
-        if source.fetch and not self.offline and not store.simulated:
+        self, ui: Statuses, sources: Sequence[Source], season: int, days: list[date] | None = None
+    ) -> None:
+        """Download unless offline, and show what is stored. Raises if any download failed."""
+        try:
             as_of = date.fromisoformat(self.as_of) if self.as_of else None
-            yield from source.fetch(Request(store, level, season, self.refetch, as_of, days))
+        except ValueError:
+            raise InputError(f"as_of must be a date as YYYY-MM-DD, not {self.as_of}.") from None
+        request = Request(ui.store, ui.level, season, self.refetch, as_of, days)
+        online = not self.offline and not ui.store.simulated
+        failures = download(request, sources if online else (), lambda new: ui.stored(*new[1:]))
+        for source in sources:
+            ui.catch_up(request, source, failures if online else None)
+        if failures:
+            raise DeceptionError("\n".join(map(str, failures)))
 
 
 @contextmanager
@@ -56,140 +67,145 @@ def working() -> Iterator[Store]:
         raise dg.Failure(explain(error), metadata={"exit_code": exit_code}) from None
 
 
-def source_asset(level: Level, source: Source) -> dg.AssetsDefinition | dg.AssetSpec:
-    common: dict[str, Any] = {
-        "key": key(level, source),
-        "description": source.description,
-        "group_name": f"{level}_{source.group}",
-        "metadata": column_schema(source),
-        "kinds": {"parquet"},
+def _described(level: Level, table: Table) -> dict[str, Any]:
+    return {
+        "key": key(level, table),
+        "description": table.description,
+        "group_name": f"{level}_{table.group}",
+        "metadata": column_schema(table),
+        "partitions_def": partitions_of(level, table),
     }
+
+
+def source_asset(level: Level, source: Source) -> dg.AssetsDefinition | dg.AssetSpec:
     if not source.daily:
         # Downloaded by the step that reads it, which knows the season.
-        return dg.AssetSpec(partitions_def=seasons(level), **common)
+        return dg.AssetSpec(kinds={"parquet"}, **_described(level, source))
 
     @dg.asset(
-        partitions_def=dates(level),
+        kinds={"parquet"},
         backfill_policy=dg.BackfillPolicy.single_run(),
         output_required=False,  # an output would give every date the same data version
-        **common,
+        **_described(level, source),
     )
-    def download(context: dg.AssetExecutionContext, downloads: Downloads) -> Iterator[Any]:
+    def fetch_dates(context: dg.AssetExecutionContext, downloads: Downloads) -> Iterator[Any]:
         days = [date.fromisoformat(day) for day in context.partition_keys]
         with working() as store:
+            ui = Statuses(context.instance, store, level, context.log_event)
             for season in sorted({day.year for day in days}):
-                wanted = [day for day in days if day.year == season]
-                unreported = dict.fromkeys(map(str, wanted))
-                for day in downloads.fetch(source, level, season, wanted):
-                    unreported.pop(day, None)
-                    yield stored_event(store, level, source, day)
-                yield from (stored_event(store, level, source, day) for day in unreported)
+                downloads.fetch(ui, [source], season, [d for d in days if d.year == season])
+        yield from ()
 
-    return download
+    return fetch_dates
 
 
-def artifact_asset(level: Level, artifact: Artifact, code_version: str) -> dg.AssetsDefinition:
-    @dg.asset(
-        key=key(level, artifact),
-        description=artifact.description,
-        group_name=f"{level}_{artifact.group}",
-        metadata=column_schema(artifact),
+def artifact_asset(plan: Plan, artifact: Artifact) -> dg.AssetsDefinition:
+    level = plan.level
+
+    spec = dg.AssetSpec(
         kinds={"polars", "parquet"},
-        deps=_dependencies(level, artifact),
-        partitions_def=seasons(level),
-        code_version=code_version,
+        deps=dependencies(plan, artifact),
+        code_version=plan.version(artifact).code_version,
+        skippable=True,
+        **_described(level, artifact),
+    )
+
+    @dg.multi_asset(
+        name=f"{level}__{artifact.name}",
+        specs=[spec],
         check_specs=checks.check_specs(level, artifact),
+        can_subset=True,  # so that checks can be skipped with their table, or run without it
     )
     def materialize(context: dg.AssetExecutionContext, downloads: Downloads) -> Iterator[Any]:
         node = Node(artifact, int(context.partition_key))
+        wanted = {check.name for check in context.selected_asset_check_keys}
+
+        def results(outcomes: Iterable[dict[str, Any]]) -> list[dg.AssetCheckResult]:
+            return [
+                dg.AssetCheckResult(**each) for each in outcomes if each["check_name"] in wanted
+            ]
+
         with working() as store:
-            for source in _own_sources(artifact):
-                for partition in downloads.fetch(source, level, node.season):
-                    context.log_event(stored_event(store, level, source, partition))
-            plan = catalog.plan(store, level)
-            if not plan.available(node) and node.season not in plan.built(artifact):
-                yield _nothing_to_build(context, plan, node)
+            step = _Step(context, downloads, store, level)
+            if not context.selected_asset_keys:
+                yield from results(checks.outcomes(step.plan(), node))
                 return
             try:
-                for built in ensure(lambda: catalog.plan(store, level), node):
-                    if built != node:
-                        _report(context, store, level, built)
+                if not step.update(node):
+                    step.stand_in_for_descendants(node)
+                    return
             except SchemaError as error:
-                yield dg.AssetCheckResult(
-                    check_name=checks.SCHEMA, passed=False, description=str(error)
+                yield from results(
+                    [{"check_name": checks.SCHEMA, "passed": False, "description": str(error)}]
                 )
                 raise
-            metadata, version, outcomes = _account(store, level, node)
+            metadata, version, outcomes = step.account(node)
             yield dg.MaterializeResult(
+                asset_key=spec.key,
                 metadata=metadata,
                 data_version=dg.DataVersion(version),
-                check_results=[dg.AssetCheckResult(**outcome) for outcome in outcomes],
+                check_results=results(outcomes),
             )
 
     return materialize
 
 
-def _own_sources(artifact: Artifact) -> list[Source]:
-    """Other seasons are read where they are stored, and never downloaded."""
-    tables = (given.table for given in artifact.inputs.values() if given.scope == "same")
-    return [table for table in tables if isinstance(table, Source)]
+@dataclass(frozen=True)
+class _Step:
+    context: dg.AssetExecutionContext
+    downloads: Downloads
+    store: Store
+    level: Level
 
+    def plan(self) -> Plan:
+        return catalog.plan(self.store, self.level)
 
-def _nothing_to_build(
-    context: dg.AssetExecutionContext, plan: Plan, node: Node
-) -> dg.MaterializeResult:
-    """A season may have lines and no pitches. One with nothing at all is a mistake."""
-    if not any(plan.available(Node(s, node.season)) for s in catalog.sources()):
-        raise DeceptionError(
-            f"No {plan.level} data is stored for {node.season}. Download or import it."
-        )
-    why = "Nothing was built: the data that it needs is not stored."
-    return dg.MaterializeResult(
-        metadata={"dagster/row_count": 0, "skipped": why},
-        check_results=[
-            dg.AssetCheckResult(check_name=spec.name, passed=True, description=why)
-            for spec in context.assets_def.check_specs
-        ],
-    )
+    def update(self, node: Node) -> bool:
+        """Download its sources and make it fresh. False if the data that it needs isn't stored."""
+        assert isinstance(node.table, Artifact)
+        # Other seasons are read where they are stored, and never downloaded.
+        own = [given.table for given in node.table.inputs.values() if given.scope == "same"]
+        ui = Statuses(self.context.instance, self.store, self.level, self.context.log_event)
+        self.downloads.fetch(ui, [t for t in own if isinstance(t, Source)], node.season)
+        plan = self.plan()
+        if not plan.available(node) and node.season not in plan.built(node.table):
+            why = f"Skipped: the {self.level} data that it needs is not stored for {node.season}."
+            ui.note(node.table, node.partition, why)
+            return False
+        for built in ensure(self.plan, node):
+            if built != node:
+                self.report(built)
+        return True
 
-
-def _account(
-    store: Store, level: Level, node: Node
-) -> tuple[dict[str, Any], str, list[dict[str, Any]]]:
-    """A stored node's metadata, data version and check outcomes."""
-    with store.lock(level, node.table.name, node.partition):  # or another run could replace it
-        plan = catalog.plan(store, level)
-        version = plan.stored(node)[node.partition].output_hash
-        return describe(plan, node), version, list(checks.outcomes(plan, node))
-
-
-def _report(context: dg.AssetExecutionContext, store: Store, level: Level, node: Node) -> None:
-    """Record a stale ancestor that this step had to rebuild first."""
-    metadata, version, outcomes = _account(store, level, node)
-    code_version = catalog.plan(store, level).recipe(node).code_version
-    context.log_event(
-        dg.AssetMaterialization(
-            key(level, node.table),
-            partition=node.partition,
-            metadata=metadata,
-            tags={"dagster/data_version": version, "dagster/code_version": code_version},
-        )
-    )
-    for outcome in outcomes:
-        context.log_event(checks.evaluation(level, node, outcome))  # type: ignore[arg-type]
-
-
-def _dependencies(level: Level, artifact: Artifact) -> list[dg.AssetDep]:
-    def mapping(reads: list[Input]) -> dg.PartitionMapping | None:
-        look_back = any(given.scope in ("previous", "earlier") for given in reads)
-        return dg.TimeWindowPartitionMapping(
-            start_offset=-look_back, allow_nonexistent_upstream_partitions=True
+    def stand_in_for_descendants(self, skipped: Node) -> None:
+        """Dagster skips all that is below a skipped step, though forecasts need no pitches."""
+        selected = self.context.run.asset_selection
+        for artifact in catalog.artifacts():
+            node = Node(artifact, skipped.season)
+            wanted = not selected or key(self.level, artifact) in selected
+            if wanted and skipped.table in ancestors(artifact)[:-1] and self.update(node):
+                self.report(node)
+        self.context.log.warning(
+            f"No {self.level} pitches are stored for {skipped.season}, so the tables that need "
+            "them were skipped. Choose a season that has been played, or import its data."
         )
 
-    given = artifact.inputs.values()
-    return [
-        dg.AssetDep(
-            key(level, table), partition_mapping=mapping([i for i in given if i.table is table])
-        )
-        for table in dict.fromkeys(i.table for i in given)
-    ]
+    def account(self, node: Node) -> tuple[dict[str, Any], str, list[dict[str, Any]]]:
+        """A stored node's metadata, data version and check outcomes."""
+        # Under its lock, or another run could replace it.
+        with self.store.lock(self.level, node.table.name, node.partition):
+            plan = self.plan()
+            version = plan.stored(node)[node.partition].output_hash
+            return describe(plan, node), version, list(checks.outcomes(plan, node))
+
+    def report(self, node: Node) -> None:
+        """Record a table that this step built besides its own."""
+        metadata, version, outcomes = self.account(node)
+        asset, code_version = key(self.level, node.table), self.plan().recipe(node).code_version
+        tags = {"dagster/data_version": version, "dagster/code_version": code_version}
+        events: list[Any] = [
+            dg.AssetMaterialization(asset, partition=node.partition, metadata=metadata, tags=tags),
+            *(dg.AssetCheckEvaluation(asset, partition=node.partition, **o) for o in outcomes),
+        ]
+        for event in events:
+            self.context.log_event(event)

@@ -33,11 +33,13 @@ def check_specs(level: Level, artifact: Artifact) -> list[dg.AssetCheckSpec]:
 
 
 def outcomes(plan: Plan, node: Node) -> Iterator[dict[str, Any]]:
-    """Each check of a node that was just made fresh, as arguments for a result or an evaluation."""
+    """Each check of a node, as arguments for a result. One that is stale has only that one."""
     assert isinstance(node.table, Artifact)
-    yield {"check_name": SCHEMA, "passed": True}
     why = staleness(plan, node)
     yield {"check_name": FRESH, "passed": not why, "description": why or None}
+    if why:
+        return
+    yield {"check_name": SCHEMA, "passed": True}  # its rules are part of what is fresh
     for check in node.table.checks:
         odd = check.find(plan.scan(node), plan.store, plan.level, node.season)
         outcome: dict[str, Any] = {
@@ -61,8 +63,3 @@ def staleness(plan: Plan, node: Node) -> str:
     """Empty if it is fresh."""
     reasons = "; ".join(plan.reasons(node))
     return reasons and f"{node.partition} is stale: {reasons}."
-
-
-def evaluation(level: Level, node: Node, outcome: dict[str, Any]) -> dg.AssetCheckEvaluation:
-    """An outcome for a node that is not the running step's own."""
-    return dg.AssetCheckEvaluation(key(level, node.table), partition=node.partition, **outcome)

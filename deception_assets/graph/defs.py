@@ -9,7 +9,7 @@ from deception_assets import catalog
 from deception_assets.errors import InputError
 from deception_assets.graph.assets import Downloads, artifact_asset, source_asset
 from deception_assets.graph.home import BROKER, broker_url
-from deception_assets.graph.jobs import season_job
+from deception_assets.graph.jobs import level_jobs
 from deception_assets.graph.schedules import nightly_schedule
 from deception_assets.graph.sensor import rebuild_sensor
 from deception_assets.graph.study import study
@@ -25,13 +25,10 @@ def build_defs(levels: Sequence[Level] = LEVELS) -> dg.Definitions:
     for level in levels:
         plan = catalog.plan(Store(), level)
         assets += [source_asset(level, source) for source in catalog.sources()]
-        assets += [
-            artifact_asset(level, artifact, plan.version(artifact).code_version)
-            for artifact in catalog.artifacts()
-        ]
+        assets += [artifact_asset(plan, artifact) for artifact in catalog.artifacts()]
     return dg.Definitions(
         assets=assets,
-        jobs=[*(season_job(level) for level in levels), study],
+        jobs=[*(job for level in levels for job in level_jobs(level)), study],
         schedules=[nightly_schedule(level) for level in levels],
         resources={"downloads": Downloads()},
         sensors=[rebuild_sensor(level) for level in levels],

@@ -1,6 +1,8 @@
 """Where Dagster keeps its history, and how it is configured. Imports no Dagster."""
 
 import os
+import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +11,10 @@ import yaml
 from deception_assets.errors import InputError
 from deception_assets.store.files import replace_file
 from deception_assets.store.folder import Store
+from deception_assets.store.manifest import digest
 
 BROKER = "DECEPTION_BROKER_URL"
+URL_SYNTAX = re.compile(r"\?|%[0-9A-Fa-f]{2}")
 DEFAULTS = {
     "telemetry": {"enabled": False},
     "nux": {"enabled": False},
@@ -21,7 +25,22 @@ DEFAULTS = {
 
 
 def dagster_home(store: Store) -> Path:
-    return Path(os.environ.get("DAGSTER_HOME") or store.root / "dagster").expanduser().resolve()
+    """Made if need be. Dagster puts it in SQLite URLs unquoted, so an odd path goes by a link."""
+    home = Path(os.environ.get("DAGSTER_HOME") or store.root / "dagster").expanduser().resolve()
+    home.mkdir(parents=True, exist_ok=True)
+    if not URL_SYNTAX.search(str(home)):
+        return home
+    link = Path.home() / ".cache" / "deception" / digest(str(home))
+    try:
+        link.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError):
+            link.symlink_to(home, target_is_directory=True)
+    except OSError as error:
+        raise InputError(
+            f"Dagster can't keep its history in {home}, whose path has a ? or a %, and no link to "
+            f"it can be made ({error.strerror}). Set DAGSTER_HOME to a folder with a plainer path."
+        ) from None
+    return link
 
 
 def broker_url() -> str | None:

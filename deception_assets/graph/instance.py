@@ -24,7 +24,7 @@ def open_instance(store: Store) -> Iterator[dg.DagsterInstance]:
     try:
         # Two processes creating the same tables at once would collide.
         with store.lock("instance"):
-            instance = _load(home, ours=home == store.root / "dagster")
+            instance = _load(home, ours=home.resolve() == store.root / "dagster")
         with instance:
             fail_dead_runs(store, instance)
             yield instance
@@ -36,7 +36,6 @@ def open_instance(store: Store) -> Iterator[dg.DagsterInstance]:
 
 
 def _load(home: Path, ours: bool) -> dg.DagsterInstance:
-    home.mkdir(parents=True, exist_ok=True)
     if not ours:
         configure(home)
         return dg.DagsterInstance.from_config(str(home))

@@ -1,4 +1,4 @@
-"""One job a level builds a season."""
+"""The jobs that build a season, with downloads and without."""
 
 from typing import Any
 
@@ -13,12 +13,21 @@ def season_job_name(level: Level) -> str:
     return f"{level}_season"
 
 
-def season_job(level: Level) -> Any:
-    return dg.define_asset_job(
-        season_job_name(level),
-        selection=[key(level, artifact) for artifact in catalog.artifacts()],
-        description="Download what a season lacks, then build whatever is missing or stale.",
-    )
+def level_jobs(level: Level) -> list[Any]:
+    everything = [key(level, artifact) for artifact in catalog.artifacts()]
+    return [
+        dg.define_asset_job(
+            season_job_name(level),
+            everything,
+            description="Download what a season lacks, then build whatever is missing or stale.",
+        ),
+        dg.define_asset_job(
+            f"{level}_score_stored",
+            everything,
+            config=downloads_config(offline=True),
+            description="Score the dates of a season that are stored, and download nothing.",
+        ),
+    ]
 
 
 def downloads_config(**options: bool | str) -> dict[str, Any]:

@@ -5,18 +5,19 @@ from typing import Any
 
 import dagster as dg
 
+from deception_assets.catalog.raw import raw_pitches
 from deception_assets.errors import DeceptionError, InputError
 from deception_assets.graph.defs import build_defs
 from deception_assets.graph.home import broker_url
 from deception_assets.graph.instance import alive, open_instance
 from deception_assets.graph.jobs import downloads_config, season_job_name
-from deception_assets.graph.metadata import stored_event
 from deception_assets.graph.partitions import key
-from deception_assets.levels import Level
-from deception_assets.store.declare import Artifact, Source
+from deception_assets.graph.status import QUIET, Statuses
+from deception_assets.levels import LEVELS, Level
+from deception_assets.sources.fetching import Stored
+from deception_assets.store.declare import Artifact, Request
 from deception_assets.store.folder import Store
 
-QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 INTERRUPTS = ("KeyboardInterrupt", "DagsterExecutionInterruptedError")
 Result = dg.ExecuteInProcessResult | dg.JobExecutionResult
 
@@ -57,11 +58,11 @@ def execute(
 
 
 def _execute_on_workers(
-    store: Store, level: Level, config: dict[str, Any], season: str | None, keys: list[dg.AssetKey]
+    store: Store, level: Level, config: dict[str, Any], season: str, keys: list[dg.AssetKey]
 ) -> dg.JobExecutionResult:
     job = dg.build_reconstructable_job(__name__, level_job.__name__, (level,))
     with open_instance(store) as instance, alive(store) as tags:
-        tags |= {"dagster/partition": season} if season else {}
+        tags |= {"dagster/partition": season}
         result = dg.execute_job(job, instance, config | QUIET, tags, asset_selection=keys)
     _raise_failure(result)
     return result
@@ -83,8 +84,17 @@ def _raise_failure(result: Result) -> None:
         )
 
 
-def record_stored(store: Store, stored: Iterable[tuple[Level, Source, str]]) -> None:
-    """Show partitions that were downloaded or imported outside a run in the UI."""
+def record_stored(
+    store: Store,
+    stored: Iterable[Stored],
+    request: Request | None = None,
+    failures: Sequence[DeceptionError] | None = None,
+) -> None:
+    """Show in the UI what was imported, or downloaded for `request`, outside a run."""
     with open_instance(store) as instance:
+        emit = instance.report_runless_asset_event
+        ui = {level: Statuses(instance, store, level, emit) for level in LEVELS}
         for level, source, partition in stored:
-            instance.report_runless_asset_event(stored_event(store, level, source, partition))
+            ui[level].stored(source, partition)
+        if request:
+            ui[request.level].catch_up(request, raw_pitches, failures)

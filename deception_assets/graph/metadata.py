@@ -8,8 +8,10 @@ import polars as pl
 
 from deception_assets.graph.partitions import key
 from deception_assets.levels import Level
+from deception_assets.report.previews import top_of_board
 from deception_assets.store.declare import Artifact, Source, Table
 from deception_assets.store.folder import Store
+from deception_assets.store.site import site_folder
 from deception_assets.store.staleness import Node, Plan
 
 PREVIEW_ROWS = 10
@@ -37,12 +39,21 @@ def preview(rows: pl.DataFrame) -> dg.TableMetadataValue:
 
 
 def describe(plan: Plan, node: Node) -> dict[str, Any]:
+    """A table that has a board starts with that, and any other with its first rows."""
     manifest, rows = plan.stored(node)[node.partition], plan.scan(node)
-    described: dict[str, Any] = {
+    described: dict[str, Any] = {}
+    if isinstance(node.table, Artifact) and node.table.is_site:
+        index = site_folder(plan.store, plan.level, node.season) / "index.html"
+        described["open in a browser"] = dg.MetadataValue.path(index.as_uri())
+    elif (board := top_of_board(node.table.name, rows)) is not None:
+        described["board"] = preview(board)
+    else:
+        described["preview"] = preview(rows.head(PREVIEW_ROWS).collect())
+    described |= {
         "dagster/row_count": manifest.rows,
         "data": "SIMULATED" if manifest.simulated else "real",
         "folder": dg.MetadataValue.path(plan.store.folder(plan.level, node.table, node.partition)),
-        "preview": preview(rows.head(PREVIEW_ROWS).collect()),
+        "read": ", ".join(map(str, plan.parents(node))),
     }
     if manifest.recipe:
         described["recipe"] = dg.MetadataValue.json(manifest.recipe.model_dump())

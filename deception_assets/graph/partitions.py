@@ -5,11 +5,16 @@ from functools import cache
 import dagster as dg
 
 from deception_assets.levels import FIRST_SEASON, Level
-from deception_assets.store.declare import Table
+from deception_assets.store.declare import Artifact, Source, Table
+from deception_assets.store.staleness import Plan
 
 
 def key(level: Level, table: Table) -> dg.AssetKey:
     return dg.AssetKey([level, table.name])
+
+
+def partitions_of(level: Level, table: Table) -> dg.TimeWindowPartitionsDefinition:
+    return dates(level) if isinstance(table, Source) and table.daily else seasons(level)
 
 
 @cache
@@ -24,3 +29,16 @@ def seasons(level: Level) -> dg.TimeWindowPartitionsDefinition:
     return dg.TimeWindowPartitionsDefinition(
         start=str(FIRST_SEASON[level]), fmt="%Y", cron_schedule="0 0 1 1 *", end_offset=1
     )
+
+
+def dependencies(plan: Plan, artifact: Artifact) -> list[dg.AssetDep]:
+    """Dagster maps every season by one window, so this is the narrowest that holds them all."""
+    return [
+        dg.AssetDep(
+            key(plan.level, table),
+            partition_mapping=dg.TimeWindowPartitionMapping(
+                start_offset=first, end_offset=last, allow_nonexistent_upstream_partitions=True
+            ),
+        )
+        for table, (first, last) in plan.windows(artifact).items()
+    ]

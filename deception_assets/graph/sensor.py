@@ -1,7 +1,6 @@
 """The sensor that says what is stale, and rebuilds it."""
 
 import time
-from collections.abc import Iterator
 
 import dagster as dg
 from pydantic import BaseModel, ValidationError
@@ -11,19 +10,19 @@ from deception_assets.errors import DeceptionError
 from deception_assets.graph import checks
 from deception_assets.graph.instance import fail_dead_runs
 from deception_assets.graph.jobs import downloads_config, season_job_name
-from deception_assets.graph.partitions import key
+from deception_assets.graph.partitions import key, seasons
+from deception_assets.graph.status import GREEN, RED, Statuses
 from deception_assets.levels import Level
-from deception_assets.store.declare import Artifact
+from deception_assets.store.declare import Artifact, Table
 from deception_assets.store.fingerprint import Code
 from deception_assets.store.folder import Store
 from deception_assets.store.manifest import digest
 from deception_assets.store.presence import is_held
 from deception_assets.store.staleness import Node, Plan, by_season
-from deception_assets.store.upkeep import tidy
+from deception_assets.store.upkeep import lost_dates, tidy
 
 TICK_SECONDS = 15
 FIRST_WAIT, LONGEST_WAIT = 60, 3600
-REPLACED = "whatever the run made of it"
 IN_FLIGHT = [
     dg.DagsterRunStatus[name]
     for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED", "CANCELING")
@@ -39,16 +38,15 @@ class Attempt(BaseModel):
 
 
 class Cursor(BaseModel):
-    """Only spares the UI repeats and the machine hopeless runs. The manifests say what is stale."""
+    """Only spares the machine hopeless runs. The manifests say what is stale."""
 
-    reported: dict[str, str] = {}  # by asset, what its failed `fresh` check says
     attempts: dict[int, Attempt] = {}  # by season
 
 
 def rebuild_sensor(level: Level) -> dg.SensorDefinition:
     @dg.sensor(
         name=f"{level}_rebuild_stale",
-        description="Fails the `fresh` check of whatever is stale, and rebuilds exactly that.",
+        description="Turns whatever is stale red, fails its `fresh` check, and rebuilds it.",
         job_name=season_job_name(level),
         minimum_interval_seconds=TICK_SECONDS,
         default_status=dg.DefaultSensorStatus.RUNNING,
@@ -73,36 +71,56 @@ def _tick(instance: dg.DagsterInstance, level: Level, cursor: Cursor) -> dg.Sens
     # After an edit this process still has the old modules, and each run loads the new ones.
     plan = catalog.plan(store, level, Code.on_disk())
     busy = _first_season_in_flight(instance, level)
-    nodes = [
-        Node(artifact, season)
-        for artifact in catalog.artifacts()
-        for season in plan.built(artifact)
+    ui = Statuses(instance, store, level, instance.report_runless_asset_event)
+    downloading = is_held(store, "download")
+    if busy is None and not downloading:
+        ui.fail_dates(gone=lost_dates(store, level, plan.raw, catalog.artifacts()))
+        _forget_what_is_not_there(ui, plan)
+    stale, unmarked, mended = [], [], []
+    for artifact in catalog.artifacts():
         # Later seasons read the one in flight, so they wait for it too.
-        if busy is None or season < busy
-    ]
-    stale = [node for node in nodes if plan.reasons(node)]
-    events = list(_changed_checks(plan, stale, cursor, all_seen=busy is None))
+        built = [str(season) for season in plan.built(artifact) if busy is None or season < busy]
+        failed = ui.shown(artifact, RED, built)
+        for node in (Node(artifact, int(season)) for season in built):
+            if plan.reasons(node):
+                stale.append(node)
+                if node.partition not in failed:
+                    unmarked.append(node)
+            elif node.partition in failed:  # as when an edit was undone, or a download failed
+                mended.append(node)
+    for season, artifacts in by_season(unmarked).items():
+        reasons: dict[Table, str] = {a: checks.staleness(plan, Node(a, season)) for a in artifacts}
+        ui.fail("stale", [str(season)], reasons, checks.FRESH)
     requests = []
-    if not stale:
+    if not stale and not mended:
         why = "Nothing is stale." if busy is None else "A run is in flight."
-    elif events:  # a run would at once replace the failed checks with planned ones
+        if busy is None:
+            cursor.attempts.clear()
+    elif unmarked:  # a run would at once replace the failed checks with planned ones
         why = f"{len(stale)} stale, to be rebuilt at the next tick."
-    elif is_held(store, "download"):
+    elif downloading:
         why = f"{len(stale)} stale, to be rebuilt after the download."
     else:
-        runs = by_season(node for node in stale if plan.available(node))
-        due = [run for run in runs.items() if _is_due(plan, *run, cursor)]
-        requests = [_request(plan, *run) for run in due]
-        cursor.reported |= {artifact.name: REPLACED for _, todo in due for artifact in todo}
+        runs = by_season(node for node in (*stale, *mended) if plan.available(node))
+        requests = [_request(plan, *run) for run in runs.items() if _is_due(plan, *run, cursor)]
         why = f"{len(stale)} stale, and rebuilding failed. `deception refresh` says why."
-    if busy is None and not stale:
-        cursor.attempts.clear()
     return dg.SensorResult(
         run_requests=requests,
         skip_reason=None if requests else why,
-        asset_events=events,
         cursor=cursor.model_dump_json(),
     )
+
+
+def _forget_what_is_not_there(ui: Statuses, plan: Plan) -> None:
+    """A season that was dropped is not green, and one that has not begun is not red."""
+    every = seasons(plan.level).get_partition_keys()
+    begun = any(int(every[-1]) in plan.built(source) for source in catalog.sources())
+    for artifact in catalog.artifacts():
+        wrong = ui.shown(artifact, GREEN, every) | ui.shown(
+            artifact, RED, [] if begun else every[-1:]
+        )
+        if wrong := wrong - set(map(str, plan.built(artifact))):
+            ui.forget(artifact, wrong)
 
 
 def _first_season_in_flight(instance: dg.DagsterInstance, level: Level) -> int | None:
@@ -115,20 +133,6 @@ def _first_season_in_flight(instance: dg.DagsterInstance, level: Level) -> int |
             first = run.tags.get("dagster/asset_partition_range_start", "")
             seasons.append(int(run.tags.get("dagster/partition", first)[:4] or 0))
     return min(seasons, default=None)
-
-
-def _changed_checks(
-    plan: Plan, stale: list[Node], cursor: Cursor, all_seen: bool
-) -> Iterator[dg.AssetCheckEvaluation]:
-    """One for all of an asset's seasons: outside a run, Dagster can store only one a partition."""
-    for artifact in catalog.artifacts():
-        why = " ".join(checks.staleness(plan, node) for node in stale if node.table is artifact)
-        # A check passes again when an edit is undone, which takes no run.
-        if (why or all_seen) and why != cursor.reported.get(artifact.name, ""):
-            cursor.reported[artifact.name] = why
-            yield dg.AssetCheckEvaluation(
-                key(plan.level, artifact), checks.FRESH, passed=not why, description=why or None
-            )
 
 
 def _is_due(plan: Plan, season: int, artifacts: list[Artifact], cursor: Cursor) -> bool:
@@ -147,7 +151,7 @@ def _is_due(plan: Plan, season: int, artifacts: list[Artifact], cursor: Cursor) 
 def _request(plan: Plan, season: int, artifacts: list[Artifact]) -> dg.RunRequest:
     first = Node(artifacts[0], season)
     return dg.RunRequest(
-        tags={"stale": f"{first}: {plan.reasons(first)[0]}"},
+        tags={"stale": f"{first}: {next(iter(plan.reasons(first)), 'it is shown as failed')}"},
         partition_key=str(season),
         asset_selection=[key(plan.level, artifact) for artifact in artifacts],
         run_config=downloads_config(offline=True),

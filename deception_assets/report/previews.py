@@ -1,10 +1,11 @@
-"""Small plots of stored tables, for the Dagster UI."""
+"""Small plots and boards of stored tables, for the Dagster UI."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import polars as pl
 
+from deception_assets.report.boards import BOARDS
 from deception_assets.report.drawing import LOW, png
 from deception_assets.report.fields import FIELDS
 
@@ -13,6 +14,21 @@ if TYPE_CHECKING:
 
 Plot = Callable[[pl.LazyFrame], bytes | None]
 TAIL = 0.005  # a few tiny samples would otherwise squeeze everyone else into one bar
+
+
+def top_of_board(asset: str, rows: pl.LazyFrame, count: int = 10) -> pl.DataFrame | None:
+    """The first rows of the table's board, as text under their labels. None if it has no board."""
+    board = next((b for b in BOARDS.values() if b.asset == asset and b.sort), None)
+    if board is None:
+        return None
+    rows = board.rows(rows)
+    if board.size:
+        rows = rows.filter(pl.col(board.size) >= board.default_minimum(rows))
+    if board.scored_only:
+        rows = rows.filter(status="evaluated")
+    top = board.ranked(rows).head(count).collect()
+    names = [name for name in (*board.names(wide=False), "game_date") if name in top]
+    return pl.DataFrame({FIELDS[n].label: map(FIELDS[n].text, top[n]) for n in names})
 
 
 def preview(x: str, y: str | None = None) -> Plot:

@@ -17,8 +17,10 @@ from deception_assets.sources.raw_dates import (
     Day,
     Games,
     RawDates,
+    Status,
     games_by_type,
     games_in,
+    listed,
     of_games,
 )
 from deception_assets.sources.statsapi import Game
@@ -41,6 +43,7 @@ class DateDownload:
     elsewhere: Games  # stored under other dates
     expected: Games  # final by the schedule
     recent: bool
+    patchy: bool  # Savant tracked only some of this season's parks
     received: Games = frozenset()  # once stored: the whole games that came from Savant
     missing: Games = frozenset()  # once stored: games that Savant lacks, and wasn't known to lack
     _replies: list[pl.DataFrame] = field(default_factory=list)
@@ -73,7 +76,8 @@ class DateDownload:
                 )
         self._replies.append(reply)
         whole = Games(whole_games(reply))
-        expected = Games(reply["game_pk"]) if self.schedule is None else self.expected
+        sent = Games(reply["game_pk"])
+        expected = sent if self.schedule is None or self.patchy else self.expected
         lacking = expected - whole - self.elsewhere - self._known_missing()
         if (lacking or self._shrunken(reply, whole)) and len(self._replies) < SHORT_REPLIES:
             raise BadReply("Savant's reply lacks games")
@@ -85,7 +89,7 @@ class DateDownload:
         def kinds(among: Games) -> set[bool]:
             return {schedule[g].game_type in POSTSEASON for g in among if g in schedule}
 
-        return not self.recent and kinds(games) <= kinds(self.elsewhere)
+        return self.patchy or (not self.recent and kinds(games) <= kinds(self.elsewhere))
 
     def _known_missing(self) -> Games:
         return games_in(self.raw.coverage(self.day), "missing")
@@ -120,8 +124,8 @@ class DateDownload:
 
         whole, known = Games(whole_games(rows)), self._known_missing()
         types = self._judge(before, games_by_type(rows), whole, fresh_games)
-        self.missing = games_in(types, "missing") - known
-        if still := known - whole:
+        self.missing = games_in(types, "missing") - games_in(types, "absent") - known
+        if (still := known - whole) and not self.patchy:
             log.warning(f"{self.day}: Savant still lacks games {listed(still)}.")
         self.received = fresh_games & whole
         self.raw.store.admit(simulated=False)
@@ -142,13 +146,11 @@ class DateDownload:
                 lacks = Games(game for game in missing if schedule[game].game_type == game_type)
                 unfinished = Games(game for game in games if not schedule[game].final)
                 unfinished |= was.unfinished - fresh
-                now = Coverage(
-                    "partial" if lacks else "verified", games, Games(), lacks, unfinished
-                )
+                # Savant plainly lacks a game that it never tracked, or still lacks long after.
+                absent = lacks & (Games() if self.recent else was.missing)
+                absent |= lacks - games if self.patchy else Games()
+                status: Status = "partial" if lacks else "verified"
+                now = Coverage(status, games, Games(), lacks, absent, unfinished)
             downloaded = (was.downloaded | fresh) & games & whole
             types[game_type] = replace(now, downloaded=downloaded - now.unfinished)
         return types
-
-
-def listed(games: Games) -> str:
-    return ", ".join(map(str, sorted(games)))

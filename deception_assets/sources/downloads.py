@@ -9,7 +9,7 @@ from datetime import date, timedelta
 from rich.console import Console
 from rich.progress import track
 
-from deception_assets.errors import DeceptionError
+from deception_assets.errors import DatesFailed
 from deception_assets.levels import FIRST_SEASON, Level
 from deception_assets.pitches.vocabulary import COMPETITIVE
 from deception_assets.sources import statsapi
@@ -21,15 +21,16 @@ from deception_assets.sources.backlog import (
     playing_days,
     today,
 )
-from deception_assets.sources.download_date import DateDownload, GamesMissing, listed
+from deception_assets.sources.download_date import DateDownload, GamesMissing
 from deception_assets.sources.http import Refused, ServiceError, Unreachable
-from deception_assets.sources.raw_dates import Games, RawDates, games_in
+from deception_assets.sources.raw_dates import Games, RawDates, games_in, listed
 from deception_assets.store.declare import Request, Source
 from deception_assets.store.folder import Store
 
 log = logging.getLogger(__name__)
 
 FAILURES_IN_A_ROW = 4  # then the host is taken to be down
+PATCHY = {("aaa", 2022)}  # Savant tracked only the Pacific Coast League and Charlotte's park
 
 
 def fetch_pitches(request: Request, source: Source) -> Iterator[str]:
@@ -64,6 +65,7 @@ class _SeasonDownload:
         self.raw = RawDates(request.store, request.level, source)
         self.until = min(request.as_of or date.max, today())
         self.game_types = (*COMPETITIVE, "S") if request.spring else COMPETITIVE
+        self.patchy = (request.level, request.season) in PATCHY
         self.stored = self.raw.season(request.season)
         self.backlog = Backlog.load(request.store, request.level, request.season)
         self.schedule = self._ask_schedule()
@@ -87,7 +89,7 @@ class _SeasonDownload:
                 todo.append(day)
 
         failures: dict[date, str] = {}
-        in_a_row = 0
+        in_a_row, only_partial, left = 0, True, []
         console = Console(stderr=True)
         for day in track(todo, f"{self.label}: {len(todo)} dates", console=console) if todo else ():
             try:
@@ -95,16 +97,18 @@ class _SeasonDownload:
             except GamesMissing as error:
                 failures[day], in_a_row = str(error), 0
             except ServiceError as error:
-                failures[day], in_a_row = str(error), in_a_row + 1
+                failures[day], in_a_row, only_partial = str(error), in_a_row + 1, False
                 if isinstance(error, Refused | Unreachable) or in_a_row == FAILURES_IN_A_ROW:
-                    left = sum(later > day for later in todo)
-                    failures[day] += f"; stopped there, with {left} more dates to go"
+                    left = [later for later in todo if later > day]
+                    failures[day] += f"; stopped there, with {len(left)} more dates to go"
                     break
             else:
                 in_a_row = 0
                 self._save_backlog(set(self.backlog.owed) - {day})
         if failures:
-            raise DeceptionError(self._explain(failures))
+            causes = failures | dict.fromkeys(left, "the download stopped before it")
+            by_date = {str(day): cause for day, cause in causes.items()}
+            raise DatesFailed(self._explain(failures), by_date, only_partial)
 
     def _days(self) -> list[date]:
         """The dates that this request covers and that have, or may have, games."""
@@ -154,6 +158,8 @@ class _SeasonDownload:
 
     def _is_covered(self, day: date) -> bool:
         held = {t: c for t, c in self.stored.get(day, {}).items() if t in self.game_types}
+        if self.patchy and games_in(held, "absent") and not self.raw.shortfall(day):
+            return True
         if not held or any(coverage.status == "partial" for coverage in held.values()):
             return False
         if self.schedule is None:
@@ -188,7 +194,14 @@ class _SeasonDownload:
         game_types = (*COMPETITIVE, "S") if self._lost_spring(day) else self.game_types
         expected, recent = self._expected(day, game_types), day >= self.until - WINDOW
         job = DateDownload(
-            self.raw, day, game_types, self.schedule, self._elsewhere(day), expected, recent
+            self.raw,
+            day,
+            game_types,
+            self.schedule,
+            self._elsewhere(day),
+            expected,
+            recent,
+            self.patchy,
         )
         changed = job.run()
         self.stored[day] = self.raw.coverage(day)

@@ -24,6 +24,7 @@ class Coverage:
     games: Games = frozenset()  # those with any row
     downloaded: Games = frozenset()  # whole and from Savant, so no import changes them
     missing: Games = frozenset()  # final by the schedule, but absent or not whole
+    absent: Games = frozenset()  # those of `missing` that Savant plainly lacks
     unfinished: Games = frozenset()  # not yet final when they were downloaded
 
     def without_schedule(self, games: Games, whole: Games, whole_day: bool) -> "Coverage":
@@ -35,19 +36,26 @@ class Coverage:
             status = "partial"
         elif games == trusted:
             status = self.status
-        return replace(self, status=status, games=games, missing=missing)
+        absent = self.absent & missing
+        return replace(self, status=status, games=games, missing=missing, absent=absent)
 
 
 Day = dict[str, Coverage]  # by game type
 
 
-def games_in(day: Day, which: Literal["games", "downloaded", "missing"] = "games") -> Games:
+def games_in(
+    day: Day, which: Literal["games", "downloaded", "missing", "absent"] = "games"
+) -> Games:
     return Games().union(*(getattr(coverage, which) for coverage in day.values()))
 
 
 def games_by_type(rows: pl.DataFrame) -> dict[str, Games]:
     grouped = rows.group_by("game_type").agg(pl.col("game_pk").unique())
     return {game_type: Games(games) for game_type, games in grouped.iter_rows()}
+
+
+def listed(games: Games) -> str:
+    return ", ".join(map(str, sorted(games)))
 
 
 def of_games(games: Collection[int]) -> pl.Expr:
@@ -82,6 +90,17 @@ class RawDates:
             )
             for game_type, notes in (manifest.notes["game_types"] if manifest else {}).items()
         }
+
+    def shortfall(self, day: date) -> str | None:
+        """What a stored date lacks that may yet be had."""
+        for coverage in self.noted(day).values():
+            if lacking := coverage.missing - coverage.absent:
+                return f"it lacks games {listed(lacking)}, or part of them"
+            if coverage.unfinished:
+                return f"games {listed(coverage.unfinished)} were not over"
+            if coverage.status == "partial" and not coverage.absent:
+                return "it has only part of the day's pitches"
+        return None
 
     def rows(self, *days: date) -> pl.LazyFrame:
         stored = (self.store.manifest(self.level, self.source, str(day)) for day in days)

@@ -32,7 +32,8 @@ def search(level: Level, day: date, spring: bool, inspect: Callable[[pl.DataFram
         "all": "true",
         "type": "details",
         "player_type": "pitcher",
-        "hfGT": "R|PO|" + "S|" * (spring and level == "mlb"),
+        # PO may not cover Triple-A's championship game, whose type is C.
+        "hfGT": "R|PO|C|" if level == "aaa" else "R|PO|" + "S|" * spring,
         "game_date_gt": str(day),
         "game_date_lt": str(day),
     }

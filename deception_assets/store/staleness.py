@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import date
 from functools import cache
 from typing import Any, NamedTuple
 
 import polars as pl
 
-from deception_assets.errors import StaleError
+from deception_assets.errors import InputError, StaleError
 from deception_assets.levels import Level
 from deception_assets.settings import Settings, load_settings
 from deception_assets.store.calibration import Calibration, choose_calibration, has_ended, is_full
@@ -114,17 +115,37 @@ class Plan:
 
     def resolve(self, given: Input, season: int) -> list[Node]:
         """The nodes that one input of a season reads."""
+        if given.scope == "calibration" and not self._has(self.raw, season):
+            return []
+        seasons = self._seasons_asked(given, season)
+        return [Node(given.table, s) for s in seasons if self._has(given.table, s)]
+
+    def _seasons_asked(self, given: Input, season: int) -> Sequence[int]:
         match given.scope:
             case "same":
-                seasons = [season]
+                return [season]
             case "previous":
-                seasons = [season - 1]
+                return [season - 1]
             case "earlier":
-                seasons = list(range(self._first_season(given.table, season), season))
+                return range(self._first_season(given.table, season), season)
             case "calibration":
-                own = self.available(Node(self.raw, season))
-                seasons = [self.calibration(season).season + given.shift] if own else []
-        return [Node(given.table, s) for s in seasons if self._has(given.table, s)]
+                return [self.calibration(season).season + given.shift]
+
+    def windows(self, artifact: Artifact) -> dict[Table, tuple[int, int]]:
+        """For each parent, the first and last season read, counted from the one being built.
+
+        They cover the seasons that are stored and the next one.
+        """
+        offsets: dict[Table, list[int]] = {}
+        for given in artifact.inputs.values():
+            sources = sources_of(given.table) if given.scope == "earlier" else [self.raw]
+            stored = {season for source in sources for season in self.built(source)}
+            found = []
+            with suppress(InputError):  # the build will say that its calibration isn't stored
+                for season in {*stored, max(stored, default=date.today().year) + 1}:
+                    found += [asked - season for asked in self._seasons_asked(given, season)]
+            offsets.setdefault(given.table, []).extend(found or [-1])
+        return {table: (min(found), max(found)) for table, found in offsets.items()}
 
     def _has(self, table: Table, season: int) -> bool:
         return self.available(Node(table, season))

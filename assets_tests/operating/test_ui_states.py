@@ -1,0 +1,187 @@
+"""What the Dagster UI is told: green means built, whole and fresh."""
+
+from datetime import date
+from string import Formatter
+
+import dagster as dg
+import polars as pl
+import pytest
+
+from assets_tests.operating.ui import Ui
+from assets_tests.sources.conftest import mlb, pitches  # noqa: F401
+from assets_tests.sources.helpers import DAYS, without_last_game
+from deception_assets import catalog
+from deception_assets.catalog.lines import official_lines
+from deception_assets.catalog.simulated import store_league
+from deception_assets.graph.checks import as_text
+from deception_assets.graph.defs import build_defs
+from deception_assets.graph.metadata import describe
+from deception_assets.sources.simulated import simulate
+from deception_assets.store.folder import Store
+from deception_assets.store.staleness import Node
+
+FIRST, SECOND, THIRD, OFF_DAY = map(str, DAYS[:4])
+ALWAYS = 50
+
+
+@pytest.fixture
+def ui():
+    with dg.DagsterInstance.ephemeral() as instance:
+        yield Ui(instance)
+
+
+def test_a_date_that_lacks_a_game_is_red_until_savant_plainly_lacks_it(mlb, ui):  # noqa: F811
+    mlb.faults[DAYS[1]] = [without_last_game] * ALWAYS
+    assert not ui.backfill(FIRST, OFF_DAY).success
+    assert ui.colours("raw_pitches") == dict.fromkeys([FIRST, THIRD, OFF_DAY], "green") | {
+        SECOND: "red"
+    }
+    assert ui.backfill(SECOND, SECOND).success
+    assert ui.colours("raw_pitches")[SECOND] == "green"
+
+
+def test_a_recent_date_stays_red_until_it_is_whole(mlb, ui):  # noqa: F811
+    mlb.faults[DAYS[0]] = [without_last_game] * ALWAYS
+    for _ in range(2):
+        ui.backfill(FIRST, FIRST, as_of=THIRD)
+        assert ui.colours("raw_pitches") == {FIRST: "red"}
+    mlb.faults.clear()
+    ui.backfill(FIRST, FIRST, as_of=THIRD)
+    assert ui.colours("raw_pitches") == {FIRST: "green"}
+
+
+def test_the_season_job_turns_just_the_failed_dates_red(mlb, ui):  # noqa: F811
+    for day in (DAYS[0], DAYS[2]):
+        mlb.faults[day] = [lambda _: (524, b"")] * ALWAYS
+    assert not ui.run(2024, "season_pitches").success
+    assert ui.colours("raw_pitches") == {FIRST: "red", SECOND: "green", THIRD: "red"}
+    mlb.faults.clear()
+    assert ui.run(2024, "season_pitches").success
+    assert set(ui.colours("raw_pitches").values()) == {"green"}
+
+
+def test_offline_a_date_that_was_never_downloaded_is_missing(mlb, ui):  # noqa: F811
+    ui.backfill(FIRST, FIRST)
+    assert ui.backfill(FIRST, THIRD, offline=True).success
+    assert ui.colours("raw_pitches") == {FIRST: "green"}
+
+
+def test_scoring_what_is_stored_needs_no_config_and_downloads_nothing(mlb, ui):  # noqa: F811
+    ui.backfill(FIRST, FIRST)
+    mlb.days_asked()
+    job = ui.defs.resolve_job_def("mlb_score_stored")
+    selected = [dg.AssetKey(["mlb", "season_pitches"])]
+    job.execute_in_process(instance=ui.instance, partition_key="2024", asset_selection=selected)
+    assert not mlb.days_asked()
+    assert ui.colours("season_pitches") == {"2024": "green"}
+
+
+def test_a_table_without_data_is_skipped_with_the_reason_and_the_rest_is_built(tiny, ui):
+    tiny.put("mlb", official_lines, "2019", tiny.read("mlb", official_lines, "2024").collect())
+    result = ui.run(2019, "season_pitches", "roster", "season_lines")
+    assert result.success, result.get_step_failure_events()
+    assert ui.colours("season_lines") == ui.colours("official_lines") == {"2019": "green"}
+    assert {check.asset_key.path[1] for check in result.get_asset_check_evaluations()} == {
+        "season_lines"
+    }
+    for name in ("season_pitches", "roster"):
+        assert not ui.colours(name)
+        assert "is not stored for 2019" in ui.note(name)
+
+
+def test_the_latest_season_in_winter_is_one_message_and_nothing_red(mlb, ui):  # noqa: F811
+    result = ui.run(date.today().year)
+    said = [e.user_message for e in ui.instance.all_logs(result.run_id) if e.level >= 30]
+    assert result.success, result.get_step_failure_events()
+    assert len(said) == 1
+    assert "No mlb pitches are stored" in said[0]
+    assert not any(ui.colours(name) for name in catalog.tables())
+
+
+def test_the_status_of_the_lines_is_shown_with_them(mlb, ui, tiny):  # noqa: F811
+    tiny.put(
+        "mlb", catalog.find("line_status"), "2024", pl.DataFrame({"season": 2024, "final": True})
+    )
+    ui.run(2024, "season_lines")
+    assert ui.colours("line_status") == {"2024": "green"}
+
+
+def test_a_bad_as_of_is_a_message(ui):
+    (event,) = ui.run(2024, "season_pitches", as_of="4/15/2024").get_step_failure_events()
+    said = event.step_failure_data.user_failure_data.description
+    assert said == "as_of must be a date as YYYY-MM-DD, not 4/15/2024."
+
+
+def test_boards_are_ranked_and_named_and_the_report_says_where_it_is(built_folder):
+    plan = catalog.plan(Store(built_folder), "mlb")
+
+    def first(name):
+        return next(iter(describe(plan, Node(catalog.find(name), 2025)).values()))
+
+    rows = plan.read(Node(catalog.find("leaderboard"), 2025)).collect()
+    best = rows.filter(pl.col("n_pitches_test") >= 200).top_k(1, by="deception_plus")
+    top = first("leaderboard").records[0].data
+    assert top["Pitcher"] == best["pitcher_name"].item()
+    assert float(top["Stuff+"]) == pytest.approx(best["stuff_plus"].item(), abs=0.05)
+    scores = [float(record.data["Surprise+"]) for record in first("scored_appearances").records]
+    assert len(scores) == 10
+    assert scores == sorted(scores, reverse=True)
+    assert first("report").value == (built_folder / "mlb/site/2025/index.html").as_uri()
+
+
+def test_every_warning_fills_in_and_keeps_names_as_text(tiny):
+    check = next(c for c in catalog.find("season_pitches").checks if c.name == "typed_pitches")
+    said = check.explain(pl.DataFrame({"game_date": DAYS[:5]}), "aaa", 2024)
+    assert f"on {FIRST}, {SECOND}, {THIRD} and 2 more, so" in said
+    assert "`deception season 2024 --level aaa --refetch`" in said
+    plan = catalog.plan(tiny, "mlb")
+    for artifact in catalog.artifacts():
+        for check in artifact.checks:
+            odd = check.find(plan.scan(Node(artifact, 2024)), tiny, "mlb", 2024)
+            fields = {name for _, name, *_ in Formatter().parse(check.warning) if name}
+            assert fields <= {*odd.columns, "season", "level", "count"}, check.name
+    assert not set(as_text("[a](b) <i> *c* _d_")) & set("[(<*_")
+
+
+@pytest.mark.parametrize(
+    ("setting", "child", "parent", "seasons"),
+    [
+        ("", "forecasts", "season_lines", {"2022", "2023", "2024", "2025"}),
+        ("", "batter_tendencies", "batter_days", {"2024", "2025"}),
+        ("", "roster", "season_pitches", {"2025"}),
+        ("calibration_season = 2022", "grade_models", "season_pitches", {"2022"}),
+    ],
+)
+def test_partition_lineage_holds_what_a_build_reads(tiny, setting, child, parent, seasons):
+    store_league(tiny, simulate(2022, teams=2, dates=1))
+    (tiny.root / "deception.toml").write_text(setting)
+    graph = build_defs(["mlb"]).resolve_asset_graph()
+    keys = (dg.AssetKey(["mlb", name]) for name in (parent, child))
+    mapped = graph.get_parent_partition_keys_for_child("2025", *keys).partitions_subset
+    read = catalog.plan(tiny, "mlb").parents(Node(catalog.find(child), 2025))
+    assert {node.partition for node in read if node.table.name == parent} <= seasons
+    assert seasons <= set(mapped.get_partition_keys())
+    assert setting or "2020" not in mapped.get_partition_keys()
+
+
+def test_a_study_s_launchpad_has_its_dates_and_a_relative_path_lasts(tiny, ui):
+    job = ui.defs.resolve_job_def("study")
+    shown = job.run_config["ops"]["run_study"]["config"]
+    dates = ["2024-03-28", "2024-04-03", "2025-03-28", "2025-04-01"]
+    config = dict(zip(shown, dates, strict=True)) | {"out_ppi": "my.csv", "model": "reference"}
+    result = job.execute_in_process({"ops": {"run_study": {"config": config}}})
+    assert str(tiny.root / "studies" / "my.csv") in result.output_for_node("run_study")[0]
+    assert pl.read_csv(tiny.root / "studies" / "my.csv").height
+
+
+def test_a_study_warns_of_a_partial_date_and_goes_on(mlb, cli, tmp_path):  # noqa: F811
+    mlb.faults[DAYS[0]] = [without_last_game] * ALWAYS
+    window = ("--train_start", FIRST, "--train_end", THIRD, "--split_method", "random")
+    status, output = cli("study", *window, "--model", "reference", "--out_ppi", tmp_path / "p.csv")
+    assert status == 0, output
+    assert f"Warning: {FIRST}: Savant lacks games" in output
+
+
+def test_each_raw_column_has_its_own_description():
+    docs = [column.doc for column in catalog.find("raw_pitches").columns]
+    assert len(set(docs)) >= len(docs) - 6  # seven are no longer filled in
