@@ -1,4 +1,4 @@
-"""The figures of docs/forecasts.md.
+"""The figures of docs/forecasts.md that are about next season.
 
 Usage: python benchmarks/forecast_accuracy.py SHARED_DATA [DATA_FOLDER]
 SHARED_DATA holds seasons/ and peers/. DATA_FOLDER, if given, has 2024's pitches stored.
@@ -12,11 +12,13 @@ import polars as pl
 
 from deception_assets.catalog.raw import raw_pitches
 from deception_assets.forecast.accuracy import adjusted_r2, bootstrap, rmse
-from deception_assets.forecast.columns import COUNTS
-from deception_assets.forecast.lines import combine_lines, pitch_totals
+from deception_assets.forecast.columns import COUNTS, FORECAST_COLUMNS, FORECASTS
+from deception_assets.forecast.lines import combine_lines
 from deception_assets.forecast.model import forecast_seasons
 from deception_assets.forecast.pairs import ESTIMATORS, back_to_back
+from deception_assets.forecast.pitch_lines import pitch_totals
 from deception_assets.forecast.study import run_study
+from deception_assets.forecast.teams import CODES
 from deception_assets.pitches.clean import clean_pitches
 from deception_assets.sources.season_lines import STATS
 from deception_assets.sources.season_tables import parse_season_table
@@ -24,13 +26,27 @@ from deception_assets.sources.tables import read_table
 from deception_assets.store.folder import Store
 
 SEASONS = range(2015, 2026)
-FORECAST = ("era_forecast", "era_forecast_low", "era_forecast_high")
+FIRST_HELD_OUT = 2021  # as the first season of a pair
+PEERS = ("steamer", "zips")
+DIGITS = {"era": 3, "k_pct": 4, "bb_pct": 4, "whip": 3}
 
 
 def official(shared: Path, season: int) -> pl.DataFrame:
-    lines = pl.read_parquet(shared / "seasons/official-lines.parquet").filter(season=season)
-    lines = lines.join(pl.read_parquet(shared / "seasons/players.parquet"), on="id", how="left")
-    return lines.rename({"id": "pitcher_id", **dict(zip(STATS, COUNTS, strict=True))})
+    """As the Stats API would give them, but with no position, and no club for one who moved."""
+    lines, players, teams = (
+        pl.read_parquet(shared / f"seasons/{name}.parquet")
+        for name in ("official-lines", "players", "teams")
+    )
+    return (
+        lines.filter(season=season)
+        .join(players, on="id", how="left")
+        .join(teams, on=["season", "id"], how="left")
+        .with_columns(
+            pitcher_name=pl.format("{} {}", "first", "last"),
+            team=pl.col("team_id").replace_strict(CODES, default=None),
+        )
+        .rename({"id": "pitcher_id", "numTeams": "n_teams"} | dict(zip(STATS, COUNTS, strict=True)))
+    )
 
 
 def table(shared: Path, season: int) -> pl.DataFrame:
@@ -38,24 +54,98 @@ def table(shared: Path, season: int) -> pl.DataFrame:
     return parse_season_table(read_table(path), path, None)
 
 
-def spread(pairs: pl.DataFrame, statistic, *columns: str) -> str:
-    return "{:.3f} ({:.3f} to {:.3f})".format(*bootstrap(pairs, statistic, *columns))
+def projections(shared: Path) -> pl.DataFrame:
+    """A column for each measure and system, such as `era_steamer`, by the season projected."""
+    rows = pl.read_csv(shared / "peers/projections.csv")
+    rows = rows.with_columns(k_bb_pct=pl.col("k_pct") - pl.col("bb_pct"))
+    return rows.pivot("system", index=["season", "pitcher_id"], values=[*FORECASTS, "k_bb_pct"])
 
 
-def score(label: str, pairs: pl.DataFrame, name: str) -> None:
-    fit, error = (spread(pairs, s, name, "next_era") for s in (adjusted_r2, rmse))
-    line = f"{label:28} n={pairs[name].count():<5} R2 {fit}  RMSE {error}"
-    if name == "era_forecast":
-        inside = pl.col("next_era").is_between("era_forecast_low", "era_forecast_high")
-        covered, bias = pairs.select(inside.mean(), (pl.col(name) - pl.col("next_era")).mean()).row(
-            0
-        )
-        line += f"  covers {covered:.1%}  bias {bias:+.2f}"
-    print(line)
+def spread(pairs: pl.DataFrame, statistic, *columns: str, digits: int = 3) -> str:
+    value, low, high, _ = bootstrap(pairs, statistic, *columns)
+    return f"{value:.{digits}f} ({low:.{digits}f} to {high:.{digits}f})"
 
 
 def rmse_gap(weights: np.ndarray, ours: np.ndarray, rival: np.ndarray, truth: np.ndarray):
     return rmse(weights, ours, truth) - rmse(weights, rival, truth)
+
+
+def mean_error(weights: np.ndarray, guess: np.ndarray, truth: np.ndarray):
+    return weights @ (truth - guess)
+
+
+def paired(forecasts: pl.DataFrame, min_ip: float, first: int = FIRST_HELD_OUT) -> pl.DataFrame:
+    measures = (*ESTIMATORS, *FORECASTS, *FORECAST_COLUMNS, "role", "ip", "team", "luck", "trade")
+    rows = forecasts.filter(pl.col("season") >= first)
+    return back_to_back(rows, min_ip, list(dict.fromkeys(measures))).drop_nulls("era_forecast")
+
+
+def summary(label: str, pairs: pl.DataFrame) -> None:
+    """Each forecast's RMSE, mean error and coverage."""
+    cells = []
+    for name, digits in DIGITS.items():
+        truth, ours = pairs[f"next_{name}"], f"{name}_forecast"
+        misses = truth - pairs[ours]
+        inside = truth.is_between(pairs[f"{ours}_low"], pairs[f"{ours}_high"]).mean()
+        error = (misses**2).mean() ** 0.5
+        cells.append(f"{name} {error:.{digits}f} {misses.mean():+.{digits}f} {inside:.1%}")
+    print(f"{label:24} n={pairs.height:<5}", " | ".join(cells))
+
+
+def against_peers(pairs: pl.DataFrame) -> None:
+    print(
+        f"\nRMSE on the {pairs.height} pairs with 40 innings in both seasons, then ours less theirs"
+    )
+    for name, digits in DIGITS.items():
+        ours, truth = f"{name}_forecast", f"next_{name}"
+        print(f"{ours:16}", spread(pairs, rmse, ours, truth, digits=digits))
+        for theirs in (f"{name}_{peer}" for peer in PEERS):
+            gap = spread(pairs, rmse_gap, ours, theirs, truth, digits=digits)
+            print(f"{theirs:16}", spread(pairs, rmse, theirs, truth, digits=digits), gap)
+
+
+def colorado(pairs: pl.DataFrame) -> None:
+    print("\nColorado's ERA less its forecast, 2016-25, with the club and without")
+    before, after = pl.col("team") == "COL", pl.col("next_team") == "COL"
+    for label, chosen in {
+        "was there": before,
+        "pitched there": after,
+        "both": before & after,
+    }.items():
+        rows = pairs.filter(chosen)
+        errors = (
+            spread(rows, mean_error, f"era_forecast{end}", "next_era") for end in ("", "_neutral")
+        )
+        print(f"{label:16} n={rows.height}", *errors)
+
+
+def fifths_gap(pairs: pl.DataFrame) -> str:
+    """The luckiest fifth less the unluckiest, within each season and tenth of ERA."""
+
+    def share(name: str, *groups: str) -> pl.Expr:
+        return ((pl.col(name).rank("ordinal") - 0.5) / pl.len()).over(groups)
+
+    # Many have no luck at all, so ties go by the forecast.
+    rows = pairs.sort("era_forecast", "pitcher_id")
+    rows = rows.with_columns(tenth=(share("era", "season") * 10).floor())
+    rows = rows.with_columns(place=share("luck", "season", "tenth"))
+    ends = rows.filter((pl.col("place") - 0.5).abs() >= 0.3).with_columns(top=pl.col("place") < 0.5)
+
+    def gap(weights: np.ndarray, top: np.ndarray, values: np.ndarray):
+        means = [weights @ (side * values) / (weights @ side) for side in (1 - top, top)]
+        return means[0] - means[1]
+
+    gaps = (f"{name} {spread(ends, gap, 'top', name, digits=2)}" for name in ("era", "next_era"))
+    return f"n={ends.height} " + ", ".join(gaps)
+
+
+def trades(pairs: pl.DataFrame) -> None:
+    print("\nThe bottom fifth of the buy-low order less its top fifth, among like ERAs")
+    print("everyone", fifths_gap(pairs))
+    print("on the board", fifths_gap(pairs.filter(trade="buy low")))
+    print("r of luck with ERA", pairs.select(pl.corr("luck", "era")).item())
+    means = pl.col("era", "era_implied", "era_forecast", "next_era").mean()
+    print(pairs.group_by("trade").agg(pl.len(), means, r=pl.corr("luck", "era")).sort("trade"))
 
 
 def walk_forward(shared: Path, tables: dict[int, pl.DataFrame]) -> None:
@@ -68,36 +158,32 @@ def walk_forward(shared: Path, tables: dict[int, pl.DataFrame]) -> None:
         "lines alone": lambda s: combine_lines(s, lines[s]),
     }
     forecasts = {k: forecast_seasons(pl.concat(map(f, SEASONS))) for k, f in holdings.items()}
-    measures = (*ESTIMATORS, *FORECAST, "role", "ip")
+    peers = projections(shared).with_columns(pl.col("season") - 1)
 
-    def recent(rows: pl.DataFrame, min_ip: float) -> pl.DataFrame:
-        return back_to_back(rows.filter(pl.col("season") >= 2021), min_ip, measures)
+    def projected(rows: pl.DataFrame) -> pl.DataFrame:
+        pairs = paired(rows, 40).join(peers, on=["pitcher_id", "season"])
+        return pairs.drop_nulls([f"era_{peer}" for peer in PEERS])
 
-    print("\nera_forecast, walk-forward, on the 100-inning pairs of 2021-25")
-    for label, rows in forecasts.items():
-        score(label, recent(rows, 100), "era_forecast")
-
-    print("\nIts rivals on the same pairs, and its RMSE less theirs")
-    peers = pl.read_csv(shared / "peers/projected-era.csv").pivot("system", values="era")
-    peers = peers.with_columns(pl.col("season") - 1)
     best = forecasts["lines and tables"]
-    pairs = recent(best, 100).join(peers, on=["pitcher_id", "season"], how="left")
-    for name in ("steamer", "zips", *ESTIMATORS):
-        score(name, pairs, name)
-        print(f"{'':28} gap {spread(pairs, rmse_gap, 'era_forecast', name, 'next_era')}")
-
-    print("\nBy season, then shorter seasons (20+ innings in the second)")
-    for (season,), rows in pairs.sort("season").group_by("season", maintain_order=True):
-        score(str(season), rows, "era_forecast")
-    short = recent(best, 0).filter(pl.col("next_ip") >= 20)
-    groups = {
-        "everyone": pl.lit(True),
-        "relievers, 20+ innings": (pl.col("role") == "reliever") & (pl.col("ip") >= 20),
-        "under 20 innings": pl.col("ip") < 20,
-    }
-    for label, chosen in groups.items():
-        score(label, short.filter(chosen), "era_forecast")
-    score("relievers' FRA", short.filter(groups["relievers, 20+ innings"]), "fra")
+    pairs = projected(best)
+    against_peers(pairs)
+    print("\nRMSE, mean error and the 80% interval's coverage")
+    for label, rows in forecasts.items():
+        summary(label, projected(rows))
+    for column in ("role", "season"):
+        for (value,), rows in pairs.sort(column).group_by(column, maintain_order=True):
+            summary(f"{column} {value}", rows)
+    summary("100 innings in both", paired(best, 100))
+    short = paired(best, 0).filter(pl.col("next_ip") >= 20)
+    summary("20 innings in the second", short)
+    print("\nERA on the 100-inning pairs: adjusted R2, RMSE")
+    for name in ("era_forecast", *ESTIMATORS):
+        print(
+            f"{name:16}",
+            *(spread(paired(best, 100), s, name, "next_era") for s in (adjusted_r2, rmse)),
+        )
+    colorado(paired(best, 40, first=SEASONS[0]))
+    trades(pairs)
 
 
 def from_pitches(shared: Path, folder: Path, theirs: pl.DataFrame) -> None:

@@ -5,37 +5,57 @@ import polars as pl
 from scipy import sparse
 from sklearn.linear_model import Ridge
 
-# All three were chosen on 2015-21. The penalties are in batters faced: a club's effect starts as
-# that many batters of no effect, and a pitcher's as that many average ones.
-CLUB_PENALTY, PITCHER_PENALTY = 16_000, 400
+# All were chosen on 2015-21. Each pair is the penalty on a club's effect and on a pitcher's, in
+# batters faced: an effect starts as that many batters of none.
+SKILL_PENALTIES = (8000, 150)
+GAP_PENALTIES = (16_000, 600)
 DECAY = 0.9  # what a season counts for a year later
-ROUNDS = 8  # of reweighting; more move no club's ERA by 0.01
+ROUNDS = 6  # of reweighting under the Cauchy prior
+
+RATES = ("k_pct", "bb_pct", "k_bb_pct", "hr_pct", "hit_pct")
+RUNS = ("era", "fip", "xfip", "xera")
+SKILL = pl.coalesce("xera", "kwera")
+
+Effects = dict[str, float]  # by club
 
 
-def club_effects(seasons: pl.DataFrame, measure: str) -> dict[str, float]:
-    """Each club's effect on a league-centred measure, apart from who pitched for it.
+def club_effects(seasons: pl.DataFrame) -> dict[str, Effects]:
+    """Each club's effect on each measure of league-centred seasons.
 
-    Every season is the sum of a pitcher's effect and a club's, so those who moved tell the two
-    apart. Most clubs are near zero and a few are far from it, so the clubs' prior is a Cauchy
-    distribution: a ridge is refitted, each time shrinking less the clubs that stood out.
+    A bad staff would pass for a bad park, so runs are taken in two parts. The effect on skill, as
+    xERA or else kwERA has it, is small and hard to tell from talent. The gap between runs and
+    skill is mostly the park and the defence, and for a few clubs it is large.
     """
-    rows = seasons.filter(pl.col("n_teams").fill_null(1) == 1).drop_nulls(["team", measure])
-    if rows["team"].n_unique() < 2:
+    rows = seasons.filter(pl.col("n_teams").fill_null(1) == 1).drop_nulls("team")
+    effects = {name: _fit(rows, pl.col(name), *SKILL_PENALTIES) for name in RATES}
+    skill = _fit(rows, SKILL, *SKILL_PENALTIES)
+    for name in RUNS:
+        gaps = _fit(rows, pl.col(name) - SKILL, *GAP_PENALTIES, rounds=ROUNDS)
+        effects[name] = {club: effect + gaps.get(club, 0) for club, effect in skill.items()}
+    return effects
+
+
+def _fit(
+    seasons: pl.DataFrame, value: pl.Expr, club_penalty: int, pitcher_penalty: int, rounds: int = 1
+) -> Effects:
+    """A ridge in which each season is a pitcher's effect plus a club's, so moves tell them apart.
+
+    Each round after the first shrinks less the clubs that stood out, as a Cauchy prior would.
+    """
+    rows = seasons.select("season", "pitcher_id", "team", "batters", value=value).drop_nulls()
+    if rows["team"].n_unique() < 2 or not rows["value"].abs().sum():
         return {}
-    values, batters = rows[measure].to_numpy(), rows["batters"].to_numpy()
-    years = rows["season"].to_numpy()
+    years, batters, values = (rows[name].to_numpy() for name in ("season", "batters", "value"))
     weights = batters * DECAY ** (years.max() - years)
     names, clubs = _one_hot(rows["team"])
-    pitchers = _one_hot(rows["pitcher_id"])[1] / np.sqrt(PITCHER_PENALTY)
-    batter_variance = np.mean(batters * values**2)
-    if not batter_variance:
-        return {}
-    scale = np.full(len(names), 1 / np.sqrt(CLUB_PENALTY))
-    for _ in range(ROUNDS):
+    pitchers = _one_hot(rows["pitcher_id"])[1] / np.sqrt(pitcher_penalty)
+    prior_variance = np.mean(batters * values**2) / club_penalty
+    scale = np.full(len(names), 1 / np.sqrt(club_penalty))
+    for _ in range(rounds):
         design = sparse.hstack([clubs @ sparse.diags(scale), pitchers], format="csr")
         ridge = Ridge(alpha=1, fit_intercept=False, solver="sparse_cg")
         effects = ridge.fit(design, values, weights).coef_[: len(names)] * scale
-        scale = np.sqrt((1 / CLUB_PENALTY + effects**2 / batter_variance) / 2)
+        scale = np.sqrt((1 + effects**2 / prior_variance) / 2 / club_penalty)
     return dict(zip(names, (effects - effects.mean()).tolist(), strict=True))
 
 

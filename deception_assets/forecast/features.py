@@ -23,8 +23,7 @@ SLOW_MEASURES = (
 )  # fmt: skip
 QUICK_MEASURES = ("fastball_speed", "whiff_rate")
 # Hits are forecast, but his own are so much luck that they made every forecast worse on 2015-21.
-MEASURES = (*SLOW_MEASURES, *QUICK_MEASURES, "hit_pct", "whip")
-CLUB_MEASURES = ("k_pct", "bb_pct", "k_bb_pct", "hr_pct", "hit_pct", "era", "fip", "xfip", "xera")
+MEASURES = (*SLOW_MEASURES, *QUICK_MEASURES, "hit_pct", "whip", "kwera")
 USAGE = ("start_share", "workload", "track_record")
 INPUTS = (*SLOW_MEASURES, *QUICK_MEASURES, "age", *USAGE)
 # Strikeouts carry over more for starters, and at the top of the range.
@@ -36,7 +35,7 @@ PRODUCTS = {
 LINE = (
     "season", "pitcher_id", "team", "n_teams", "age", "games", "games_started", "outs",
     "batters_faced", "strikeouts", "hits", "home_runs", "hit_batters", "position_player", "final",
-    "progress", "league_wide", "siera", "kwera", "fra",
+    "progress", "league_wide", "siera", "fra",
     *(name for name in MEASURES if name not in ("hr_pct", "hbp_pct", "hit_pct")),
 )  # fmt: skip
 KEY = ["season", "pitcher_id"]
@@ -55,7 +54,7 @@ def with_rates(lines: pl.DataFrame) -> pl.DataFrame:
 
 def centred(lines: pl.DataFrame, leagues: Leagues) -> pl.DataFrame:
     """Each measure less its league's, which is kept as `league_` and its name."""
-    names = (*MEASURES, "most_outs", "progress", *(f"next_{name}" for name in LEVEL_DECAY))
+    names = (*MEASURES, "outs", "most_outs", "progress", *(f"next_{name}" for name in LEVEL_DECAY))
     seasons = lines["season"].unique().sort()
     by_season = [league_in(leagues, season) for season in seasons]
     averages = pl.DataFrame(
@@ -84,7 +83,7 @@ def neutral(seasons: pl.DataFrame, clubs: Mapping[str, Mapping[str, float]]) -> 
     # Only the last of a traded pitcher's clubs is known, so it is given an even share.
     share = 1 / pl.col("n_teams").fill_null(1).clip(1)
     return seasons.with_columns(
-        *(pl.col(name) - share * club_effect(clubs, name) for name in CLUB_MEASURES), raw_era="era"
+        *(pl.col(name) - share * club_effect(clubs, name) for name in clubs), raw_era="era"
     )
 
 

@@ -18,12 +18,12 @@ MOST_BATTERS = 800  # about the most that anyone faces in a season
 
 # What is fitted on MLB's 2015-21, for a model with too little to learn from.
 USUAL_SPREADS = {
-    "era": {"change": 0.053, "unknown": 0.0, "luck": 87.0, "low": -1.13, "high": 1.36},
-    "k_pct": {"change": 0.002, "unknown": 0.0067, "luck": 1.29, "low": -1.03, "high": 1.49},
-    "bb_pct": {"change": 0.0019, "unknown": 0.0025, "luck": 0.88, "low": -1.14, "high": 1.4},
-    "whip": {"change": 0.0075, "unknown": 0.0, "luck": 6.6, "low": -1.37, "high": 1.18},
+    "era": {"change": 0.055, "unknown": 0.0, "luck": 88.0, "low": -1.1, "high": 1.4},
+    "k_pct": {"change": 0.0019, "unknown": 0.0068, "luck": 1.3, "low": -1.05, "high": 1.47},
+    "bb_pct": {"change": 0.0019, "unknown": 0.0024, "luck": 0.9, "low": -1.09, "high": 1.42},
+    "whip": {"change": 0.0074, "unknown": 0.0, "luck": 6.6, "low": -1.33, "high": 1.24},
 }
-USUAL_USAGE = {"intercept": 0.0039, "start_share": -0.0015, "workload": -0.001}
+USUAL_USAGE = {"intercept": 0.0041, "start_share": -0.0015, "workload": -0.001}
 
 
 def fit_usage(pairs: pl.DataFrame) -> Coefficients:

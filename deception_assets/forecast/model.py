@@ -26,12 +26,9 @@ from deception_assets.forecast.pairs import FINISHED
 from deception_assets.forecast.trades import trades
 from deception_assets.forecast.triple_a import translated
 
-# The ridge's penalty is in innings, so that it fades as seasons are added. Chosen on 2015-21,
-# where anything from 300 to 15,000 did about as well.
+# A pair counts by its second season's innings, and the ridge's penalty is in innings too, so that
+# it fades as seasons are added. On 2015-21, anything from 300 to 15,000 did about as well.
 PENALTY = 6000
-# A pair counts by its second season's innings, up to this many. Chosen on 2015-21: beyond it, the
-# error is more a change of talent than luck, and starters would drown out relievers.
-MOST_INNINGS = 100
 FEWEST_PAIRS = 30  # a convention: more pairs than there are inputs
 DIGITS = 8  # significant digits kept of each parameter, so that its last bits don't matter
 
@@ -44,9 +41,9 @@ TARGETS = {
 }
 # With no pair of seasons to learn from: each target's slopes on these inputs in MLB's 2015-21.
 USUAL_COEFFICIENTS = {
-    "k_pct": {"k_pct": 1.06},
-    "bb_pct": {"bb_pct": 0.88},
-    "hit_pct": {"k_pct": -0.42, "bb_pct": -0.42},
+    "k_pct": {"k_pct": 1.05},
+    "bb_pct": {"bb_pct": 0.87},
+    "hit_pct": {"k_pct": -0.42, "bb_pct": -0.41},
     "era_implied": {"shrunk_era": 1.2},
     "usage": intervals.USUAL_USAGE,
 }
@@ -90,8 +87,7 @@ class ForecastModel:
         learnable = pl.col("regular") & pl.col("league_wide")
         following = seasons.filter(learnable).select("pitcher_id", pl.col("season") - 1)
         if seasons.join(following, on=f.KEY).height >= FEWEST_PAIRS:
-            regulars = seasons.filter(learnable)
-            self.clubs = {name: club_effects(regulars, name) for name in f.CLUB_MEASURES}
+            self.clubs = club_effects(seasons.filter(learnable))
             seasons = f.neutral(seasons, self.clubs)
             self._learn(_pairs(f.features(seasons), seasons.filter(learnable)))
         # A model that is read back from its table must be this very model.
@@ -247,15 +243,14 @@ def _varies(values: pl.Series) -> bool:
 
 def _pairs(known: pl.DataFrame, regulars: pl.DataFrame) -> pl.DataFrame:
     """Each season of a pitcher who went on to be a regular in the next, with how that went."""
-    most_outs = pl.col("league_most_outs")
     following = regulars.select(
         "pitcher_id",
         pl.col("season") - 1,
         *(_mean(parts).alias(f"next_{name}") for name, parts in TARGETS.items()),
         *(f"actual_{name}" for name in FORECASTS),
         pl.col("raw_era", "batters", "workload").name.prefix("next_"),
-        next_length=most_outs / most_outs.max(),
-        weight=(pl.col("outs") / 3).clip(upper_bound=MOST_INNINGS),
+        next_length=pl.col("league_outs") / pl.col("league_outs").max(),
+        weight=pl.col("outs") / 3,
     )
     return known.drop(f"actual_{name}" for name in FORECASTS).join(
         following, on=f.KEY, maintain_order="left"
