@@ -157,7 +157,7 @@ def test_a_real_season_is_not_taken_for_a_projection(parse):
 
 
 def test_the_club_and_the_rates_per_pitch_are_kept(parse):
-    text = "MLBAMID,Team,IP,Swing%,Contact%,Strikes,Pitches\n1,<a href='x'>DET</a>,9,50%,80%,65,100"
+    text = "MLBAMID,Team,IP,Swing%,Contact%,Strikes,Pitches\n1,<a href='x'>DET</a>,9,50%,80%,650,1.000"
     row = parse(text).select("team", "whiff_rate", "strike_rate").row(0)
     assert row == ("DET", pytest.approx(0.1), 0.65)
 

@@ -73,7 +73,7 @@ def _names_in_rows(pitches: pl.LazyFrame) -> pl.LazyFrame:
 def first_name_first(names: pl.Expr) -> pl.Expr:
     """Savant's "Cease, Dylan" as "Dylan Cease". The comma before a "Jr." is not such a comma."""
     suffixed = names.str.contains(rf"(?i)^[^,]+, ({'|'.join(SUFFIXES)})\.?$")
-    return pl.when(suffixed).then(names).otherwise(names.str.replace(r"^(.+), ([^,]+)$", "$2 $1"))
+    return pl.when(suffixed).then(names).otherwise(names.str.replace(r"^(.+),\s([^,]+)$", "$2 $1"))
 
 
 def matching_names(names: Iterable[str | None], asked: str) -> list[str]:

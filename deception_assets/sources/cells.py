@@ -14,7 +14,7 @@ from deception_assets.errors import InputError
 LINE = "line in file"
 NULLS = [
     "", "null", "NULL", "Null", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT",
-    "None", "\\N", "-", "--", "–", "—",
+    "None", "\\N", "-", "--", "–", "—", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?",
 ]  # fmt: skip
 
 _TIME = re.compile(r"[ T]\d{1,2}:\d\d.*")

@@ -45,7 +45,7 @@ def plain(header: str) -> str:
 
     A last minus or plus stays, since FIP- is not FIP.
     """
-    text = re.sub(r"percent|pct|\.(?=\.*$)", "%", header.lower().removeprefix("p_"))
+    text = re.sub(r"percent|pct|\.(?=\.*$)", "%", re.sub(r"^p[_ ]", "", header.lower()))
     return re.sub(r"[\s_.,/()]|-(?=.)", "", text)
 
 

@@ -159,6 +159,12 @@ def _numbers(frame: pl.DataFrame, path: Path) -> pl.DataFrame:
         for header in (*RUN_AVERAGES, "WHIP", *PER_NINE.values())
         if header in frame
     )
+    # These are whole and run to thousands, so 3,042 and 3.042 leave no doubt.
+    frame = frame.with_columns(
+        pl.col(header).cast(pl.String).str.replace(r"^([1-9])[.,](\d{3})$", "$1$2")
+        for header in ("Strikes", "Pitches")
+        if header in frame
+    )
     numbers = cast_columns(frame, dict.fromkeys(NUMBERS, pl.Float64()), path)
     for header in RUN_AVERAGES:
         # Tools that tidy headers take the minus from ERA-, an index on which 100 is average.
@@ -214,8 +220,11 @@ def _column(frame: pl.DataFrame, header: str, dtype: pl.DataType, path: Path) ->
 
 def _text(frame: pl.DataFrame, header: str, path: Path) -> pl.Series:
     """FanGraphs' API sends names and clubs as links."""
-    values = _column(frame, header, pl.String(), path)
-    return respelled(values, lambda text: html.unescape(re.sub(r"</?[a-zA-Z][^>]*>", "", text)))
+
+    def unlinked(text: str) -> str:
+        return " ".join(html.unescape(re.sub(r"</?[a-zA-Z][^>]*>", "", text)).split())
+
+    return respelled(_column(frame, header, pl.String(), path), unlinked)
 
 
 def _names(frame: pl.DataFrame, path: Path) -> pl.Series:
