@@ -152,12 +152,14 @@ def test_a_projection_is_refused_though_its_counts_are_whole(parse, text, name):
 
 
 def test_a_real_season_is_not_taken_for_a_projection(parse):
-    text = "MLBAMID,IP,ER,ERA,ADP\n1,190.1,60,2.84,5\n2,150.2,68,4.06,9\n3,0.0,2,inf,"
+    text = "MLBAMID,IP,ER,ERA,ADP\n1,190.1,60,2.84,5\n2,150.2,68,4.0599999999,9\n3,0.0,2,inf,"
     assert parse(text, "actual-against-zips-2019.csv")["outs"].to_list() == [571, 452, 0]
 
 
 def test_the_club_and_the_rates_per_pitch_are_kept(parse):
-    text = "MLBAMID,Team,IP,Swing%,Contact%,Strikes,Pitches\n1,<a href='x'>DET</a>,9,50%,80%,650,1.000"
+    text = (
+        "MLBAMID,Team,IP,Swing%,Contact%,Strikes,Pitches\n1,<a href='x'>DET</a>,9,50%,80%,650,1.000"
+    )
     row = parse(text).select("team", "whiff_rate", "strike_rate").row(0)
     assert row == ("DET", pytest.approx(0.1), 0.65)
 

@@ -1,5 +1,6 @@
 """Store users' tables, from files or frames. Nothing is stored until all of them have passed."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -19,6 +20,8 @@ from deception_assets.sources.pitch_rows import is_pitch_table
 from deception_assets.sources.raw_dates import RawDates
 from deception_assets.store.folder import Store
 
+log = logging.getLogger(__name__)
+
 
 def is_importable(table: pl.DataFrame) -> bool:
     """Whether the columns are those of pitches or of pitchers' seasons."""
@@ -32,8 +35,12 @@ def import_tables(
     on_stored: Callable[[Stored], object] = lambda _: None,
     replace: bool = False,
     season: int | None = None,
+    on_note: Callable[[str], object] = log.warning,
 ) -> list[str]:
-    """`given` has each table's name and its batches. Returns a summary of each kind stored."""
+    """`given` has each table's name and its batches. Returns a summary of each kind stored.
+
+    `on_note` is told what the tables lack, and which rows were left out.
+    """
     tables, summaries = [], []
     with TemporaryDirectory(prefix="deception-") as folder:
         pitches = PitchFiles(Path(folder), level)
@@ -50,13 +57,14 @@ def import_tables(
             raise InputError("Simulated pitches never mix with real season tables.")
         if pitches.notes and not (pitches.games or tables):
             raise InputError(" ".join([*pitches.notes, "Nothing was stored."]))
+        for note in pitches.notes:
+            on_note(note)
 
         if pitches.games:
             merge = PitchImport(RawDates(store, level, raw_pitches), pitches, replace)
             for day in merge.run():
                 on_stored((level, raw_pitches, day))
             summaries.append(merge.summary())
-        summaries += pitches.notes
     if tables:
         seasons, summary = season_tables.store_season_tables(
             store, level, imported_lines, tables, replace

@@ -35,8 +35,10 @@ def _sign(path: Path, headers: Sequence[str], numbers: pl.DataFrame) -> str | No
         return "its innings end in .3 and .7, where a real line's end in .1 and .2"
     # A real ERA follows from the runs and the outs, to as many digits as the file shows.
     extra = pl.when(tenths.is_in([1.0, 2.0])).then(tenths).otherwise((tenths * 0.3).round())
-    error = (era - 27 * pl.col("ER") / (3 * innings.floor() + extra)).abs().filter(innings >= 1)
-    digits = next((n for n in range(4) if numbers.select((era == era.round(n)).all()).item()), 4)
-    if numbers.select((error > 1.01 * 10**-digits).mean() > 0.4).item():
+    error = (era - 27 * pl.col("ER") / (3 * innings.floor() + extra)).abs()
+    last_digit = pl.coalesce(
+        *(pl.when((era - era.round(n)).abs() < 1e-6).then(10.0**-n) for n in range(4)), 1e-4
+    )
+    if numbers.select((error > 1.01 * last_digit).filter(innings >= 1).mean() > 0.4).item():
         return "its ERAs don't follow from its earned runs and innings"
     return None

@@ -1,5 +1,6 @@
 """Bring in users' files."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -26,9 +27,10 @@ def import_files(
     from deception_assets.sources.pitch_rows import NUMBERS
     from deception_assets.store.folder import Store
 
-    store = Store()
-    given = tables_in(paths, is_importable, lambda note: typer.echo(note, err=True), NUMBERS)
+    store, note = Store(), partial(typer.echo, err=True)
+    given = tables_in(paths, is_importable, note, NUMBERS)
     with Recorder(store) as recorder:
-        typer.echo("\n".join(import_tables(store, level, given, recorder.add, replace, season)))
+        summaries = import_tables(store, level, given, recorder.add, replace, season, note)
+    typer.echo("\n".join(summaries))
     score = f"Run `deception season YEAR --offline{f' --level {level}' * (level != 'mlb')}`"
     typer.echo(f"{score} to build from it." if recorder.started else "Nothing changed.")
