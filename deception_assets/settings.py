@@ -2,9 +2,17 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from deception_assets.errors import InputError
 from deception_assets.levels import Level
@@ -40,6 +48,18 @@ TREE_LIMITS: dict[str, tuple[float, float]] = {
 }
 
 
+def _refuse_switch(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("it must be a number")
+    return value
+
+
+NOT_A_SWITCH = BeforeValidator(_refuse_switch)  # pydantic would read `true` as 1
+Number = Annotated[float, NOT_A_SWITCH]
+Whole = Annotated[int, NOT_A_SWITCH]
+Seed = Annotated[Whole, Field(ge=0, le=4_000_000_000)]  # numpy's older generator takes 32 bits
+
+
 class Settings(BaseModel):
     """Everything that changes a result. docs/settings.md explains each key."""
 
@@ -47,14 +67,14 @@ class Settings(BaseModel):
 
     model: Literal["pooled", "reference"] = "pooled"
     feature_names: tuple[Feature, ...]
-    decay: float = Field(default=0.01, gt=0)
-    prob_shrinkage: float = Field(default=0.02, ge=1e-6, lt=1)
+    decay: Number = Field(default=0.01, gt=0)
+    prob_shrinkage: Number = Field(default=0.02, ge=1e-6, lt=1)
     baseline_type: Literal["marginal", "conditional", "hybrid", "adaptive"]
     baseline_keys: tuple[Feature, ...] = ("count", "stand")
-    baseline_alpha: float = Field(gt=0)
-    calibration_season: dict[Level, int] = {}
-    grade_params: dict[GradeModel, dict[str, int | float]] = {}
-    seed: int = Field(default=0, ge=0)
+    baseline_alpha: Number = Field(gt=0)
+    calibration_season: dict[Level, Whole] = {}
+    grade_params: dict[GradeModel, dict[str, Annotated[int | float, NOT_A_SWITCH]]] = {}
+    seed: Seed = 0
 
     @field_validator("grade_params")
     @classmethod
@@ -91,9 +111,9 @@ class StudyDesign(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     split_method: Literal["temporal", "random"] = "temporal"
-    random_seed: int = Field(default=0, ge=0)
-    min_total_pitches: int = Field(default=50, ge=0)
-    min_test_pitches: int = Field(default=10, ge=1)
+    random_seed: Seed = 0
+    min_total_pitches: Whole = Field(default=50, ge=0)
+    min_test_pitches: Whole = Field(default=10, ge=1)
     standardize: Literal["test", "train"] = "test"
 
 

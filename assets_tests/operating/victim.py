@@ -3,11 +3,14 @@
 import itertools
 import multiprocessing
 import os
-import resource
 import signal
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+
+import pytest
+
+resource = pytest.importorskip("resource", reason="needs POSIX signals and limits")
 
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(

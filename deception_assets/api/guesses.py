@@ -11,7 +11,7 @@ from deception_assets.catalog.features import both_seasons, pitch_features
 from deception_assets.catalog.pitches import roster
 from deception_assets.catalog.unpredictability import league_model
 from deception_assets.errors import InputError, StaleError
-from deception_assets.levels import Level
+from deception_assets.levels import Level, check_season
 from deception_assets.pitches import features
 from deception_assets.pitches.names import find_player
 from deception_assets.pitches.vocabulary import PITCH_NAMES
@@ -79,6 +79,8 @@ def guess(
     from deception_assets.unpredictability.predict import next_pitch
 
     plan = catalog.plan(store, level)
+    if season is not None:
+        check_season(level, season)
     season = season or (before.year if before else max(plan.built(league_model), default=None))
     if season is None:
         raise StaleError(

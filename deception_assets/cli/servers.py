@@ -5,6 +5,7 @@ import secrets
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
@@ -26,7 +27,7 @@ def postgres(home: Path, port: int) -> Iterator[Server]:
     with ExitStack() as stack:
         folder = home
         account: dict[str, Any] = {}
-        if os.geteuid() == 0:
+        if sys.platform != "win32" and os.geteuid() == 0:
             # Postgres refuses to run as root, and its own account can't enter root's folders.
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             for path in (folder, shutil.copy(home / "password", folder)):

@@ -39,6 +39,10 @@ def running(
 ) -> Iterator[subprocess.Popen[bytes]]:
     """A server that ends with the block, also when this process is told to end."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.platform == "win32":
+        # SIGTERM would kill it outright and orphan its children. This reaches its whole group.
+        options["creationflags"] = subprocess.CREATE_NEW_PROCESS_GROUP
+        stop = signal.CTRL_BREAK_EVENT
     with log.open("ab") if log else nullcontext() as output:
         server = subprocess.Popen(
             list(map(str, command)),

@@ -66,6 +66,7 @@ class Code:
             traces[name] = self._trace(module, qualified_name)
             if self._cache:
                 with suppress(OSError):
+                    self._cache.parent.mkdir(exist_ok=True)
                     self._cache.write_text(self._known.model_dump_json(), "utf-8")
         return traces[name]
 

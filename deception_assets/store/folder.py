@@ -29,6 +29,7 @@ from deception_assets.store.files import (
     discard,
     first_damaged,
     new_folder,
+    patiently,
     replace_file,
     stamp,
 )
@@ -235,5 +236,5 @@ def _output_hash(files: Mapping[str, File]) -> str:
 
 @lru_cache(maxsize=1 << 14)
 def _parse(path: str, _: tuple[int, ...]) -> Manifest | None:
-    manifest = Manifest.model_validate_json(Path(path).read_bytes())
+    manifest = Manifest.model_validate_json(patiently(Path(path).read_bytes)())
     return manifest if manifest.output_hash == _output_hash(manifest.files) else None
