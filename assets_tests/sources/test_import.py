@@ -5,8 +5,10 @@ from polars.testing import assert_frame_equal
 
 from assets_tests.folders import contents
 from assets_tests.sources.helpers import DAYS, FIRST, fetch, on, relabelled, statuses, stored
+from deception_assets.catalog.lines import imported_lines
 from deception_assets.pitches.clean import clean_pitches
 from deception_assets.sources import tables
+from deception_assets.store.folder import Store
 
 
 @pytest.fixture
@@ -188,6 +190,16 @@ def test_new_dates_are_stored_as_merged_ones_are(load, pitches, raw, tmp_path, m
     monkeypatch.setenv("DECEPTION_DATA", str(tmp_path / "merged"))
     load(rows, rows)
     assert contents(tmp_path / "merged/mlb") == at_once
+
+
+def test_savants_exit_velocities_are_taken_only_for_known_pitchers(cli, tmp_path):
+    contact, lines = tmp_path / "exit_velocity-2023.csv", tmp_path / "lines-2023.csv"
+    contact.write_text("player_id,avg_hit_angle,avg_hit_speed\n600001,12.8,90.4\n")
+    lines.write_text("MLBAMID,IP\n600001,100.1\n")
+    assert "may be batters" in cli("import", contact).output
+    assert cli("import", contact, lines).status == 0
+    rows = Store().read("mlb", imported_lines, "2023").select("outs", "avg_exit_velocity")
+    assert rows.collect().rows() == [(301, 90.4)]
 
 
 def test_a_folder_may_hold_pitches_and_season_tables(cli, game, tmp_path):

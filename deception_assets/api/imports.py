@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from deception_assets.catalog.lines import imported_lines
+from deception_assets.catalog.lines import imported_lines, official_lines
 from deception_assets.catalog.raw import raw_pitches
 from deception_assets.errors import InputError
 from deception_assets.levels import Level, check_season
@@ -18,6 +18,7 @@ from deception_assets.sources.pitch_files import PitchFiles
 from deception_assets.sources.pitch_import import PitchImport
 from deception_assets.sources.pitch_rows import is_pitch_table
 from deception_assets.sources.raw_dates import RawDates
+from deception_assets.sources.season_headers import is_of_pitchers
 from deception_assets.store.folder import Store
 
 log = logging.getLogger(__name__)
@@ -41,16 +42,26 @@ def import_tables(
 
     `on_note` is told what the tables lack, and which rows were left out.
     """
-    tables, summaries = [], []
+    tables, summaries, of_anyone = [], [], {}
     with TemporaryDirectory(prefix="deception-") as folder:
         pitches = PitchFiles(Path(folder), level)
         for path, batches in given:
             first = next(batches)
-            if not is_pitch_table(first) and season_tables.is_season_table(first):
+            if is_pitch_table(first):
+                pitches.add(path, chain([first], batches))
+            elif season_tables.is_season_table(first):
                 table = pl.concat([first, *batches], how="vertical_relaxed")
                 tables.append(season_tables.parse_season_table(table, path, season, level))
+                if not is_of_pitchers(first):
+                    of_anyone[path] = tables[-1]
             else:
-                pitches.add(path, chain([first], batches))
+                raise InputError(
+                    f"{path} is not pitch-by-pitch data, which has columns such as game_pk and "
+                    "pitch_number, nor pitchers' seasons, which have IP or ERA. From Savant's "
+                    "search, download the pitches and not the table of results."
+                )
+        for path, table in of_anyone.items():
+            _check_pitchers(store, level, path, table, tables)
         for year in {year for table in tables for year in table["season"]}:
             check_season(level, year)
         if tables and True in pitches.simulated:
@@ -73,3 +84,17 @@ def import_tables(
             on_stored((level, imported_lines, partition))
         summaries.append(summary)
     return summaries
+
+
+def _check_pitchers(
+    store: Store, level: Level, path: Path, table: pl.DataFrame, others: list[pl.DataFrame]
+) -> None:
+    """A table that could be batters' is taken only if most of its players are known to pitch."""
+    stored = (store.read(level, source, "") for source in (imported_lines, official_lines))
+    lines = [*stored, *(other.lazy() for other in others)]
+    known = pl.concat(rows.drop_nulls("outs").select("pitcher_id") for rows in lines).collect()
+    if 2 * table.join(known, on="pitcher_id", how="semi").height <= table.height:
+        raise InputError(
+            f"{path} has no innings, and most of its players have no pitching line, so they may "
+            "be batters. If they are pitchers, import it with or after a table that has their IP."
+        )

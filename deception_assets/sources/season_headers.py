@@ -50,11 +50,19 @@ def plain(header: str) -> str:
 
 
 def is_season_table(frame: pl.DataFrame) -> bool:
-    """Whether the columns from `read_table` are those of pitchers' seasons."""
-    signs = {plain(h) for usual in ONLY_PITCHERS_HAVE for h in (usual, *NUMBERS[usual])}
-    return bool((signs - set(ALSO_BATTERS)) & set(map(plain, frame.columns))) or bool(
-        {"p_game", "p_strikeout", "p_k_percent"} & set(frame.columns)
-    )
+    """Whether the columns from `read_table` are those of players' seasons."""
+    return is_of_pitchers(frame) or _has(frame, "EV")
+
+
+def is_of_pitchers(frame: pl.DataFrame) -> bool:
+    """False where a table of batters would have the same columns, as Savant's exit velocities."""
+    savants = any(name.startswith("p_") and name != "p_throws" for name in frame.columns)
+    return _has(frame, *ONLY_PITCHERS_HAVE) or (savants and _has(frame, "G", "SO", "K%", "EV"))
+
+
+def _has(frame: pl.DataFrame, *headers: str) -> bool:
+    spellings = {plain(h) for usual in headers for h in (usual, *NUMBERS[usual])}
+    return not (spellings - set(ALSO_BATTERS)).isdisjoint(map(plain, frame.columns))
 
 
 def with_usual_headers(frame: pl.DataFrame, path: Path) -> pl.DataFrame:

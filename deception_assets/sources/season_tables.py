@@ -106,7 +106,7 @@ def _merge(old: pl.DataFrame, new: pl.DataFrame, replace: bool) -> tuple[pl.Data
 
     def differs(name: str) -> pl.Expr:
         was, now = pl.col(name), pl.col(f"{name}_new")
-        if name == "team":  # each site has its own codes
+        if name in ("team", "pitcher_name"):  # each site has its own spellings
             return (was != now) & replace
         return (was - now).abs() > ROUNDING[name] * 1.01 if name in ROUNDING else was != now
 
