@@ -28,10 +28,10 @@ def real(shared, tmp_path_factory):
     return data
 
 
-@pytest.mark.parametrize(("season", "gain"), [(2024, 0.065), (2025, 0.08)])
+@pytest.mark.parametrize(("season", "gain"), [(2024, 0.076), (2025, 0.087)])
 def test_pooled_beats_the_adaptive_baseline(real, season, gain):
     scores = stored(real, "pitch_scores", season).filter(game_type="R")
-    assert scores["surp_model"].mean() < (1 - gain) * scores["surp_base"].mean()
+    assert scores["surp_model"].mean() < (1 - gain) * scores["surp_adaptive"].mean()
 
 
 def test_one_thread_and_dates_added_one_by_one_give_the_same_bytes(real, shared, tmp_path):

@@ -17,7 +17,8 @@ from deception_assets.pitches.clean import KEPT, clean_pitches
 from deception_assets.pitches.features import pitch_features
 from deception_assets.pitches.tendencies import batter_days, tendencies
 from deception_assets.settings import Settings
-from deception_assets.unpredictability import histories, league, scales
+from deception_assets.unpredictability import histories, pooling
+from deception_assets.unpredictability.league import LeagueModel
 from deception_assets.unpredictability.scoring import fit_and_score
 
 
@@ -28,9 +29,7 @@ def scoring_cpu(raw: pl.DataFrame) -> float:
     features = pitch_features(pitches, tendencies(batter_days(pitches).lazy()).lazy()).lazy()
     outings = histories.list_outings(pitches, features, settings.model).lazy()
     sample = histories.evaluated_sample(features, outings, settings.model)
-    scales.measure(
-        outings, fit_and_score(sample, pl.DataFrame(schema=league.SCHEMA), settings).lazy()
-    )
+    pooling.measure(outings, fit_and_score(sample, LeagueModel(), settings).lazy())
     return time.process_time() - start
 
 

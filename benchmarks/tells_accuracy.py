@@ -17,18 +17,26 @@ from deception_assets.pitches.tendencies import batter_days, tendencies
 from deception_assets.sources.simulated import simulate
 from deception_assets.store.folder import Store
 from deception_assets.store.staleness import Node
-from deception_assets.unpredictability.scouting.tells import find_tells, measure_tells
+from deception_assets.unpredictability.scouting.tells import (
+    find_tells,
+    league_leanings,
+    measure_tells,
+)
 
 
 def share(label: str, hits: pl.Series) -> None:
     print(f"{label}: {hits.sum()} of {hits.len()} ({hits.sum() / max(hits.len(), 1):.1%})")
 
 
+def tells_of(features: pl.LazyFrame) -> pl.DataFrame:
+    return find_tells(features, league_leanings(features))
+
+
 def simulated() -> None:
     league = simulate(2024)
     pitches = clean_pitches(league.pitches.lazy()).lazy()
     batters = tendencies(batter_days(pitches).lazy(), league.pitches["game_date"].min())
-    first = find_tells(pitch_features(pitches, batters.lazy()).lazy()).filter(rank=1)
+    first = tells_of(pitch_features(pitches, batters.lazy()).lazy()).filter(rank=1)
     pitchers = league.truth.join(first, on="pitcher_id", how="left")
     habit, named = pl.col("habit"), pl.col("pitch") == pl.col("habit_pitch")
     planted = (
@@ -54,13 +62,14 @@ def stored(season: int) -> None:
     )
     regulars = pitches.group_by("pitcher_id").len().filter(pl.col("len") >= 200)["pitcher_id"]
     for label, rows in (("as thrown", pitches), ("shuffled within each day and side", dealt)):
-        told = find_tells(rows.lazy())["pitcher_id"].implode()
+        told = tells_of(rows.lazy())["pitcher_id"].implode()
         share(f"{season}, {label}: pitchers of 200 pitches with a tell", regulars.is_in(told))
 
     early = pl.col("game_date") <= pitches["game_date"].median()
-    tells = measure_tells(features.filter(~early), find_tells(features.filter(early)))
-    gap = pl.col("rate") - pl.col("expected_rate")
-    later_gap = pl.col("later_rate") - pl.col("later_expected_rate")
+    tells = measure_tells(features.filter(~early), tells_of(features.filter(early)))
+    leaning = pl.col("league_rate") - pl.col("expected_rate")
+    gap = pl.col("rate") - pl.col("league_rate")
+    later_gap = pl.col("later_rate") - pl.col("later_expected_rate") - leaning
     again = tells.drop_nulls("later_n").with_columns(same=gap * later_gap > 0)
     share(f"{season}: first-half tells whose cue came up again", tells["later_n"].is_not_null())
     share(f"{season}: of those, pointing the same way in the second half", again["same"])

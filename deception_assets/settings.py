@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -35,6 +35,8 @@ POOLED_FEATURES = (
     "pitch_of_outing",
 )  # fmt: skip
 REFERENCE_FEATURES = ("count", "outs", "is_risp", "stand", "last_pitch_type")
+COUNT_AND_SIDE: tuple[Feature, ...] = ("count", "stand")
+ADAPTIVE_ALPHA = 25.0
 
 GradeModel = Literal["stuff", "location", "pitching", "run_value"]
 # The least and the most of each key of `grade_params`. Whole limits ask for a whole number.
@@ -69,8 +71,8 @@ class Settings(BaseModel):
     feature_names: tuple[Feature, ...]
     decay: Number = Field(default=0.01, gt=0)
     prob_shrinkage: Number = Field(default=0.02, ge=1e-6, lt=1)
-    baseline_type: Literal["marginal", "conditional", "hybrid", "adaptive"]
-    baseline_keys: tuple[Feature, ...] = ("count", "stand")
+    baseline_type: Literal["marginal", "conditional", "hybrid", "adaptive", "matched"]
+    baseline_keys: tuple[Feature, ...] = COUNT_AND_SIDE
     baseline_alpha: Number = Field(gt=0)
     calibration_season: dict[Level, Whole] = {}
     grade_params: dict[GradeModel, dict[str, Annotated[int | float, NOT_A_SWITCH]]] = {}
@@ -94,15 +96,28 @@ class Settings(BaseModel):
     @classmethod
     def _defaults_follow_the_model(cls, given: dict[str, Any]) -> dict[str, Any]:
         reference = given.get("model") == "reference"
-        baseline = given.get("baseline_type", "conditional" if reference else "adaptive")
+        # The matched baseline has no cells to set, so setting them asks for one that has.
+        usual = "adaptive" if given.keys() & {"baseline_keys", "baseline_alpha"} else "matched"
+        baseline = given.get("baseline_type", "conditional" if reference else usual)
         defaults = {
             "feature_names": REFERENCE_FEATURES if reference else POOLED_FEATURES,
             "baseline_type": baseline,
-            "baseline_alpha": 25.0 if baseline == "adaptive" else 5.0,
+            "baseline_alpha": ADAPTIVE_ALPHA if baseline in ("adaptive", "matched") else 5.0,
         }
         if isinstance(season := given.get("calibration_season"), int):
             given = given | {"calibration_season": {"mlb": season, "aaa": season}}
         return defaults | given
+
+    @model_validator(mode="after")
+    def _matched_has_no_options(self) -> Self:
+        usual = ("pooled", set(COUNT_AND_SIDE), ADAPTIVE_ALPHA)
+        given = (self.model, set(self.baseline_keys), self.baseline_alpha)
+        if self.baseline_type == "matched" and given != usual:
+            raise ValueError(
+                'baseline_type = "matched" goes only with model = "pooled", and takes neither '
+                'baseline_keys nor baseline_alpha. Choose another, such as "adaptive"'
+            )
+        return self
 
 
 class StudyDesign(BaseModel):
@@ -127,6 +142,8 @@ def checked(kind: type[Options], origin: str, values: dict[str, Any]) -> Options
             f"unknown key {e['loc'][0]!r} (the keys are {known})"
             if e["type"] == "extra_forbidden"
             else f"{e['loc'][0]} = {e['input']!r}: {e['msg']}"
+            if e["loc"]
+            else str(e["ctx"]["error"])
             for e in error.errors()
         ]
         raise InputError(f"{origin}: {'; '.join(problems)}") from None

@@ -83,6 +83,17 @@ def most_used(names):
     return max(sorted(names), key=lambda name: len(with_descendants(names[name])))
 
 
+def class_users(users, package, assets):
+    """The assets that use any of the package's classes that these `assets` use."""
+    found = set()
+    for file, names in users.items():
+        tree = definitions(ast.parse(FILES[file])) if file.startswith(f"{package}/") else {}
+        for name, node in tree.items():
+            if isinstance(node, ast.ClassDef) and names.get(name, set()) & assets:
+                found |= names[name]
+    return found
+
+
 def test_an_edit_to_any_module_marks_its_assets_and_their_descendants(users, tiny_built):
     assert {"unpredictability/solver.py", "unpredictability/network.py", "grades/trees.py"} < set(
         users
@@ -91,9 +102,11 @@ def test_an_edit_to_any_module_marks_its_assets_and_their_descendants(users, tin
     for file, names in users.items():
         name = most_used(names)
         found = stale(tiny_built, {file: edited(FILES[file], name)})
-        # A model's class is versioned whole, so an edit to how it predicts marks its fit too.
-        fitted = found & {"forecast_model"} if file.startswith("forecast/") else set()
-        if difference := found ^ with_descendants(names[name] | fitted):
+        needed = with_descendants(names[name])
+        # A class is versioned whole, so an edit may also mark what uses its other methods.
+        package = file.partition("/")[0]
+        allowed = with_descendants(names[name] | class_users(users, package, names[name]))
+        if difference := (needed - found) | (found - allowed):
             wrong[file, name] = difference
     assert not wrong, str(wrong)
 

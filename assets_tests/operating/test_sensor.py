@@ -10,7 +10,7 @@ from assets_tests.operating.ui import Ui
 from deception_assets.store.fingerprint import Code
 
 SCALES = "unpredictability/scales.py"
-EDIT = FILES[SCALES].replace(b"\nFEWEST_PITCHERS = ", b"\nFEWEST_PITCHERS = 1 + ")
+EDIT = FILES[SCALES].replace(b"\nBORROWED_OUTINGS = ", b"\nBORROWED_OUTINGS = 1 + ")
 
 
 @pytest.fixture

@@ -62,8 +62,17 @@ def _modules_naming(name: str, code: CodeType, scope: dict):
     modules = _definers()[name]
     for module in [scope["__name__"]] if scope["__name__"] in modules else modules:
         loaded = sys.modules.get(module)
-        if loaded and (loaded in named or scope.get(name, scope) is getattr(loaded, name)):
+        # Two modules' small numbers are the same object, so the import must be there too.
+        imported = module == scope["__name__"] or f"from {module} import" in _source(
+            scope["__file__"]
+        )
+        if loaded and (loaded in named or (imported and scope.get(name) is getattr(loaded, name))):
             yield loaded
+
+
+@cache
+def _source(path: str) -> str:
+    return Path(path).read_text("utf-8")
 
 
 @cache

@@ -10,9 +10,11 @@ from scipy.stats import binom, false_discovery_control
 
 from assets_tests.folders import stored
 from deception_assets.catalog.features import pitch_features
+from deception_assets.unpredictability.scouting import tells as scouting
 from deception_assets.unpredictability.scouting.tells import (
     _discoveries,
-    find_tells,
+    _p_values,
+    league_leanings,
     measure_tells,
 )
 
@@ -50,6 +52,11 @@ def staff(habit=lambda at_bat, outs: None, pitchers=1, days=60, batters=20, swin
     )
 
 
+def find_tells(pitches):
+    """Against a league with no habits."""
+    return scouting.find_tells(pitches, scouting.LEANINGS.to_frame())
+
+
 def after_two_fastballs(at_bat, outs):
     return "CH" if at_bat[-2:] == ["FF", "FF"] else None
 
@@ -85,8 +92,24 @@ def test_a_sequence_is_told_once_in_words_with_its_counts():
     assert (tell["n"], tell["n_thrown"]) == (len(third), third.count("CH"))
     assert tell["tell"] == (
         f"after two four-seamers in a row: changeup {third.count('CH') / len(third):.0%} of "
-        f"{len(third)}, against {tell['expected_rate']:.0%} expected"
+        f"{len(third)}, against {tell['expected_rate']:.0%} expected and "
+        f"{tell['expected_rate']:.0%} for the league"
     )
+
+
+def test_a_habit_of_the_whole_league_is_nobodys_tell():
+    def both(at_bat, outs):
+        return after_two_fastballs(at_bat, outs) or ("SL" if outs == 2 else None)
+
+    league = staff(after_two_fastballs, pitchers=30, days=20)
+    leanings = league_leanings(league)
+    assert find_tells(league)["pitcher_id"].n_unique() == 30
+    assert scouting.find_tells(league, leanings)["pitcher_id"].n_unique() <= 6
+    first = scouting.find_tells(staff(both, days=20, seed=1), leanings).row(0, named=True)
+    assert (first["outs"], first["pitch"]) == (2, "SL")
+    assert first["league_rate"] == pytest.approx(first["expected_rate"], abs=0.02)
+    # Lacking the league's habit gives nothing away.
+    assert scouting.find_tells(staff(seed=1), leanings).is_empty()
 
 
 def test_two_habits_are_two_tells():
@@ -122,7 +145,8 @@ def test_q_values_are_scipys():
     counts = pl.DataFrame({"who": 0, "n": n, "n_thrown": thrown, "due": 8.0})
     p = 2 * np.minimum(binom.cdf(thrown, n, 0.4), binom.sf(thrown - 1, n, 0.4))
     q = np.sort(false_discovery_control(p))
-    assert _discoveries(counts)["q_value"].to_list() == pytest.approx(q[q <= 0.05])
+    found = _discoveries(counts, _p_values(np.full(5, n), thrown, np.full(5, 8.0)))
+    assert found["q_value"].to_list() == pytest.approx(q[q <= 0.05])
 
 
 def test_thin_data_has_no_tells():

@@ -4,20 +4,22 @@ import pytest
 from deception_assets.pitches.clean import clean_pitches
 from deception_assets.pitches.features import pitch_features
 from deception_assets.pitches.tendencies import batter_days, tendencies
-from deception_assets.unpredictability import histories, league
+from deception_assets.unpredictability import histories
+from deception_assets.unpredictability.league import LeagueModel
 from deception_assets.unpredictability.scoring import fit_and_score
 
-NO_LAYER = pl.DataFrame(schema=league.SCHEMA)
+UNFITTED = LeagueModel()
 
 
-def prepare(raw, settings):
-    """Savant's rows as features and outings."""
+def prepare(raw, settings, whole=False):
+    """Savant's rows as features and outings. With `whole`, no outing counts as incomplete."""
     pitches = clean_pitches(raw.lazy()).lazy()
+    pitches = pitches.with_columns(pl.col("incomplete") & (not whole))
     features = pitch_features(pitches, tendencies(batter_days(pitches).lazy()).lazy()).lazy()
     return features, histories.list_outings(pitches, features, settings.model)
 
 
-def score(raw, settings, layer=NO_LAYER):
+def score(raw, settings, layer=UNFITTED):
     features, outings = prepare(raw, settings)
     sample = histories.evaluated_sample(features, outings.lazy(), settings.model)
     return fit_and_score(sample, layer, settings)
@@ -35,4 +37,4 @@ def april(league):
 
 @pytest.fixture(scope="session")
 def layer(built_folder):
-    return stored(built_folder, "league_model", 2024)
+    return LeagueModel.from_table(stored(built_folder, "league_model", 2024))

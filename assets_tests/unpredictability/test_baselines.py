@@ -7,7 +7,8 @@ import polars as pl
 import pytest
 
 from assets_tests.unpredictability.conftest import score
-from deception_assets.settings import Settings
+from deception_assets.errors import InputError
+from deception_assets.settings import Settings, checked
 from deception_assets.unpredictability.design import unnested_keys
 
 ORDER = ["game_date", "game_pk", "at_bat_number", "pitch_number"]
@@ -81,4 +82,12 @@ def test_a_build_warns_of_an_unnested_key_by_name(folder, cli):
     (folder / "deception.toml").write_text('baseline_keys = ["inning"]')
     ran = cli("season", 2024, "--offline", "--select", "baseline_tables")
     assert ran.status == 0
-    assert "baseline_key inning" in ran.output
+    assert "The baseline knows inning" in ran.output
+
+
+def test_setting_the_cells_asks_for_a_baseline_that_has_them():
+    assert Settings().baseline_type == "matched"
+    assert Settings(baseline_keys=["outs"]).baseline_type == "adaptive"
+    for clash in ({"model": "reference"}, {"baseline_alpha": 3}):
+        with pytest.raises(InputError, match="goes only with"):
+            checked(Settings, "settings", clash | {"baseline_type": "matched"})

@@ -1,17 +1,14 @@
 """No guess sees its own pitch, or any later one."""
 
-import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
-from assets_tests.unpredictability.conftest import NO_LAYER, prepare, score
+from assets_tests.unpredictability.conftest import prepare, score, stored
 from deception_assets.settings import Settings
 from deception_assets.unpredictability import league as league_layer
-from deception_assets.unpredictability import network
-from deception_assets.unpredictability.clues import Clues
 from deception_assets.unpredictability.histories import evaluated_sample
 from deception_assets.unpredictability.scoring import fit_and_score, fit_league
 
@@ -21,7 +18,8 @@ GUESS = pl.col("^(p|base)_[A-Z]+$")
 
 def scramble(pitches, where, seed, types=True):
     """Shuffle how the chosen pitches were thrown and what came of them."""
-    names = ["release_speed", "plate_x", "plate_z", "zone", "description"] + ["pitch_type"] * types
+    names = ["release_speed", "pfx_x", "pfx_z", "plate_x", "plate_z", "zone", "description"]
+    names += ["pitch_type"] * types
     return pitches.with_columns(
         pl.when(where).then(pl.col(name).shuffle(seed).over("pitcher")).otherwise(name).alias(name)
         for name in names
@@ -31,7 +29,7 @@ def scramble(pitches, where, seed, types=True):
 @settings(max_examples=6, derandomize=True, deadline=None, database=None)
 @given(share=st.floats(0.6, 0.99), seed=st.integers(0, 99))
 def test_a_pitch_and_those_after_it_never_change_its_probabilities(april, layer, share, seed):
-    assert layer.height == 2
+    assert len(layer.folds) == 2
     pitches = april.sort(KEY).with_row_index()
     before = score(pitches, Settings(), layer).join(pitches.select(*KEY, "index"), on=KEY)
     cut = int(before["index"].quantile(share))
@@ -58,8 +56,10 @@ def test_shuffled_pitch_types_cannot_be_guessed(league):
     features, outings = prepare(shuffled, Settings())
     layer = fit_league(features, outings.lazy(), Settings())
     scores = fit_and_score(evaluated_sample(features, outings.lazy(), "pooled"), layer, Settings())
-    assert layer.height == 2
-    assert scores["surp_model"].mean() >= scores["surp_prior"].mean()
+    assert len(layer.folds) == 2
+    assert (
+        min(scores["surp_model"].mean(), scores["surp_base"].mean()) >= scores["surp_prior"].mean()
+    )
 
 
 def test_no_network_scores_a_pitcher_that_it_learnt_from(april, monkeypatch):
@@ -80,26 +80,28 @@ def test_no_network_scores_a_pitcher_that_it_learnt_from(april, monkeypatch):
 
 def test_too_little_data_gives_no_layer(april):
     features, outings = prepare(april.head(3000), Settings())
-    assert_frame_equal(fit_league(features, outings.lazy(), Settings()), NO_LAYER)
+    assert not fit_league(features, outings.lazy(), Settings()).folds
 
 
-def test_the_gradient_matches_finite_differences():
-    random = np.random.default_rng(0)
-    inputs = random.integers(-60, 60, (9, 5)).astype(np.int8)
-    clues = Clues(inputs, random.normal(size=9), None, np.array([0, 2, 5, 9]), np.array([1, 0, 3]))
-    weights = random.normal(0, 0.3, network.train(clues, np.arange(3), 0).size)
+def test_the_matched_baseline_is_blind_to_the_situation(april, layer):
+    blind = ["outs_when_up", "on_1b", "on_2b", "bat_score", "batter", "description", "plate_z"]
+    features, outings = prepare(april, Settings())
+    others, _ = prepare(
+        april.with_columns(pl.col(blind).shuffle(0).over("pitcher")), Settings(), whole=True
+    )
+    usual, scrambled = (
+        fit_and_score(evaluated_sample(rows, outings.lazy(), "pooled"), layer, Settings())
+        for rows in (features, others)
+    )
+    assert usual["surp_base"].equals(scrambled["surp_base"])
+    assert not usual["surp_model"].equals(scrambled["surp_model"])
 
-    def surprise(weights):
-        w1, b1, w2, b2, out = network.unpack(weights, 5)
-        logits = clues.own + (((inputs / 32) @ w1 + b1).clip(0) @ w2 + b2).clip(0) @ out
-        runs = np.split(logits, [2, 5])
-        return np.mean(
-            [np.log(np.exp(r).sum()) - r[a] for r, a in zip(runs, clues.answers, strict=True)]
-        )
 
-    way = random.normal(size=weights.size)
-    slope = (surprise(weights + 1e-7 * way) - surprise(weights - 1e-7 * way)) / 2e-7
-    assert network.gradient(weights, clues, np.arange(3)) @ way == pytest.approx(slope, rel=1e-4)
+def test_the_matched_baseline_gains_nothing_from_a_planted_habit(built_folder, league):
+    scores = stored(built_folder, "pitch_scores", 2024).join(league[2024].truth, on="pitcher_id")
+    means = scores.filter(habit="follows").select(pl.col("^surp_.*$").mean()).row(0, named=True)
+    assert means["surp_base"] == pytest.approx(means["surp_adaptive"], abs=0.02)
+    assert means["surp_model"] < means["surp_base"] - 0.1
 
 
 def test_a_date_scored_alone_gets_the_scores_that_it_gets_with_the_season(league, layer):

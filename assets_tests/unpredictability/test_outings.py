@@ -50,6 +50,7 @@ def test_statuses_in_their_order():
         "evaluated",
         "insufficient_test_pitches",
     ]
+    assert found["n_pitches_test"].to_list() == [0, 0, 0, 0, 5, 0]
     assert found["n_history"].to_list() == [0, 99, 100, 104, 109, 114]
 
 
@@ -74,10 +75,25 @@ def test_labelling_noise_counts_under_reference_but_not_under_pooled():
     days = outing(1, ["FF", "SL"] * 99 + ["CU", "CU", "PO"]), outing(2, ["FF"] * 5 + ["CH", "PO"])
     columns = ["n_history", "n_pitches_test", "n_new_pitches", "n_classes", "arsenal_size"]
     assert outings(REFERENCE, *days).select(columns).row(1) == (201, 7, 1, 5, 5)
-    assert outings(POOLED, *days).select(columns).row(1) == pytest.approx((200, 5, 1, 3, 2.2))
+    assert outings(POOLED, *days).select(columns).row(1) == pytest.approx((200, 5, 1, 3, 19 / 9))
     assert score(pl.concat(days), POOLED)["pitch_class"].to_list() == ["FF"] * 5
     new = score(pl.concat(days), REFERENCE).filter(pitch_class="CH")
     assert new["p_CH"].item() == pytest.approx(0.02 / (201 + 5))
+
+
+def test_one_stray_label_adds_nothing_to_a_short_historys_arsenal():
+    usual = ["FF", "SL", "CH", "FF"] * 25
+    days = outing(1, [*usual, "KN"]), outing(2, usual[:8])
+    assert outings(POOLED, *days)["arsenal_size"][-1] == 3
+
+
+def test_what_a_source_lacks_is_unknown_and_not_a_value():
+    day = outing(1, ["FF"] * 3, outs_when_up=None, zone=None, plate_x=0.2, plate_z=2.0, inning=8)
+    features = prepare(day.with_columns(description=None), POOLED)[0].collect()
+    unknown = features.select("outs", "base_state", "is_risp", "score_diff", "high_leverage")
+    assert unknown.null_count().row(0) == (3,) * 5
+    assert features["last_in_zone"].to_list() == ["NONE", "in", "in"]
+    assert features["result"].to_list() == ["NONE"] * 3
 
 
 def test_four_balls_count_as_three():

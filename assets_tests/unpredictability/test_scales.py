@@ -8,72 +8,109 @@ import pytest
 from scipy.stats import tmean, tstd
 
 from assets_tests.unpredictability.conftest import stored
-from deception_assets.unpredictability import scales
+from deception_assets.unpredictability import pooling
+from deception_assets.unpredictability.scales import Scales, pitcher_seasons
 
 
-def planted(pitchers, outings=20, spread=0.03, noise=0.05):
-    """Outings of 25 pitches whose ratios scatter around each pitcher's true one."""
+def planted(pitchers, outings=20, noise=0.05):
+    """Outings of 25 pitches. A true ratio is the expected one plus what the model missed."""
     random = np.random.default_rng(0)
-    truth = random.normal(0.95, spread, pitchers)
-    ratio = truth.repeat(outings) + random.normal(0, noise, pitchers * outings)
-    return truth, pl.DataFrame(
+    expected = random.normal(0.95, 0.008, pitchers)
+    truth = expected + random.normal(0, 0.01, pitchers)
+    # An outing is noisier the further the model strays from the baseline.
+    spread = noise * np.sqrt((1 - expected.repeat(outings)) / 0.05)
+    ratio = random.normal(truth.repeat(outings), spread)
+    rows = pl.DataFrame(
         {
             "pitcher_id": np.arange(pitchers).repeat(outings),
             "game_date": [date(2024, 4, 1) + timedelta(n) for n in range(outings)] * pitchers,
             "mean_surp_model": ratio,
-            "unpredictability_ratio": ratio,
+            "expected_surp_model": expected.repeat(outings),
             "normed_surprise": ratio / 2,
         }
     ).with_columns(
         game_type=pl.lit("R"), role=pl.lit("reliever"), status=pl.lit("evaluated"),
-        mean_surp_base=1.0, n_pitches_test=25, n_pitches=25, n_new_pitches=0, n_classes=4,
-        arsenal_size=4.0, n_history=500, history_age=20.0, last_season_share=0.0,
+        mean_surp_base=1.0, expected_surp_base=1.0, n_pitches_test=25, n_pitches=25,
+        n_new_pitches=0, n_classes=4, arsenal_size=4.0, n_history=500,
     )  # fmt: skip
+    return truth, rows.with_columns(**pooling.comparisons())
 
 
-def test_intervals_cover_a_planted_truth_and_reliability_is_its_share_of_variance():
+@pytest.mark.parametrize("model", ["pooled", "reference"])
+def test_intervals_cover_a_planted_truth_and_reliability_is_its_share_of_variance(model):
     truth, outings = planted(2000)
-    fitted = scales.fit_scales(outings, "pooled")
-    seasons = scales.pitcher_seasons(outings, fitted)
-    ratio = seasons["unpredictability_ratio"]
-    true_plus = pl.Series(100 + 10 * (truth - ratio.mean()) / ratio.std())
-    covered = (seasons["deception_plus_low"] < true_plus) & (
-        true_plus < seasons["deception_plus_high"]
-    )
+    fitted = Scales.from_table(Scales.fit(outings, model).to_table())
+    seasons = pitcher_seasons(outings, fitted)
+    scale = fitted.scales["season", "unpredictability_ratio"]
+    true_plus = pl.Series(100 + 10 * (truth - scale.mean) / scale.sd)
+    covered = true_plus.is_between(seasons["deception_plus_low"], seasons["deception_plus_high"])
     assert covered.mean() == pytest.approx(0.95, abs=0.015)
-    expected = 0.03**2 / (0.03**2 + 0.05**2 / 20)
-    assert seasons["deception_plus_reliability"][0] == pytest.approx(expected, abs=0.015)
+    explained = np.corrcoef(truth, seasons["deception_plus"])[0, 1] ** 2
+    assert seasons["deception_plus_reliability"].mean() == pytest.approx(explained, abs=0.03)
+
+
+def test_a_season_is_the_textbook_posterior_mean_and_its_ratio_stays_raw():
+    _, outings = planted(4000)
+    seasons = pitcher_seasons(outings, Scales.fit(outings, "pooled"))
+    raw = outings["mean_surp_model"].to_numpy().reshape(-1, 20).mean(axis=1)
+    expected = outings["expected_surp_model"].to_numpy()[::20]
+    weight = 0.01**2 / (0.01**2 + 0.05 * (1 - expected) / 20)
+    assert seasons["unpredictability_ratio"].to_numpy() == pytest.approx(raw)
+    assert seasons["estimated_ratio"].to_numpy() == pytest.approx(
+        expected + weight * (raw - expected), abs=0.002
+    )
+
+
+def test_one_wild_outing_does_not_top_the_board_under_pooled():
+    _, outings = planted(300)
+    wild = outings.head(1).with_columns(pitcher_id=pl.lit(-1, pl.Int64), mean_surp_model=1.05)
+    everyone = pl.concat([wild.with_columns(**pooling.comparisons()), outings])
+    shrunk, raw = (
+        pitcher_seasons(everyone, Scales.fit(outings, model))["deception_plus"]
+        for model in ("pooled", "reference")
+    )
+    assert shrunk[0] < 110 < 150 < raw[0]
 
 
 def test_reference_trims_a_percent_from_each_end():
     _, outings = planted(100)
     values = outings["unpredictability_ratio"].to_numpy()
     limits = tuple(np.percentile(values, [1, 99]))
-    scale = scales.fit_scales(outings, "reference").row(0, named=True)
-    assert (scale["mean"], scale["sd"]) == pytest.approx(
-        (tmean(values, limits), tstd(values, limits))
-    )
+    scale = Scales.fit(outings, "reference").scales["outing", "unpredictability_ratio"]
+    assert (scale.mean, scale.sd) == pytest.approx((tmean(values, limits), tstd(values, limits)))
 
 
 def test_under_thirty_pitchers_there_is_no_scale_and_the_output_says_why():
     _, outings = planted(29)
-    seasons = scales.pitcher_seasons(outings, scales.fit_scales(outings, "pooled"))
+    seasons = pitcher_seasons(outings, Scales.fit(outings, "pooled"))
     assert seasons["deception_plus"].null_count() == 29
     assert seasons["mean_surp_model"].null_count() == 0
     assert "takes 30 pitchers" in seasons["note"][0]
 
 
 def test_a_season_pools_its_pitches_on_the_calibration_seasons_scale(built_folder):
-    def ratios(season):
-        by_pitcher = stored(built_folder, "pitch_scores", season).group_by("pitcher_id")
-        ratio = pl.col("surp_model").sum() / pl.col("surp_base").sum()
-        return by_pitcher.agg(ratio=ratio, n=pl.len()).sort("pitcher_id")
-
-    basis = ratios(2024).filter(pl.col("n") >= 200)["ratio"]
-    expected = 100 + 10 * (ratios(2025)["ratio"] - basis.mean()) / basis.std()
+    by_pitcher = stored(built_folder, "pitch_scores", 2025).group_by("pitcher_id")
+    ratios = by_pitcher.agg(pl.sum("surp_model") / pl.sum("surp_base")).sort("pitcher_id")
     found = stored(built_folder, "pitcher_seasons", 2025).filter(status="evaluated")
+    assert found["unpredictability_ratio"].to_list() == pytest.approx(ratios[:, 1].to_list())
+
+    params = stored(built_folder, "standardization_params", 2025)
+    scale = params.filter(unit="season", metric="unpredictability_ratio").row(0, named=True)
+    # 2024 was scored while it was unfinished, by a model that had seen less of it.
+    basis = stored(built_folder, "pitcher_seasons", 2024).filter(pl.col("n_pitches_test") >= 200)
+    assert scale["mean"] == pytest.approx(basis["estimated_ratio"].mean(), abs=0.003)
+    assert scale["sd"] == pytest.approx(basis["estimated_ratio"].std(), rel=0.05)
+    expected = 100 + 10 * (found["estimated_ratio"] - scale["mean"]) / scale["sd"]
     assert found["deception_plus"].to_list() == pytest.approx(expected.to_list(), abs=1e-4)
     assert not found["provisional"].any()
+
+
+def test_a_trend_ends_at_the_seasons_score(built_folder):
+    outings = stored(built_folder, "scored_appearances", 2025).filter(status="evaluated")
+    last = outings.unique("pitcher_id", keep="last").sort("pitcher_id")
+    seasons = stored(built_folder, "pitcher_seasons", 2025).filter(status="evaluated")
+    for score in ("deception_plus", "surprise_plus"):
+        assert last[f"{score}_to_date"].to_numpy() == pytest.approx(seasons[score], abs=1e-4)
 
 
 def test_planted_habits_score_low(built_folder, league):

@@ -93,37 +93,47 @@ def scores_of(fastball):
         {"pitch_class": np.where(came, "FF", "SL"), "surp_model": surprise}
     ).with_columns(
         **blank | given,
-        **dict.fromkeys(["surp_base", "surp_own", "surp_prior"], np.log(2)),
+        **dict.fromkeys(
+            ["surp_base", "surp_own", "surp_prior", "surp_adaptive", "surp_matched"], np.log(2)
+        ),
         pitcher_id=pl.int_range(pl.len()) // 1000,
         game_date=date(2024, 4, 1),
         game_type=pl.lit("R"),
         game_pk=1,
         at_bat_number=pl.int_range(pl.len()),
         pitch_number=1,
-        stand=pl.lit("R"),
     )
 
 
 def totals_of(scores):
-    return outing_totals(scores.drop("stand").lazy(), scores.lazy(), scores.lazy(), date.min)
+    return outing_totals(scores.lazy(), scores.lazy(), date.min)
 
 
 def test_one_nights_totals_are_those_of_a_whole_build(built_folder):
-    tables = [
-        stored(built_folder, name, 2025).lazy()
-        for name in ("pitch_scores", "rival_scores", "pitch_features")
-    ]
+    tables = [stored(built_folder, name, 2025).lazy() for name in ("pitch_scores", "rival_scores")]
     whole = outing_totals(*tables, date.min).sort("game_date", "pitcher_id")
     last = whole["game_date"].max()
     assert outing_totals(*tables, last).sort("pitcher_id").equals(whole.filter(game_date=last))
 
 
-@pytest.mark.parametrize(("chances", "share"), [([0.8, 0.8], 1), ([0.8, 0.2], 0)])
-def test_the_gain_is_put_down_to_its_true_source(chances, share):
-    scores = scores_of(np.random.default_rng(1).choice(chances, 20_000))
-    outings = totals_of(scores).with_columns(n_pitches_test=1000, role=pl.lit(""))
-    mix, situation = (f.estimate.value for f in accuracy.sources_of_gain(outings) if f.estimate)
-    assert mix / (mix + situation) == pytest.approx(share, abs=0.06)
+def test_the_gain_over_adaptive_is_parted_at_the_matched_baseline(built_folder, figure):
+    means = stored(built_folder, "pitch_scores", 2025).select(pl.col("^surp_.*$").mean())
+    adaptive, matched, model = (means[f"surp_{n}"].item() for n in ("adaptive", "matched", "model"))
+    parts = {"change of mix": adaptive - matched, "situation and sequence": matched - model}
+    for subject, saved in parts.items():
+        found = figure(section="gain", model="pooled", group="all", subject=subject)
+        assert found["value"] == pytest.approx(saved / adaptive, abs=1e-5)
+
+
+def test_last_seasons_score_is_held_against_this_seasons_raw_ratio(built_folder, figure):
+    before, now = (
+        stored(built_folder, "pitcher_seasons", year).filter(pl.col("n_pitches_test") >= 500)
+        for year in (2024, 2025)
+    )
+    pairs = before.join(now, on="pitcher_id")
+    r = pearsonr(pairs["deception_plus"], pairs["unpredictability_ratio_right"])
+    found = figure(group="all", subject="deception_plus", measure="raw_metric")
+    assert (found["value"], found["n"]) == (pytest.approx(r.statistic), pairs.height)
 
 
 def test_calibration_tells_true_chances_from_overconfident_ones():

@@ -62,9 +62,20 @@ def situation(
             choices = f"{allowed[0]} to {allowed[-1]}" if isinstance(allowed, range) else allowed
             raise InputError(f"{name} can't be {value!r}. It takes {choices}.")
     given = {name: value for name, (value, _) in said.items() if value is not None}
+    _check_last_result(count, last_result and last_result.lower())
     if runners is not None:
         given["base_state"] = "".join(base if base in runners else "-" for base in "123")
     return given
+
+
+def _check_last_result(count: str, result: str | None) -> None:
+    """Refuse a result that can't lead to the count. Any result can end the at-bat before."""
+    balls, strikes = map(int, count.split("-"))
+    possible = {None: True, "ball": balls > 0, "in_play": False}.get(result, strikes > 0)
+    if count != "0-0" and not possible:
+        raise InputError(
+            f"That can't happen: a last_result of {result} never leads to a {count} count."
+        )
 
 
 def guess(
@@ -76,6 +87,7 @@ def guess(
     before: date | None = None,
 ) -> Guess:
     """From his last pitches of the season (the latest built, by default), or before a date."""
+    from deception_assets.unpredictability.league import LeagueModel
     from deception_assets.unpredictability.predict import next_pitch
 
     plan = catalog.plan(store, level)
@@ -93,5 +105,5 @@ def guess(
         plan.read(Node(pitch_features, season)),
         plan.read(earlier) if plan.available(earlier) else None,
     ).filter(pl.col("game_date") < (before or date.max), pitcher_id=him["pitcher_id"])
-    layer = plan.read(Node(league_model, season)).collect()
-    return Guess(him["pitcher_name"], season, next_pitch(history, layer, features, plan.settings))
+    league = LeagueModel.from_table(plan.read(Node(league_model, season)).collect())
+    return Guess(him["pitcher_name"], season, next_pitch(history, league, features, plan.settings))

@@ -76,7 +76,10 @@ def batter_tendencies(
         GAME_TYPE,
         PITCHER_ID,
         BATTER,
-        *(Column(name, *about) for name, about in (features.OUTCOMES | features.FEATURES).items()),
+        *(
+            Column(name, *about, nullable=name in features.OPTIONAL)
+            for name, about in (features.OUTCOMES | features.FEATURES).items()
+        ),
     ],
     key=PITCH_ORDER,
     by_date=True,

@@ -3,38 +3,83 @@
 import polars as pl
 
 from deception_assets.catalog import score_columns as columns
+from deception_assets.catalog.features import both_seasons
 from deception_assets.catalog.pitches import roster, season_pitches
 from deception_assets.catalog.score_checks import HAS_SCALE, NEAR_100
 from deception_assets.catalog.shared_columns import number
-from deception_assets.catalog.unpredictability import GROUP, OUTING_KEY, Rows, outings, pitch_scores
+from deception_assets.catalog.unpredictability import (
+    CALIBRATION_HISTORY,
+    GROUP,
+    OUTING_KEY,
+    Rows,
+    baseline_tables,
+    league_model,
+    outings,
+    pitch_scores,
+    pitcher_models,
+)
 from deception_assets.pitches.names import daily_teams
 from deception_assets.report.previews import preview
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import BuildContext, artifact, calibration
-from deception_assets.unpredictability import scales
+from deception_assets.unpredictability import pooling
+from deception_assets.unpredictability.terms import PLUS
 
 
 @artifact(
     group=GROUP,
-    inputs={"days": calibration(outings), "scores": calibration(pitch_scores)},
+    inputs={
+        "days": calibration(outings),
+        "models": calibration(pitcher_models),
+        "tables": calibration(baseline_tables),
+        "layer": league_model,
+        **CALIBRATION_HISTORY,
+    },
     columns=[
         Column("unit", pl.String, "outing or season", among=("outing", "season")),
-        Column("metric", pl.String, "The raw metric", among=tuple(scales.PLUS)),
+        Column("metric", pl.String, "The raw metric", among=tuple(PLUS)),
         number("mean", "μ; blank with too few pitchers"),
         number("sd", "σ"),
         Column("n", pl.Int32, "Outings or seasons behind them"),
         Column("n_pitchers", pl.Int32, "Pitchers behind them"),
         number("noise", "A score from n pitches has sampling variance noise / n"),
         number("true_variance", "The variance among pitchers that is not sampling"),
+        number("dispersion", "How much a realised ratio varies, against the model's own reckoning"),
+        number("intercept", "Of the line in the expected ratio that a season is shrunk toward"),
+        number("slope", "Of that line"),
+        number("residual_variance", "Of true ratios around that line"),
+        number("expected_mean", "Of pitchers' expected ratios"),
+        number("expected_variance", "Of pitchers' expected ratios"),
+        number("expected_noise", "An expected ratio from n pitches has sampling variance this / n"),
         Column("calibration_season", pl.Int32, "The season that they come from"),
     ],
     key=["unit", "metric"],
     checks=[HAS_SCALE],
 )
-def standardization_params(context: BuildContext, days: Rows, scores: Rows) -> pl.DataFrame:
-    """The μ and σ behind the plus scores, from the calibration season's own scores."""
-    fitted = scales.fit_scales(scales.measure(days, scores), context.settings.model)
-    return fitted.with_columns(calibration_season=context.calibration.season)
+def standardization_params(
+    context: BuildContext,
+    days: Rows,
+    models: Rows,
+    tables: Rows,
+    layer: Rows,
+    features: Rows,
+    before: Rows | None,
+) -> pl.DataFrame:
+    """The μ and σ behind the plus scores, and the prior that a season's Deception+ is shrunk to.
+
+    The calibration season is scored again for this, with the league model that was fitted on it.
+    Its own stored scores may come from an earlier season's model, which would shift the scale.
+    """
+    from deception_assets.unpredictability.histories import evaluated_sample
+    from deception_assets.unpredictability.league import LeagueModel
+    from deception_assets.unpredictability.scales import Scales
+    from deception_assets.unpredictability.scoring import score_pitches
+
+    settings, league = context.settings, LeagueModel.from_table(layer.collect())
+    sample = evaluated_sample(both_seasons(features, before), days, settings.model)
+    scores = score_pitches(sample, models.collect(), tables, league, settings)
+    scales = Scales.fit(pooling.measure(days, scores.lazy()), settings.model)
+    return scales.to_table().with_columns(calibration_season=context.calibration.season)
 
 
 @artifact(
@@ -46,7 +91,7 @@ def standardization_params(context: BuildContext, days: Rows, scores: Rows) -> p
         "who": roster,
         "pitches": season_pitches,
     },
-    columns=[*columns.SCORES, *columns.OUTING, *columns.CONTEXT],
+    columns=[*columns.SCORES, *columns.OUTING, *columns.CONTEXT, *columns.TO_DATE],
     key=OUTING_KEY,
     plot=preview("surprise_plus"),
 )
@@ -54,7 +99,9 @@ def scored_appearances(
     context: BuildContext, days: Rows, scores: Rows, params: Rows, who: Rows, pitches: Rows
 ) -> pl.DataFrame:
     """Every outing with its Deception+ and Surprise+, or the reason that it has none."""
-    scored = scales.on_scale(scales.measure(days, scores), params.collect(), "outing")
+    from deception_assets.unpredictability.scales import Scales
+
+    scored = Scales.from_table(params.collect()).score_outings(pooling.measure(days, scores))
     scored = scored.join(daily_teams(pitches), on=OUTING_KEY, how="left")
     return scored.join(who.collect(), on="pitcher_id").with_columns(
         team=pl.coalesce("team_that_day", "team"), provisional=context.calibration.provisional
@@ -73,7 +120,11 @@ def pitcher_seasons(
     context: BuildContext, appearances: Rows, params: Rows, who: Rows
 ) -> pl.DataFrame:
     """Each pitcher's regular season: Deception+ and Surprise+, with 95% intervals."""
-    seasons = scales.pitcher_seasons(appearances.collect(), params.collect())
+    from deception_assets.unpredictability import scales
+
+    seasons = scales.pitcher_seasons(
+        appearances.collect(), scales.Scales.from_table(params.collect())
+    )
     return seasons.join(who.collect(), on="pitcher_id").with_columns(
         season=context.season, provisional=context.calibration.provisional
     )

@@ -29,7 +29,7 @@ ROLE = Column("role", pl.String, "starter or reliever", among=("starter", "relie
 STATUS = Column("status", pl.String, "evaluated, or why not", among=STATUSES)
 TEAM = Column("team", pl.String, "His team that day; for a season, the last one", nullable=True)
 P_THROWS = Column("p_throws", pl.String, "The hand he throws with most")
-N_TEST = Column("n_pitches_test", pl.Int32, "Pitches scored")
+N_TEST = Column("n_pitches_test", pl.Int32, "Pitches scored; 0 if he could not be scored")
 N_NEW = Column("n_new_pitches", pl.Int32, "Pitches of a class that his history lacks")
 N_CLASSES = Column("n_classes", pl.Int32, "Classes that the model chose among", nullable=True)
 ARSENAL_SIZE = number("arsenal_size", "Classes that count toward Surprise+")
@@ -47,6 +47,7 @@ OUTING = [
     Column("n_pitches", pl.Int32, "Pitches thrown"),
     N_NEW,
     *HISTORY_AGE,
+    Column("renamed", pl.String, "Labels that his history follows, as SL to ST", nullable=True),
 ]
 
 # The original program's columns come first, in its order.
@@ -62,13 +63,24 @@ SCORES = [
     number("surp_excess", "The model's surprise minus the baseline's"),
     N_CLASSES,
     number("normed_surprise", "The model's surprise over ln(arsenal_size)"),
-    number("deception_plus", "How unpredictable he is beyond count and handedness; 100 ± 10"),
-    number("surprise_plus", "How near a coin flip among his own pitches; 100 ± 10"),
+    number("deception_plus", "How little situation and sequence give him away; 100 ± 10"),
+    number("surprise_plus", "How surprising his pitches were, for his arsenal's size; 100 ± 10"),
     ARSENAL_SIZE,
     Column("provisional", pl.Boolean, "The scale comes from this unfinished season"),
 ]
 
+EXPECTED = [
+    number("expected_surp_model", "The model's mean surprise if he threw as it says", NATS),
+    number("expected_surp_base", "The baseline's, if he threw as the model says", NATS),
+]
+TO_DATE = [
+    number(f"{score}_to_date", "His season's score as this date ended, on the seasons' scale")
+    for score in ("deception_plus", "surprise_plus")
+]
+
 CONTEXT = [
+    *EXPECTED,
+    number("expected_ratio", "The first of those over the second"),
     TEAM,
     P_THROWS,
     number(
@@ -80,6 +92,7 @@ CONTEXT = [
 
 SEASON = [
     *SCORES,
+    number("estimated_ratio", "The ratio shrunk by his sample, which Deception+ rescales"),
     Column("season", pl.Int32, "The year"),
     ROLE,
     STATUS,
@@ -105,14 +118,21 @@ PITCH_SCORES = [
     Column("expected_class", PitchClass, "What the model thought likeliest"),
     Column("surp_model", pl.Float64, "The model's surprise, in nats", between=NATS),
     Column("surp_base", pl.Float64, "The baseline's surprise", between=NATS),
+    Column("surp_matched", pl.Float32, "The matched baseline's surprise"),
+    Column("surp_adaptive", pl.Float32, "The adaptive baseline's surprise"),
     Column("surp_own", pl.Float32, "The surprise of his own logit, without the league layer"),
     Column("surp_prior", pl.Float32, "The surprise of his overall mix"),
+    *(Column(column.name, pl.Float32, column.doc.replace("mean ", "")) for column in EXPECTED),
     *by_class("The model's probability of {}, after shrinkage", "p_"),
     *by_class("The baseline's probability of {}, after shrinkage", "base_"),
 ]
 
 LAYER = [
     Column("fold", pl.Int8, "Scores pitchers whose id leaves this remainder; fitted on the others"),
-    Column("n_pitches", pl.Int32, "Pitches that it learnt from"),
-    Column("weights", pl.List(pl.Float32), "The network's weights, layer by layer"),
+    Column("stage", pl.String, "The matched baseline, or the layer", among=("baseline", "layer")),
+    Column("layer", pl.Int8, "The layer of that stage's network, from 0"),
+    Column("position", pl.Int16, "The input's place in the layer"),
+    Column("input", pl.String, "A feature, a unit of the layer before, or the bias"),
+    Column("weights", pl.List(pl.Float32), "The input's weight in each of the layer's units"),
 ]
+LAYER_KEY = ["fold", "stage", "layer", "position"]

@@ -14,9 +14,9 @@ from deception_assets.catalog.score_columns import N_TEST, SEASON, TEAM
 from deception_assets.catalog.shared_columns import PITCHER_ID, PITCHER_NAME, number
 from deception_assets.catalog.unpredictability import Rows, pitch_scores
 from deception_assets.store.columns import Column
-from deception_assets.store.declare import BuildContext, artifact, optional
+from deception_assets.store.declare import BuildContext, artifact, calibration, optional
 from deception_assets.unpredictability.scouting import cues
-from deception_assets.unpredictability.scouting.splits import KINDS, name_catchers, pitcher_splits
+from deception_assets.unpredictability.terms import SPLITS
 
 GROUP = "scouting"
 SHARE = (0, 1)
@@ -24,12 +24,27 @@ SPLIT_SCORES = (
     "n_pitches_test", "mean_surp_model", "mean_surp_base", "ppi", "unpredictability_ratio",
     "surp_excess", "normed_surprise", "deception_plus", "surprise_plus", "provisional", "role",
     "deception_plus_low", "deception_plus_high", "surprise_plus_low", "surprise_plus_high", "team",
-    "deception_plus_reliability", "surprise_plus_reliability", "note",
+    "surprise_plus_reliability", "note",
 )  # fmt: skip
 
 
 def _text(name: str, doc: str) -> Column:
     return Column(name, pl.String, doc, nullable=True)
+
+
+PERSISTENCE = [
+    number("persistence", "The correlation of such effects between two halves of the sample"),
+    _text("caveat", "A warning, unless that correlation is clear of chance"),
+]
+CUE = [
+    Column("kind", pl.String, "What gives the pitch away", among=tuple(cues.KINDS)),
+    _text("pitch_two_back", "The cue's first pitch, if it has two"),
+    _text("last_pitch", "The cue's previous pitch, in the same at-bat"),
+    _text("last_result", "The cue's result of the previous pitch"),
+    _text("runners", f"The cue's runners: {', '.join(cues.RUNNERS)}"),
+    Column("outs", pl.Int8, "The cue's outs", nullable=True),
+    Column("pitch", pl.String, f"The class given away, or {cues.SAME} for a repeat"),
+]
 
 
 @artifact(
@@ -45,10 +60,14 @@ def _text(name: str, doc: str) -> Column:
     columns=[
         PITCHER_ID,
         PITCHER_NAME,
-        Column("kind", pl.String, "What his pitches are split by", among=KINDS),
+        Column("kind", pl.String, "What his pitches are split by", among=tuple(SPLITS)),
         Column("split", pl.String, "Which of them, such as vs L"),
         *(column for column in SEASON if column.name in SPLIT_SCORES),
         number("deception_plus_diff", "The split's Deception+ less his whole season's"),
+        number("raw_diff", "That gap before it was shrunk"),
+        number("raw_error", "The standard error of the split's raw ratio, in points"),
+        number("deception_plus_reliability", "The share of his own raw gap that is kept", SHARE),
+        *PERSISTENCE,
         Column("catcher_id", pl.Int64, "MLB's id of the catcher", nullable=True),
         _text("catcher_name", "His name"),
     ],
@@ -64,19 +83,17 @@ def splits(
     people: Rows | None,
 ) -> pl.DataFrame:
     """Each pitcher's regular season by batter's side, time through the order, leverage, catcher."""
-    whole = seasons.select(
-        "pitcher_id", "pitcher_name", "role", "team", "provisional", overall="deception_plus"
-    )
-    return (
-        name_catchers(pitcher_splits(scores, features, days, params.collect()), people)
-        .join(whole.collect(), on="pitcher_id")
-        .with_columns(deception_plus_diff=pl.col("deception_plus") - pl.col("overall"))
-    )
+    from deception_assets.unpredictability.scales import Scales
+    from deception_assets.unpredictability.scouting.splits import name_catchers, pitcher_splits
+
+    rows = pitcher_splits(scores, features, days.collect(), Scales.from_table(params.collect()))
+    who = seasons.select("pitcher_id", "pitcher_name", "role", "team", "provisional")
+    return name_catchers(rows, people).join(who.collect(), on="pitcher_id")
 
 
 @artifact(
     group=GROUP,
-    inputs={"by_split": splits, "seasons": pitcher_seasons},
+    inputs={"by_split": splits},
     columns=[
         Column("catcher_id", pl.Int64, "MLB's id of the catcher"),
         Column("catcher_name", pl.String, "His name"),
@@ -88,42 +105,55 @@ def splits(
         number("effect_low", "The low end of a 95% interval"),
         number("effect_high", "The high end of a 95% interval"),
         number("reliability", "The share of raw_effect that effect keeps", SHARE),
+        *PERSISTENCE,
     ],
     key=["catcher_id"],
 )
-def catchers(context: BuildContext, by_split: Rows, seasons: Rows) -> pl.DataFrame:
+def catchers(context: BuildContext, by_split: Rows) -> pl.DataFrame:
     """What each catcher adds to Deception+, against the same pitchers' other catchers."""
     from deception_assets.unpredictability.scouting.catchers import catcher_effects
 
-    return catcher_effects(by_split, seasons)
+    return catcher_effects(by_split)
 
 
 @artifact(
     group=GROUP,
-    inputs={"features": pitch_features, "who": roster},
+    inputs={"features": calibration(pitch_features)},
+    columns=[
+        *CUE,
+        Column("leaning", pl.Float64, "How far the cue moves the pitch's log odds"),
+        Column("n_pitchers", pl.Int32, "Pitchers behind it"),
+    ],
+    key=[column.name for column in CUE],
+)
+def league_tells(context: BuildContext, features: Rows) -> pl.DataFrame:
+    """What each cue gives away across the league, in the calibration season."""
+    from deception_assets.unpredictability.scouting.tells import league_leanings
+
+    return league_leanings(features)
+
+
+@artifact(
+    group=GROUP,
+    inputs={"features": pitch_features, "league": league_tells, "who": roster},
     columns=[
         PITCHER_ID,
         PITCHER_NAME,
-        Column("rank", pl.Int8, "1 for his strongest"),
+        Column("rank", pl.Int8, "1 for the one that is most particular to him"),
         Column("tell", pl.String, "In plain words"),
-        Column("kind", pl.String, "What gives the pitch away", among=tuple(cues.KINDS)),
-        _text("pitch_two_back", "The cue's first pitch, if it has two"),
-        _text("last_pitch", "The cue's previous pitch, in the same at-bat"),
-        _text("last_result", "The cue's result of the previous pitch"),
-        _text("runners", f"The cue's runners: {', '.join(cues.RUNNERS)}"),
-        Column("outs", pl.Int8, "The cue's outs", nullable=True),
-        Column("pitch", pl.String, f"The class given away, or {cues.SAME} for a repeat"),
+        *CUE,
         Column("n", pl.Int32, "Times that the cue came up"),
         Column("n_thrown", pl.Int32, "Times that he then threw the pitch"),
         number("rate", "n_thrown over n", SHARE),
         number("expected_rate", "From the count, the batter's side and that day's mix", SHARE),
+        number("league_rate", "The usual pitcher's rate, given that expected rate", SHARE),
         number("q_value", "The lowest false discovery rate at which it is found", SHARE),
         TEAM,
     ],
     key=["pitcher_id", "rank"],
 )
-def tells(context: BuildContext, features: Rows, who: Rows) -> pl.DataFrame:
-    """Where each pitcher gives the next pitch away, strongest first, in the regular season."""
+def tells(context: BuildContext, features: Rows, league: Rows, who: Rows) -> pl.DataFrame:
+    """Where each pitcher gives the next pitch away, beyond the league, in the regular season."""
     from deception_assets.unpredictability.scouting.tells import find_tells
 
-    return find_tells(features).join(who.collect(), on="pitcher_id")
+    return find_tells(features, league.collect()).join(who.collect(), on="pitcher_id")

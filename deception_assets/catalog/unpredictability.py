@@ -93,9 +93,9 @@ def baseline_tables(
 ) -> pl.DataFrame:
     """Every kind of baseline, for each evaluated outing and each cell that came up in it."""
     from deception_assets.unpredictability import baselines
-    from deception_assets.unpredictability.histories import evaluated_sample
+    from deception_assets.unpredictability.histories import ESSENTIALS, evaluated_sample
 
-    needed = {*OUTING_KEY, "pitch_class", "is_choice", "stand", *context.settings.baseline_keys}
+    needed = {*ESSENTIALS, "stand", *context.settings.baseline_keys}
     history = both_seasons(features, before).select(sorted(needed))
     sample = evaluated_sample(history, to_build(context, days), context.settings.model)
     return baselines.baseline_tables(sample, context.settings)
@@ -109,18 +109,19 @@ def baseline_tables(
         **CALIBRATION_HISTORY,
     },
     columns=columns.LAYER,
-    key=["fold"],
+    key=columns.LAYER_KEY,
 )
 def league_model(
     context: BuildContext, days: Rows, models: Rows, features: Rows, before: Rows | None
 ) -> pl.DataFrame:
-    """What pitchers have in common, learnt on the calibration season and cross-fitted by pitcher.
+    """The matched baseline and the league layer, fitted on the calibration season.
 
-    It has no rows under `reference`, or with too little data.
+    Each half of the pitchers is scored by networks that were trained on the other. The table
+    has no rows under `reference`, or with too little data.
     """
     from deception_assets.unpredictability.scoring import fit_league
 
-    return fit_league(both_seasons(features, before), days, context.settings, models)
+    return fit_league(both_seasons(features, before), days, context.settings, models).to_table()
 
 
 @artifact(
@@ -148,12 +149,14 @@ def pitch_scores(
 ) -> pl.DataFrame:
     """What the model and the baseline expected of each pitch, and how surprised they were."""
     from deception_assets.unpredictability.histories import evaluated_sample
+    from deception_assets.unpredictability.league import LeagueModel
     from deception_assets.unpredictability.scoring import score_pitches
 
     history, new = both_seasons(features, before), pl.col("game_date") >= context.since
     sample = evaluated_sample(history, to_build(context, days), context.settings.model)
+    league = LeagueModel.from_table(layer.collect())
     return score_pitches(
-        sample, models.filter(new).collect(), tables.filter(new), layer.collect(), context.settings
+        sample, models.filter(new).collect(), tables.filter(new), league, context.settings
     )
 
 
@@ -182,7 +185,7 @@ def rival_outings(
     group="validation",
     inputs={"days": calibration(rival_outings), **CALIBRATION_HISTORY},
     columns=columns.LAYER,
-    key=["fold"],
+    key=columns.LAYER_KEY,
     view=other_model,
 )
 def rival_league_model(
@@ -191,7 +194,7 @@ def rival_league_model(
     """The league layer of the model that is not in use. It has no rows if that is `reference`."""
     from deception_assets.unpredictability.scoring import fit_league
 
-    return fit_league(both_seasons(features, before), days, context.settings)
+    return fit_league(both_seasons(features, before), days, context.settings).to_table()
 
 
 @artifact(
@@ -207,8 +210,9 @@ def rival_scores(
 ) -> pl.DataFrame:
     """Pitch scores from the model that is not in use, at its defaults, to compare the two."""
     from deception_assets.unpredictability.histories import evaluated_sample
+    from deception_assets.unpredictability.league import LeagueModel
     from deception_assets.unpredictability.scoring import fit_and_score
 
     history = both_seasons(features, before)
     sample = evaluated_sample(history, to_build(context, days), context.settings.model)
-    return fit_and_score(sample, layer.collect(), context.settings)
+    return fit_and_score(sample, LeagueModel.from_table(layer.collect()), context.settings)

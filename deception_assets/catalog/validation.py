@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from deception_assets.catalog.features import pitch_features
 from deception_assets.catalog.forecast import forecasts, season_lines
 from deception_assets.catalog.grades import arsenals, grade_diagnostics
 from deception_assets.catalog.pitches import season_pitches
@@ -23,13 +22,12 @@ from deception_assets.validation.sections import BINS, PREDICTORS, SECTIONS
 
 @artifact(
     group="validation",
-    inputs={"scores": pitch_scores, "rival": rival_scores, "features": pitch_features},
+    inputs={"scores": pitch_scores, "rival": rival_scores},
     columns=[
         GAME_DATE,
         PITCHER_ID,
         Column("is_rival", pl.Boolean, "The row is about the model that is not in use"),
         *(number(name, f"The {who}'s summed surprise") for name, who in PREDICTORS.items()),
-        number("mix", "The baseline's, once it is told of the model's recent mix"),
         Column("both_n", pl.Int32, "Pitches that both models scored"),
         *(number(f"both_{name}", f"The {who}'s on those") for name, who in PREDICTORS.items()),
         Column("bin_n", pl.Array(pl.Int16, BINS), "Probabilities given, in equal bins from 0 to 1"),
@@ -39,14 +37,12 @@ from deception_assets.validation.sections import BINS, PREDICTORS, SECTIONS
     key=["game_date", "pitcher_id", "is_rival"],
     by_date=True,
 )
-def outing_accuracy(
-    context: BuildContext, scores: Rows, rival: Rows, features: Rows
-) -> pl.DataFrame:
+def outing_accuracy(context: BuildContext, scores: Rows, rival: Rows) -> pl.DataFrame:
     """How well each model foretold each regular-season outing, as sums that validation adds up."""
     from deception_assets.validation.totals import outing_totals
 
     return pl.concat(
-        outing_totals(own, other, features, context.since).with_columns(is_rival=own is rival)
+        outing_totals(own, other, context.since).with_columns(is_rival=own is rival)
         for own, other in ((scores, rival), (rival, scores))
     )
 
@@ -57,6 +53,7 @@ def outing_accuracy(
         "pitches": season_pitches,
         "totals": outing_accuracy,
         "seasons": pitcher_seasons,
+        "old_seasons": previous(pitcher_seasons),
         "days": outings,
         "scores": pitch_scores,
         "rival_days": rival_outings,
@@ -86,6 +83,7 @@ def validation(
     pitches: Rows,
     totals: Rows,
     seasons: Rows,
+    old_seasons: Rows | None,
     days: Rows,
     scores: Rows,
     rival_days: Rows,
@@ -101,17 +99,22 @@ def validation(
     A figure with too little data behind it has no row.
     """
     from deception_assets.validation import carryover, outcomes
+    from deception_assets.validation.seasons import next_season, spread, trust
     from deception_assets.validation.table import judge, tabulate
 
-    roles = seasons.select("pitcher_id", "role").collect()
-    results = outcomes.results(pitches, lines, grades).join(roles, on="pitcher_id")
-    parts = []
-    for settings, tests, own in (
-        (context.settings, days, scores),
-        (other_model(context.settings), rival_days, rival),
+    now, model = seasons.collect(), context.settings.model
+    parts = [tabulate(model, [*spread(now), *trust(now)])]
+    if old_seasons is not None:
+        parts.append(tabulate(model, next_season(now, old_seasons.collect())))
+    results = outcomes.results(pitches, lines, grades).join(
+        now.select("pitcher_id", "role", "estimated_ratio"), on="pitcher_id"
+    )
+    for settings, tests, own, known in (
+        (context.settings, days, scores, results),
+        (other_model(context.settings), rival_days, rival, results.drop("estimated_ratio")),
     ):
         sums = totals.filter(is_rival=own is rival).collect()
-        figures = judge(tests, own, sums, results, settings.baseline_type)
+        figures = judge(tests, own, sums, known, settings.baseline_type)
         parts.append(tabulate(settings.model, figures))
     if diagnostics is not None:
         parts.append(tabulate("grades", carryover.grade_figures(diagnostics)))

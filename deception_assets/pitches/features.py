@@ -3,8 +3,8 @@
 import polars as pl
 
 from deception_assets.pitches.schema import PITCH_KEY
-from deception_assets.pitches.tendencies import DIETS, RATES, unseen_batter
-from deception_assets.pitches.vocabulary import CLASSES, FOULS, IN_PLAY, MISSES, NOT_CHOICES
+from deception_assets.pitches.tendencies import DIETS, RATES, in_zone, unseen_batter
+from deception_assets.pitches.vocabulary import BALLS, CLASSES, FOULS, IN_PLAY, MISSES, NOT_CHOICES
 
 # Levels are sorted as text, because the reference model drops the first.
 PitchClass = pl.Enum(sorted(CLASSES))
@@ -49,9 +49,17 @@ FEATURES: dict[str, tuple[pl.DataType | type[pl.DataType], str]] = {
 OUTCOMES: dict[str, tuple[pl.DataType | type[pl.DataType], str]] = {
     "pitch_class": (PitchClass, "The class that was thrown"),
     "is_choice": (pl.Boolean, "False for a pitchout, an intentional ball or an unknown pitch"),
-    "result": (Result, "What came of it"),
+    "result": (Result, "What came of it; NONE if that is unknown"),
     "is_hit": (pl.Boolean, "It went for a hit"),
+    "speed": (pl.Float32, "Its speed, in mph"),
+    "horizontal_break": (pl.Float32, "Its sideways movement, in feet"),
+    "vertical_break": (pl.Float32, "Its rise against a pitch with no spin, in feet"),
 }
+# Some sources lack these, and they are then null.
+OPTIONAL = (
+    "outs", "base_state", "is_risp", "score_diff", "high_leverage", "speed", "horizontal_break",
+    "vertical_break",
+)  # fmt: skip
 
 
 def pitch_features(pitches: pl.LazyFrame, batters: pl.LazyFrame) -> pl.DataFrame:
@@ -79,13 +87,13 @@ def pitch_features(pitches: pl.LazyFrame, batters: pl.LazyFrame) -> pl.DataFrame
 
 
 def high_leverage(lead: pl.Expr) -> pl.Expr:
-    return (pl.col("inning") >= 7) & (lead.abs() <= 3)
+    return pl.when(lead.is_not_null()).then((pl.col("inning") >= 7) & (lead.abs() <= 3))
 
 
 def _situation() -> dict[str, pl.Expr]:
     balls, strikes = pl.col("balls").clip(0, 3), pl.col("strikes").clip(0, 2)
     first, second, third = (pl.col(f"on_{base}b").is_not_null() for base in (1, 2, 3))
-    lead = (pl.col("fld_score") - pl.col("bat_score")).fill_null(0)
+    lead, known = pl.col("fld_score") - pl.col("bat_score"), pl.when("runners_known")
     return {
         "count": _level(3 * balls + strikes, Count),
         "balls": balls,
@@ -94,8 +102,8 @@ def _situation() -> dict[str, pl.Expr]:
         "ahead_in_count": strikes > balls,
         "outs": pl.col("outs_when_up").clip(0, 2),
         "is_top": pl.col("inning_topbot") == "Top",
-        "base_state": _level(4 * first + 2 * second + third, Bases),
-        "is_risp": second | third,
+        "base_state": known.then(_level(4 * first + 2 * second + third, Bases)),
+        "is_risp": known.then(second | third),
         "score_diff": lead,
         "high_leverage": high_leverage(lead),
         "catcher": pl.col("fielder_2").fill_null(0),
@@ -109,7 +117,8 @@ def _level(number: pl.Expr, levels: pl.Enum) -> pl.Expr:
 def _outcomes() -> dict[str, pl.Expr]:
     description = pl.col("description")
     results = (
-        dict.fromkeys(MISSES, "whiff")
+        dict.fromkeys(BALLS, "ball")
+        | dict.fromkeys(MISSES, "whiff")
         | dict.fromkeys(FOULS, "foul")
         | dict.fromkeys(IN_PLAY, "in_play")
         | {"called_strike": "called_strike"}
@@ -117,8 +126,11 @@ def _outcomes() -> dict[str, pl.Expr]:
     return {
         "pitch_class": pl.col("pitch_type").cast(PitchClass, strict=False).fill_null("OTHER"),
         "is_choice": ~pl.col("pitch_type").is_in(NOT_CHOICES),
-        "result": description.replace_strict(results, default="ball", return_dtype=Result),
+        "result": description.replace_strict(results, default="NONE", return_dtype=Result),
         "is_hit": pl.col("events").is_in(HITS).fill_null(False),
+        "speed": pl.col("release_speed"),
+        "horizontal_break": pl.col("pfx_x"),
+        "vertical_break": pl.col("pfx_z"),
     }
 
 
@@ -129,7 +141,7 @@ def _sequence() -> dict[str, pl.Expr]:
         return value.shift(back).over(game).fill_null(otherwise)
 
     thrown = pl.col("pitch_class").cast(pl.String).cast(EarlierPitch)
-    zone = _level(pl.when(pl.col("zone") <= 9).then(1).when(pl.col("zone") > 9).then(2), Zone)
+    zone = _level(2 - in_zone().cast(pl.Int8), Zone)
     away = pl.when(pl.col("stand") == "R").then("plate_x").otherwise(-pl.col("plate_x"))
     batters_faced = pl.col("at_bat_number").rle_id().over(game)
     return {

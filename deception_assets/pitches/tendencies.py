@@ -19,17 +19,27 @@ COUNTS = tuple(dict.fromkeys(count for *pair, _ in RATES.values() for count in p
 # How much more of a family of pitches he sees than those pitchers throw to his side.
 DIETS = tuple(f"diet_{family}" for family in FAMILIES)
 PRIOR_DIET = 40
+HALF_WIDTH, USUAL_HEIGHTS = 0.83, (1.5, 3.5)  # of the zone in feet, the ball's radius included
+
+
+def in_zone() -> pl.Expr:
+    """Whether a pitch was in the zone: by Savant's `zone`, or else by a usual batter's zone."""
+    over_plate = pl.col("plate_x").abs() <= HALF_WIDTH
+    located = pl.when(pl.all_horizontal(pl.col("plate_x", "plate_z").is_not_null()))
+    return (pl.col("zone") <= 9).fill_null(
+        located.then(over_plate & pl.col("plate_z").is_between(*USUAL_HEIGHTS))
+    )
 
 
 def batter_days(pitches: pl.LazyFrame) -> pl.DataFrame:
     """What each batter saw and did on each date. Dates don't affect each other."""
     swing = pl.col("description").is_in(SWINGS)
     contact = swing & ~pl.col("description").is_in(MISSES)
-    inside, outside = pl.col("zone") <= 9, pl.col("zone") > 9
+    inside, outside = in_zone(), ~in_zone()
     seen = {f"seen_{f}": pl.col("pitch_type").is_in(codes) for f, codes in FAMILIES.items()}
     to_his_side = ["game_date", "pitcher", "stand"]
     return (
-        pitches.drop_nulls("pitch_type")
+        pitches.drop_nulls(["pitch_type", "description"])
         .with_columns(**seen, swing=swing, contact=contact)
         .group_by(*to_his_side, "batter")
         .agg(

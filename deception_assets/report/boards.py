@@ -9,7 +9,7 @@ from deception_assets.forecast.columns import BUY_LOW, FRA_BASIS, SELL_HIGH
 from deception_assets.grades.terms import BOARD_PITCHES
 from deception_assets.pitches.schema import PITCH_KEY
 from deception_assets.report.fields import FIELDS
-from deception_assets.unpredictability.scales import SEASON_PITCHES
+from deception_assets.unpredictability.terms import SEASON_PITCHES
 
 # Of the leader's sample: about 50 innings in a full season, and still some in April.
 QUALIFYING_SHARE = 0.25
@@ -74,6 +74,7 @@ class Board:
             *([self.empty] if self.empty and rows.head(1).collect().is_empty() else []),
             *([FROM_PITCHES] if counted else []),
             *(f"{score} is blank. {sentence(note)}" for note in distinct("note", blank)),
+            *distinct("caveat"),
             *([FROM_ONE_SEASON] if formulas else []),
             *(f"FRA: {b}." for b in distinct("fra_basis") if b != FRA_BASIS["mlb"]),
         ]
@@ -146,7 +147,7 @@ BOARDS = {
     "pitchers": Board(
         "pitcher_seasons",
         "Unpredictability",
-        "How much a model that knows his habits is still surprised, over the regular season.",
+        "Whose habits give least away, over the regular season. Small samples are shrunk.",
         f"{WHO} n_pitches_test {DECEPTION} surprise_plus unpredictability_ratio arsenal_size*",
         ["deception_plus", "unpredictability_ratio"],
         size="n_pitches_test",
@@ -156,7 +157,7 @@ BOARDS = {
     "appearances": Board(
         "scored_appearances",
         "Daily board",
-        "Who kept batters guessing. One outing is a small sample: it describes the day.",
+        "Who did the unexpected. One outing is a small sample: it describes the day.",
         f"{WHO} n_pitches surprise_plus surprise_plus_reliability* deception_plus "
         "normed_surprise arsenal_size* n_new_pitches",
         ["surprise_plus", "normed_surprise"],
@@ -183,8 +184,8 @@ BOARDS = {
     "tells": Board(
         "tells",
         "Tells",
-        "Situations that give the next pitch away, strongest first.",
-        "pitcher_name team p_throws* role* tell n* rate* expected_rate* q_value*",
+        "Situations that give the next pitch away, the most particular to the pitcher first.",
+        "pitcher_name team p_throws* role* tell n* rate* expected_rate* league_rate* q_value*",
         ["q_value"],
     ),
     "splits": Board(
@@ -199,7 +200,7 @@ BOARDS = {
     "catchers": Board(
         "catchers",
         "Catchers",
-        "Whose pitchers are harder to guess when he is behind the plate.",
+        "Deception+ with each catcher, against the same pitchers' with others.",
         "catcher_name n_pitches_test n_pitchers effect effect_low effect_high reliability",
         ["effect"],
         size="n_pitches_test",

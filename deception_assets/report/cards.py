@@ -30,9 +30,17 @@ ARSENAL = (
 )  # fmt: skip
 OUTING = (
     "game_date", "game_type", "status", "n_pitches", "n_new_pitches", "surprise_plus",
-    "deception_plus", "stuff_plus", "pitching_plus",
+    "deception_plus", "stuff_plus", "pitching_plus", "deception_plus_to_date",
+    "surprise_plus_to_date",
 )  # fmt: skip
-SPLIT = ("split", "n_pitches_test", "deception_plus", "deception_plus_low", "deception_plus_high")
+SPLIT = (
+    "split",
+    "n_pitches_test",
+    "deception_plus",
+    "deception_plus_low",
+    "deception_plus_high",
+    "caveat",
+)
 OUTLOOK = (
     *(n + end for n in FORECASTS for end in ("", "_forecast", "_forecast_low", "_forecast_high")),
     "era_forecast_neutral", "era_forecast_rmse",
@@ -66,7 +74,9 @@ def cards(tables: Mapping[str, pl.LazyFrame]) -> Iterator[tuple[dict[str, Any], 
         "percentiles": percentiles(seasons, arsenals.filter(pitch_type=ALL).collect()),
         "arsenal": arsenals.select("pitcher_id", *ARSENAL).collect(),
         "outings": outings.select("pitcher_id", *OUTING),
-        "tells": tables["tells"].select("pitcher_id", "tell", "rate", "expected_rate").collect(),
+        "tells": tables["tells"]
+        .select("pitcher_id", "tell", "rate", "expected_rate", "league_rate")
+        .collect(),
         "splits": splits.sort(
             pl.col("kind") == "catcher", pl.col("kind") != "side", maintain_order=True
         )

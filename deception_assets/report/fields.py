@@ -68,28 +68,40 @@ FIELDS = {
     "n_thrown": Field("Thrown", digits=0),
     "n_pitches_test": Field("Scored", "Pitches that the model tried to guess.", 0),
     "n_new_pitches": Field(
-        "New", "Pitches of a type missing from his last 500: a new pitch, or a new label.", 0
+        "New",
+        "Pitches of a type missing from his last 500: a new pitch, or a label's first day.",
+        0,
     ),
     "deception_plus": _score(
-        "Deception+", "How hard his next pitch is to guess, beyond the count and the batter's side."
+        "Deception+", "How little the situation and his earlier pitches give the next one away."
     ),
     "deception_plus_low": Field("Low", "The ends of the 95% interval of Deception+.", 1),
     "deception_plus_high": Field("High", digits=1),
     "deception_plus_reliability": Field(
-        "Trust", "The share of the spread in Deception+ that is real at his sample size.", 2
+        "Trust", "How much of the doubt about him his sample settles, from 0 to 1.", 2
     ),
     "surprise_plus": _score(
-        "Surprise+", "How near his choices come to a coin flip among his own pitches."
+        "Surprise+",
+        "How often he threw what the model did not expect, for the size of his arsenal.",
     ),
+    "deception_plus_to_date": Field("Deception+", "His season's score as that day ended.", 1),
+    "surprise_plus_to_date": Field("Surprise+", "His season's score as that day ended.", 1),
     "surprise_plus_low": Field("Low", digits=1),
     "surprise_plus_high": Field("High", digits=1),
     "surprise_plus_reliability": Field(
         "Trust", "The share of the spread in Surprise+ that is real at this sample size.", 2
     ),
     "unpredictability_ratio": Field(
-        "Ratio", "The model's surprise over a simple baseline's. Lower is easier to guess.", 3
+        "Ratio",
+        "The model's surprise over its baseline's, not shrunk. Lower is easier to guess.",
+        3,
     ),
-    "normed_surprise": Field("Raw", "Surprise before scaling. 1 is a coin flip.", 3),
+    "normed_surprise": Field(
+        "Raw",
+        "Surprise before scaling. At 1, the model did as well as a blind guess among his pitches. "
+        "Above 1, he went against his habits.",
+        3,
+    ),
     "arsenal_size": Field("Types", "Pitch types he throws. Rare ones count in part.", 1),
     "stuff_plus": _score("Stuff+", "Whiffs expected from speed, movement and release alone.", 8),
     "location_plus": _score("Location+", "Whiffs expected from location and count alone.", 3),
@@ -105,7 +117,9 @@ FIELDS = {
     "whiff": Field("Whiff", words={True: "yes", False: "no"}),
     "kind": Field("Kind"),
     "split": Field("Split"),
-    "deception_plus_diff": Field("Diff", "The split's Deception+ less his season's.", 1, "signed"),
+    "deception_plus_diff": Field(
+        "Diff", "The split's Deception+ less his season's, shrunk.", 1, "signed"
+    ),
     "catcher_name": Field("Catcher"),
     "n_pitchers": Field("Pitchers", digits=0),
     "effect": Field(
@@ -126,6 +140,9 @@ FIELDS = {
         "How often the count, the batter's side and that day's mix call for it.",
         0,
         "percent",
+    ),
+    "league_rate": Field(
+        "League", "How often the usual pitcher would throw it in his place.", 0, "percent"
     ),
     "q_value": Field("Fluke", "The share of tells this strong that are chance.", 1, "percent", -1),
     "ip": Field("IP", "Innings as a decimal: 5.3 is five and a third.", 1),

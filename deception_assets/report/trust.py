@@ -20,6 +20,7 @@ NUISANCES = {
     "arsenal_size": "number of pitch types",
     "n_history": "amount of history",
     "history_age": "age of history",
+    "baseline_lag": "change in his mix",
 }
 RESULTS = {
     "whiff_rate": "whiff rate",
@@ -61,12 +62,14 @@ def findings(tables: Mapping[str, pl.LazyFrame], model: str) -> list[Finding]:
     rows = tables["validation"].collect()
     own = rows.filter(model=model)
     return [
+        _next_season(own),
         _accuracy(own),
         _honesty(own),
         _sample_size(own),
         _one_outing(own),
         _nuisances(own),
         _results(own),
+        _payoff(own),
         _whiffs(tables["grade_diagnostics"].collect()),
         _grades(rows),
         _forecasts(rows, tables.get("fra_study")),
@@ -89,10 +92,28 @@ def _is_deception(row: dict[str, Any]) -> bool:
     return row["subject"] == "deception_plus"
 
 
+def _next_season(rows: pl.DataFrame) -> Finding:
+    question = "Does Deception+ hold from one season to the next?"
+    rows = rows.filter(section="next_season", group="all").sort("subject", "measure")
+    if rows.filter(subject="deception_plus").height < 2:
+        return Finding(question, NEEDS_TWO_SEASONS)
+    later = {"itself": "itself", "raw_metric": "the raw figure"}
+    bars = _bars(rows, lambda row: f"{_score(row)} with {later[row['measure']]}", _is_deception)
+    answer = (
+        f"Among pitchers with 500 scored pitches in both, last season's Deception+ correlates "
+        f"{bars[0].value:.2f} with this season's, and {bars[1].value:.2f} with this season's "
+        "ratio before any shrinking. The second is the sterner test."
+    )
+    return Finding(question, answer, bars, CORRELATION)
+
+
 def _accuracy(rows: pl.DataFrame) -> Finding:
     question = "Can the model really guess pitches?"
+    baselines = rows.filter(
+        pl.col("subject").str.ends_with("baseline"), group="all", measure="nats"
+    )
     rows = rows.filter(
-        pl.col("subject").str.ends_with("baseline"),
+        pl.col("subject").is_in(baselines.bottom_k(1, by="value")["subject"].implode()),
         pl.col("group") != "scored by both",
         section="log_loss",
         measure="model_gain",
@@ -103,8 +124,8 @@ def _accuracy(rows: pl.DataFrame) -> Finding:
     verdict = "Yes." if (low or 0) > 0 else "Not clearly." if gain > 0 else "No."
     answer = (
         f"{verdict} It sees only what the batter could know, and is {abs(gain):.1%} "
-        f"{'less' if gain > 0 else 'more'} surprised than a scout who goes by each pitcher's mix, "
-        "the count and the batter's side."
+        f"{'less' if gain > 0 else 'more'} surprised than the best scout who goes only by each "
+        "pitcher's mix, the count and the batter's side."
     )
     bars = _bars(rows, lambda row: row["group"].capitalize())
     return Finding(
@@ -125,7 +146,7 @@ def _honesty(rows: pl.DataFrame) -> Finding:
 
 def _sample_size(rows: pl.DataFrame) -> Finding:
     question = "How many pitches before a season score means something?"
-    rows = rows.filter(measure="split_half", group="first x pitches").sort("subject", "x")
+    rows = rows.filter(measure="trust").sort("subject", "x")
     if rows.is_empty():
         return Finding(question, TOO_LITTLE)
     sentences = []
@@ -137,7 +158,7 @@ def _sample_size(rows: pl.DataFrame) -> Finding:
             else f"{FIELDS[score].label} holds much luck at every sample size measured."
         )
     bars = _bars(rows, lambda row: f"{_score(row)}, {row['x']:,.0f} pitches", _is_deception)
-    scale = f"Reliability, from odd against even outings: 0 is noise, and {TRUSTWORTHY} is good."
+    scale = f"The boards' Trust column, for a usual pitcher: 0 is noise, and {TRUSTWORTHY} is good."
     return Finding(question, " ".join(sentences), bars, scale)
 
 
@@ -200,6 +221,25 @@ def _results(rows: pl.DataFrame) -> Finding:
             "any result, and a link is not a cause."
         )
     return Finding(question, answer, bars, CORRELATION, "{:+z.2f}", (-1, 1))
+
+
+def _payoff(rows: pl.DataFrame) -> Finding:
+    question = "Does a surprising pitch get a better result?"
+    rows = rows.filter(
+        section="surprise_pays", group="centred on other dates", measure="runs_saved"
+    )
+    if rows.filter(subject="surprise").is_empty():
+        return Finding(question, TOO_LITTLE)
+    rows = rows.sort(pl.col("subject").str.starts_with("placebo"), "subject")
+    bars = _bars(rows, lambda r: r["subject"].capitalize(), lambda r: "placebo" not in r["subject"])
+    found = bars[0]
+    verdict = "Yes" if (found.low or 0) > 0 else "No" if (found.high or 0) < 0 else "Not clearly"
+    answer = (
+        f"{verdict}. Against the same pitcher's same pitch, of the same quality, one that the "
+        f"model found about a third as likely saved {found.value:z.2f} more runs per 100. The "
+        "placebos can have no effect, so they should be near 0."
+    )
+    return Finding(question, answer, bars, "Runs saved per 100 pitches.", "{:+z.2f}", (-0.5, 0.5))
 
 
 def _whiffs(rows: pl.DataFrame) -> Finding:

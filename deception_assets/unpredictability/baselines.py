@@ -15,7 +15,7 @@ ANY_CELL = "all"
 
 
 def baseline_tables(sample: Sample, settings: Settings) -> pl.DataFrame:
-    """Each kind's probabilities by class, for each fit and each cell that came up in its test."""
+    """Return each kind's probabilities, for each fit and each cell that came up in its test."""
     rows, fit = sample.tested
     met = _cells(sample.pitches[rows], settings).with_columns(fit=fit, row=rows)
     met = met.unique(["fit", "cell"], keep="first", maintain_order=True)
@@ -28,9 +28,6 @@ def baseline_tables(sample: Sample, settings: Settings) -> pl.DataFrame:
         codes = codes.extend_constant(1, sample.pitches.height - len(codes))
         _count_alike(codes.to_numpy(), sample.classes, sample.windows, fit, rows, counts)
         return counts
-
-    def shrink(counts: np.ndarray, toward: np.ndarray, weight: float) -> np.ndarray:
-        return (counts + weight * toward) / (counts.sum(axis=1, keepdims=True) + weight)
 
     priors = np.where(sample.known(settings.model), sample.prior(settings.model), np.nan)
     cell, prior = count(_keys(settings)), priors[fit]
@@ -51,20 +48,27 @@ def baseline_tables(sample: Sample, settings: Settings) -> pl.DataFrame:
     )
 
 
-def baseline_chances(sample: Sample, tables: pl.LazyFrame, settings: Settings) -> np.ndarray:
-    """The chosen baseline's probabilities for each test pitch."""
+def baseline_chances(
+    sample: Sample, tables: pl.LazyFrame, kind: str, settings: Settings
+) -> np.ndarray:
+    """Return one kind of baseline's probabilities, with shape (n_test_pitches, n_classes)."""
     rows, fit = sample.tested
-    table = sample.numbered(tables.filter(pl.col("kind") == settings.baseline_type).collect())
+    table = sample.numbered(tables.filter(kind=kind).collect())
     tested = sample.pitches[rows]
     cells = _cells(tested, settings).with_columns(fit=pl.Series(fit, dtype=pl.UInt32))
-    on = ["fit"] if settings.baseline_type == "marginal" else ["fit", "cell"]
+    on = ["fit"] if kind == "marginal" else ["fit", "cell"]
     places = table.select(on).with_row_index()
     place = cells.join(places, on=on, how="left", maintain_order="left")["index"].to_numpy()
     chances = np.nan_to_num(class_array(table))[place]
-    if settings.baseline_type == "adaptive":
+    if kind == "adaptive":
         outing = tested.select(pl.struct(FIT_KEY).rle_id()).to_series().to_numpy()
         _adapt(chances, outing, sample.array("stand")[rows], sample.classes[rows])
     return chances
+
+
+def shrink(counts: np.ndarray, toward: np.ndarray | float, weight: float) -> np.ndarray:
+    """Turn counts, with classes on the last axis, into shares with `weight` pitches of `toward`."""
+    return (counts + weight * toward) / (counts.sum(axis=-1, keepdims=True) + weight)
 
 
 def _keys(settings: Settings) -> list[pl.Expr]:
@@ -78,7 +82,7 @@ def _keys(settings: Settings) -> list[pl.Expr]:
 def _cells(pitches: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     """Each pitch's label. It always holds the side, which `adaptive` shrinks toward."""
     side = [] if "stand" in settings.baseline_keys else [pl.col("stand")]
-    parts = (key.cast(pl.String) for key in [*_keys(settings), *side])
+    parts = (key.cast(pl.String).fill_null("unknown") for key in [*_keys(settings), *side])
     return pitches.select(cell=pl.concat_str(parts, separator=" "))
 
 

@@ -48,7 +48,7 @@ class Design:
 
 def scaled(name: str) -> pl.Expr:
     centre, spread = NUMBERS[name]
-    return ((pl.col(name).cast(pl.Float32) - centre) / spread).clip(-4, 4)
+    return ((pl.col(name).cast(pl.Float32) - centre) / spread).clip(-4, 4).fill_null(0)
 
 
 def design(pitches: pl.DataFrame, feature_names: Sequence[str]) -> Design:
@@ -60,10 +60,12 @@ def design(pitches: pl.DataFrame, feature_names: Sequence[str]) -> Design:
         numbers[:, column] = pitches.select(scaled(name)).to_series()
     codes = np.zeros((pitches.height, len(factors)), np.int16)
     for column, name in enumerate(factors):
-        levels = pitches[name].unique().sort()
-        place = levels.to_physical().to_numpy().searchsorted(pitches[name].to_physical().to_numpy())
-        codes[:, column] = len(terms) + place
-        terms += [f"{name}={level}" for level in levels]
+        levels = pitches[name].unique().sort(nulls_last=True)
+        known, given = (
+            v.to_physical().cast(pl.Float64).to_numpy() for v in (levels, pitches[name])
+        )
+        codes[:, column] = len(terms) + known.searchsorted(given)  # NaN sorts last too
+        terms += [f"{name}={'unknown' if level is None else level}" for level in levels]
         features += [name] * len(levels)
     return Design(terms, features, numbers, codes)
 

@@ -4,13 +4,18 @@ import numpy as np
 import polars as pl
 
 from deception_assets.pitches.vocabulary import AUTOMATIC
+from deception_assets.unpredictability.renames import USUAL_SPREAD, follow_renames
 from deception_assets.unpredictability.sample import FIT_KEY, Sample
 
 HISTORY = 500
 MIN_HISTORY = 100
 MIN_TEST = 5
 STARTER_PITCHES = 50
-FULL_SHARE = 0.05  # a class thrown this often counts wholly toward the arsenal
+# A class counts wholly toward the arsenal once it reaches both of these. Its first pitch counts for
+# nothing, since that may be a stray label.
+FULL_SHARE, FULL_PITCHES = 0.05, 10
+# The features that every sample needs.
+ESSENTIALS = (*FIT_KEY, "pitch_class", "is_choice", *USUAL_SPREAD)
 
 
 def choices(features: pl.LazyFrame, model: str) -> pl.LazyFrame:
@@ -40,7 +45,14 @@ def outing_sample(features: pl.LazyFrame, outings: pl.DataFrame, model: str) -> 
     used = np.flatnonzero((opened - closed).cumsum())
     past, test, stop = used.searchsorted([past, test, stop])
     fits = outings.with_columns(past=past, past_stop=test, test=test, test_stop=stop)
-    return Sample(pitches[order[used]], fits.sort("pitcher_id", "game_date"))
+    return followed(Sample(pitches[order[used]], fits.sort("pitcher_id", "game_date")), model)
+
+
+def followed(sample: Sample, model: str) -> Sample:
+    """Let each history follow a renamed pitch. `reference` takes the labels as they come."""
+    if model == "reference":
+        return Sample(sample.pitches, sample.fits.with_columns(renamed=pl.lit(None, pl.String)))
+    return follow_renames(sample)
 
 
 def evaluated_sample(features: pl.LazyFrame, outings: pl.LazyFrame, model: str) -> Sample:
@@ -52,8 +64,8 @@ def describe_fits(sample: Sample, model: str) -> pl.DataFrame:
     """The fits, with the sizes of their histories, tests and arsenals."""
     past, test = sample.counts
     n_history, known = past.sum(axis=1), sample.known(model)
-    shares = past / np.maximum(n_history, 1)[:, None]
-    arsenal = np.maximum(2, np.minimum(1, shares / FULL_SHARE).sum(axis=1))
+    full = np.maximum(FULL_SHARE * n_history, FULL_PITCHES)[:, None]
+    arsenal = np.maximum(2, ((past - 1) / (full - 1)).clip(0, 1).sum(axis=1))
     return sample.fits.with_columns(
         n_history=n_history,
         n_pitches=test.sum(axis=1),
@@ -67,7 +79,7 @@ def describe_fits(sample: Sample, model: str) -> pl.DataFrame:
 
 def list_outings(pitches: pl.LazyFrame, features: pl.LazyFrame, model: str) -> pl.DataFrame:
     """Everyone who pitched on each date of `pitches`, with his role and status."""
-    slim = features.select(*FIT_KEY, "pitch_class", "is_choice")
+    slim = features.select(ESSENTIALS)
     sample = outing_sample(slim, _roles(pitches), model)
     past, stop = sample.windows[:, 0], sample.windows[:, 1]
     days = np.r_[0, sample.array("game_date").cumsum(dtype=np.int64)]
@@ -89,11 +101,7 @@ def list_outings(pitches: pl.LazyFrame, features: pl.LazyFrame, model: str) -> p
             history_age=today.cast(pl.Int64) - pl.Series(days[stop] - days[past]) / n_history,
             last_season_share=today.dt.year() - pl.Series(years[stop] - years[past]) / n_history,
         )
-        .with_columns(
-            n_pitches_test=pl.when(pl.col("status") == "evaluated")
-            .then("n_pitches_test")
-            .otherwise("thrown")
-        )
+        .with_columns(pl.col("n_pitches_test") * (pl.col("status") == "evaluated"))
         .fill_nan(None)
         .sort(FIT_KEY)
     )
@@ -103,11 +111,11 @@ def _roles(pitches: pl.LazyFrame) -> pl.DataFrame:
     # Judged by the situation, so that a reliever isn't a starter in an export of him alone.
     opening = (
         (pl.col("inning") == 1)
-        & (pl.col("outs_when_up") == 0)
+        & (pl.col("outs_when_up").fill_null(0) == 0)
         & pl.struct("game_pk", "inning_topbot").is_first_distinct()
     )
     return (
-        pitches.filter(~pl.col("description").is_in(AUTOMATIC))
+        pitches.filter(~pl.col("description").is_in(AUTOMATIC).fill_null(False))
         .with_columns(opening=opening)
         .group_by("game_date", "game_pk", pitcher_id="pitcher")
         .agg(

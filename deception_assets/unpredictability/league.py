@@ -1,50 +1,163 @@
-"""The league layer: what pitchers have in common, learnt without the pitcher being scored."""
+"""The league model: what pitchers have in common, learnt without the pitcher being scored.
+
+It has two stages. The matched baseline adjusts his mix in the count by what he has been throwing
+lately. The league layer then adjusts that baseline for the situation and the sequence.
+"""
+
+from dataclasses import dataclass
+from itertools import compress
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
 from deception_assets.pitches.threads import in_threads
-from deception_assets.unpredictability import network
-from deception_assets.unpredictability.clues import gather_clues
+from deception_assets.unpredictability.blocks import Block, block_fits, make_block
+from deception_assets.unpredictability.league_features import LeagueFeatures
+from deception_assets.unpredictability.network import ChoiceNetwork, Choices, softmax
 from deception_assets.unpredictability.sample import Sample
 
 FOLDS = 2
-MIN_PITCHES = 5_000  # to learn from, for each fold
+MIN_PITCHES = 5_000  # to train on, for each fold
+BASELINE_HIDDEN, BASELINE_EPOCHS = (48, 24), 4
+LAYER_HIDDEN, LAYER_EPOCHS = (64, 32), 5
 
-SCHEMA = pl.Schema({"fold": pl.Int8(), "n_pitches": pl.Int32(), "weights": pl.List(pl.Float32)})
-
-
-def fit_layer(sample: Sample, own: np.ndarray, seed: int) -> pl.DataFrame:
-    """For each fold of pitchers, a network trained on the others. No rows if data is too thin."""
-    if len(own) < FOLDS * MIN_PITCHES:
-        return pl.DataFrame(schema=SCHEMA)
-    clues, folds = gather_clues(sample, own), _folds(sample)
-    lessons = [np.flatnonzero((folds != fold) & (clues.answers >= 0)) for fold in range(FOLDS)]
-    if min(map(len, lessons)) < MIN_PITCHES:
-        return pl.DataFrame(schema=SCHEMA)
-    with threadpool_limits(1, "blas"):
-        weights = in_threads(lambda pitches: network.train(clues, pitches, seed), lessons)
-    return pl.DataFrame([range(FOLDS), [len(p) for p in lessons], weights], SCHEMA, orient="col")
+SCHEMA = pl.Schema(
+    {"fold": pl.Int8(), "stage": pl.String(), "layer": pl.Int8(), "position": pl.Int16()}
+    | {"input": pl.String(), "weights": pl.List(pl.Float32)}
+)
 
 
-def apply_layer(sample: Sample, own: np.ndarray, layer: pl.DataFrame) -> np.ndarray:
-    """Each test pitch's probabilities. Later seasons keep the folds, and so the same footing."""
-    if not len(own):
-        return own
-    clues, folds, chances = gather_clues(sample, own), _folds(sample), np.zeros_like(own)
+class Stages(NamedTuple):
+    baseline: ChoiceNetwork
+    layer: ChoiceNetwork
 
-    def adjust(fold: int) -> None:
-        pitches = np.flatnonzero(folds == fold)
-        rows, starts, sizes = network.rows_of(clues, pitches)
-        weights = layer["weights"][fold].to_numpy()
-        logits = clues.own[rows] + network.adjustments(weights, clues, rows)
-        chances[pitches.repeat(sizes), clues.classes[rows]] = network.softmax(logits, starts, sizes)
 
-    with threadpool_limits(1, "blas"):
-        in_threads(adjust, np.unique(folds).tolist())
-    return chances
+class Chances(NamedTuple):
+    """Probabilities, each of shape (n_test_pitches, n_classes)."""
+
+    baseline: np.ndarray
+    model: np.ndarray
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    choices: Choices
+    logits: np.ndarray  # (n_rows,) the log of his mix in that count, to that side
+    folds: np.ndarray  # (n_pitches,)
+    mix_features: list[str]
+    all_features: list[str]
+
+
+@dataclass(frozen=True)
+class LeagueModel:
+    """For each fold of pitchers, the stages trained on the other folds. With none, it is unfitted.
+
+    Later seasons keep the folds, so that their scores stand on the same footing as the scale.
+    """
+
+    folds: tuple[Stages, ...] = ()
+
+    @classmethod
+    def fit(cls, sample: Sample, own: np.ndarray, seed: int) -> Self:
+        """Train on the sample's test pitches, or stay unfitted if there are too few.
+
+        `own` has each test pitch's probabilities under the pitcher's own logit, by class.
+        """
+        sizes = np.bincount(_folds(sample)[sample.tested[1]], minlength=FOLDS)
+        if sizes.sum() - sizes.max() < MIN_PITCHES:
+            return cls()
+        data = training_set(sample, own)
+        with threadpool_limits(1, "blas"):
+            return cls(tuple(in_threads(lambda fold: _fit_stages(data, fold, seed), range(FOLDS))))
+
+    def predict(self, sample: Sample, own: np.ndarray) -> Chances:
+        """Return the baseline's and the model's probabilities, in the shape of `own`."""
+        features, chances = LeagueFeatures(sample, own), Chances(*np.zeros((2, *own.shape), "f"))
+        folds = _folds(sample)
+
+        def predict_block(fits: np.ndarray) -> None:
+            block = make_block(sample, fits)
+            choices, logits = _choices(features, block), np.log(block.test.expected).ravel()
+            classes = block.classes[block.fit]
+            for network, found in zip(self.folds[folds[fits[0]]], chances, strict=True):
+                logits = network.predict(choices, logits)
+                probabilities = softmax(logits, choices.starts).reshape(classes.shape)
+                found[block.pitches[:, None], classes] = probabilities
+
+        with threadpool_limits(1, "blas"):
+            in_threads(predict_block, block_fits(sample, folds))
+        return chances
+
+    def to_table(self) -> pl.DataFrame:
+        tables = [
+            network.to_table().with_columns(fold=fold, stage=pl.lit(stage))
+            for fold, stages in enumerate(self.folds)
+            for stage, network in stages._asdict().items()
+        ]
+        parts = (table.select(SCHEMA.names()).cast(SCHEMA) for table in tables)
+        return pl.concat([SCHEMA.to_frame(), *parts])
+
+    @classmethod
+    def from_table(cls, table: pl.DataFrame) -> Self:
+        return cls(
+            tuple(
+                Stages(*(ChoiceNetwork.from_table(rows.filter(stage=s)) for s in Stages._fields))
+                for rows in table.sort("fold").partition_by("fold")
+            )
+        )
+
+
+def training_set(sample: Sample, own: np.ndarray) -> TrainingSet:
+    """Gather every block's choices into one array."""
+    features, folds = LeagueFeatures(sample, own), _folds(sample)
+    groups = list(block_fits(sample, folds))
+    first = make_block(sample, groups[0])
+    names, mix = _choices(features, first).names, features.mix(first)
+
+    lengths = sample.windows[:, 3] - sample.windows[:, 2]
+    widths = sample.known("pooled").sum(axis=1)
+    ends = np.cumsum([(lengths * widths)[fits].sum() for fits in groups])
+    values, logits = np.empty((ends[-1], len(names)), np.int8), np.empty(ends[-1], np.float32)
+
+    def fill(number: int) -> np.ndarray:
+        block = make_block(sample, groups[number])
+        rows = slice(ends[number] - block.test.expected.size, ends[number])
+        values[rows] = _choices(features, block).features
+        logits[rows] = np.log(block.test.expected).ravel()
+        return block.test.thrown
+
+    thrown, fits = np.concatenate(in_threads(fill, range(len(groups)))), np.concatenate(groups)
+    starts = np.r_[0, widths[fits].repeat(lengths[fits]).cumsum()]
+    # A feature that the training data lacks would keep its random first weights, and add noise.
+    present = list(compress(names, values.min(axis=0) < values.max(axis=0)))
+    return TrainingSet(
+        Choices(names, values, starts, thrown),
+        logits,
+        folds[fits].repeat(lengths[fits]),
+        mix_features=[name for name in present if name in mix],
+        all_features=present,
+    )
+
+
+def _fit_stages(data: TrainingSet, fold: int, seed: int) -> Stages:
+    choices = data.choices
+    train = np.flatnonzero((data.folds != fold) & (choices.thrown >= 0))
+    baseline = ChoiceNetwork.fit(
+        choices, data.logits, train, data.mix_features, BASELINE_HIDDEN, BASELINE_EPOCHS, seed
+    )
+    logits = baseline.predict(choices, data.logits)
+    layer = ChoiceNetwork.fit(
+        choices, logits, train, data.all_features, LAYER_HIDDEN, LAYER_EPOCHS, seed
+    )
+    return Stages(baseline, layer)
+
+
+def _choices(features: LeagueFeatures, block: Block) -> Choices:
+    named = features.mix(block) | features.situation_and_sequence(block)
+    return Choices.of(named, block.classes.shape[1], block.test.thrown)
 
 
 def _folds(sample: Sample) -> np.ndarray:
-    return sample.fits["pitcher_id"].to_numpy()[sample.tested[1]] % FOLDS
+    return sample.fits["pitcher_id"].to_numpy() % FOLDS

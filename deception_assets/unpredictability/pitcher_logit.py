@@ -27,6 +27,8 @@ USUAL_PENALTY = 40_000
 # The solver stops once a Newton step would gain less than this. `reference` must match R.
 TOLERANCE = {"reference": 2e-5, "pooled": 2.0}
 FITS_AT_ONCE = 512
+if len(CLASS_NAMES) > solver.LANES:
+    raise ImportError(f"The solver holds {solver.LANES} pitch classes. Widen its LANES for more.")
 
 
 def fit_pitchers(sample: Sample, settings: Settings) -> pl.DataFrame:

@@ -14,7 +14,8 @@ from deception_assets.pitches.features import FEATURES, high_leverage
 from deception_assets.pitches.schema import PITCH_ORDER
 from deception_assets.pitches.vocabulary import PITCH_NAMES
 from deception_assets.settings import Settings
-from deception_assets.unpredictability.histories import HISTORY, MIN_HISTORY, choices
+from deception_assets.unpredictability.histories import HISTORY, MIN_HISTORY, choices, followed
+from deception_assets.unpredictability.league import LeagueModel
 from deception_assets.unpredictability.sample import CLASS_NAMES, Sample
 from deception_assets.unpredictability.scoring import fit_and_score
 
@@ -24,7 +25,7 @@ LAGS = {"last_pitch_type": 1, "pitch_two_back": 2}
 
 
 def next_pitch(
-    features: pl.LazyFrame, layer: pl.DataFrame, situation: dict[str, Any], settings: Settings
+    features: pl.LazyFrame, league: LeagueModel, situation: dict[str, Any], settings: Settings
 ) -> pl.DataFrame:
     """Probabilities by class, from one pitcher's features. `situation` holds features by name."""
     history = choices(features, settings.model).sort(PITCH_ORDER).tail(HISTORY).collect()
@@ -33,6 +34,7 @@ def next_pitch(
             f"He has {history.height} pitches of history, and it takes {MIN_HISTORY}. "
             "Spring games and outings that lack pitches don't count."
         )
+    history = _under_todays_labels(history, settings.model)
     situation = _completed(situation)
     replays = [_replay(history, row, situation) for row in _alike(history, situation)]
     stops = history.height + np.cumsum([replay.height for replay in replays])
@@ -46,7 +48,7 @@ def next_pitch(
     dated = (
         r.with_columns(game_date=day) for r, day in zip(replays, fits["game_date"], strict=True)
     )
-    scores = fit_and_score(Sample(pl.concat([history, *dated]), fits), layer, settings)
+    scores = fit_and_score(Sample(pl.concat([history, *dated]), fits), league, settings)
     guess = scores.unique("game_date", keep="last").select(pl.col(pl.Float32).mean())
     return pl.DataFrame(
         {
@@ -59,6 +61,12 @@ def next_pitch(
         for name in CLASS_NAMES
         if (history["pitch_class"] == name).any()
     ).sort("probability", descending=True)
+
+
+def _under_todays_labels(history: pl.DataFrame, model: str) -> pl.DataFrame:
+    end = history.height
+    fit = pl.DataFrame({"past": 0, "past_stop": end, "test": end, "test_stop": end})
+    return followed(Sample(history, fit), model).pitches.tail(end)
 
 
 def _completed(situation: dict[str, Any]) -> dict[str, Any]:

@@ -1,14 +1,17 @@
 """Pitches laid out for fitting: each model learns from one run of rows and is tested on another."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from deception_assets.pitches.vocabulary import CLASSES
+from deception_assets.pitches.vocabulary import CLASSES, FAMILIES
 
 CLASS_NAMES = sorted(CLASSES)  # in the order of their codes
+# A model knows a class only by its family, or it would make a rule of the one knuckleballer.
+_FAMILIES = {code: number for number, codes in enumerate(FAMILIES.values()) for code in codes}
+FAMILY_OF = np.array([_FAMILIES.get(name, _FAMILIES["CH"]) for name in CLASS_NAMES])
 FIT_KEY = ["game_date", "pitcher_id"]
 
 
@@ -18,12 +21,16 @@ class Sample:
 
     pitches: pl.DataFrame
     fits: pl.DataFrame
+    _arrays: dict[str, np.ndarray] = field(default_factory=dict, init=False, repr=False)
 
     def where(self, condition: pl.Expr) -> "Sample":
         return Sample(self.pitches, self.fits.filter(condition))
 
     def array(self, name: str) -> np.ndarray:
-        return self.pitches[name].to_physical().to_numpy()
+        """Return a column of `pitches` as numbers."""
+        if name not in self._arrays:
+            self._arrays[name] = self.pitches[name].to_physical().to_numpy()
+        return self._arrays[name]
 
     @cached_property
     def classes(self) -> np.ndarray:
@@ -37,9 +44,8 @@ class Sample:
     @cached_property
     def tested(self) -> tuple[np.ndarray, np.ndarray]:
         """For each test pitch, fit by fit: its row in `pitches` and its row in `fits`."""
-        lengths = self.windows[:, 3] - self.windows[:, 2]
-        fit = np.repeat(np.arange(len(lengths)), lengths)
-        return np.arange(len(fit)) + (self.windows[:, 3] - lengths.cumsum())[fit], fit
+        rows, fit, _ = expand(self.windows[:, 2], self.windows[:, 3])
+        return rows, fit
 
     @cached_property
     def counts(self) -> tuple[np.ndarray, np.ndarray]:
@@ -75,6 +81,14 @@ def class_columns(values: np.ndarray, prefix: str = "") -> pl.DataFrame:
 
 def class_array(table: pl.DataFrame, prefix: str = "") -> np.ndarray:
     return table.select(prefix + name for name in CLASS_NAMES).to_numpy(order="c", writable=True)
+
+
+def expand(firsts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Join ranges end to end. Return their numbers, the range of each, and where ranges start."""
+    lengths = stops - firsts
+    starts = np.concatenate(([0], lengths.cumsum()))
+    owner = np.arange(len(lengths)).repeat(lengths)
+    return np.arange(len(owner)) + (firsts - starts[:-1])[owner], owner, starts
 
 
 def slices(length: int, size: int) -> list[slice]:

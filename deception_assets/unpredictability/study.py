@@ -10,10 +10,11 @@ from deception_assets.pitches.features import pitch_features
 from deception_assets.pitches.schema import PITCH_KEY, PITCH_ORDER
 from deception_assets.pitches.tendencies import batter_days, tendencies
 from deception_assets.settings import Settings, StudyDesign
-from deception_assets.unpredictability import histories, scales
+from deception_assets.unpredictability import histories, pooling
 from deception_assets.unpredictability.baselines import baseline_tables
 from deception_assets.unpredictability.pitcher_logit import fit_pitchers
 from deception_assets.unpredictability.sample import Sample
+from deception_assets.unpredictability.scales import Scales
 from deception_assets.unpredictability.scoring import fit_league, score_pitches
 
 COLUMNS = (
@@ -51,7 +52,7 @@ def run_study(
         later = histories.choices(later_features, settings.model).collect()
         later = later.with_columns(counts=True)
 
-    sample = _sample(past, later)
+    sample = histories.followed(_sample(past, later), settings.model)
     pitchers = _pitchers(sample, design, settings.model)
     evaluated = pitchers.filter(status="evaluated")["pitcher_id"].implode()
     if pitchers.filter(status="evaluated").is_empty():
@@ -61,27 +62,33 @@ def run_study(
         )
     sample = sample.where(pl.col("pitcher_id").is_in(evaluated))
     models = fit_pitchers(sample, settings)
-    layer = fit_league(features.lazy(), outings.lazy(), settings)
+    league = fit_league(features.lazy(), outings.lazy(), settings)
 
     def scores(of: Sample) -> pl.LazyFrame:
         return score_pitches(
-            of, models, baseline_tables(of, settings).lazy(), layer, settings
+            of, models, baseline_tables(of, settings).lazy(), league, settings
         ).lazy()
 
     held_out = scores(sample).join(later.lazy().filter("counts"), on=PITCH_KEY, how="semi")
-    measured = scales.measure(pitchers.lazy(), held_out, ["pitcher_id"])
-    basis = measured
+    basis = held_out
     if design.standardize == "train":
         fits = sample.fits.with_columns(test="past", test_stop="past_stop")
-        basis = scales.measure(
-            pitchers.lazy(), scores(Sample(sample.pitches, fits)), ["pitcher_id"]
-        )
+        basis = scores(Sample(sample.pitches, fits))
+    scales = Scales.fit(_by_date(basis, pitchers), settings.model, study=True)
     ranked = (
-        scales.on_scale(measured, scales.study_scales(basis), "season")
+        scales.score(pooling.measure(pitchers.lazy(), held_out, ["pitcher_id"]), "season")
         .join(names, on="pitcher_id")
-        .sort("unpredictability_ratio", "pitcher_id", descending=[True, False], nulls_last=True)
+        .sort("estimated_ratio", "pitcher_id", descending=[True, False], nulls_last=True)
     )
     return Study(ranked.select(COLUMNS), models.drop("game_date"))
+
+
+def _by_date(scores: pl.LazyFrame, pitchers: pl.DataFrame) -> pl.DataFrame:
+    """Measure each pitcher's dates apart, since their scatter shows how noisy his score is."""
+    dates = scores.group_by(pooling.OUTING).agg(n_pitches_test=pl.len())
+    return pooling.measure(
+        dates.join(pitchers.lazy().drop("game_date", "n_pitches_test"), on="pitcher_id"), scores
+    )
 
 
 def _held_out(pitches: pl.DataFrame, seed: int) -> pl.Series:

@@ -17,9 +17,15 @@ def gain(outings: pl.DataFrame, worse: str = "base", better: str = "model") -> E
     return ratio(outings, pl.col(worse) - pl.col(better), pl.col(worse))
 
 
+def has_league_model(outings: pl.DataFrame) -> bool:
+    return bool((outings["own"] - outings["model"]).abs().gt(1e-3).any())
+
+
 def log_loss(outings: pl.DataFrame, baseline: str) -> Iterator[Figure]:
     predictors = PREDICTORS | {"base": f"{baseline} baseline"}
-    if (outings["own"] - outings["model"]).abs().lt(1e-4).all():  # it has no league layer
+    predictors.pop(baseline, None)  # it is there as `base`
+    if not has_league_model(outings):
+        predictors.pop("matched", None)
         del predictors["own"]
     shared = outings.filter(pl.col("both_n") > 0).with_columns(
         *(pl.col(f"both_{name}").alias(name) for name in predictors), n_pitches_test="both_n"
@@ -46,8 +52,9 @@ def calibration(outings: pl.DataFrame) -> Iterator[Figure]:
 
 
 def sources_of_gain(outings: pl.DataFrame) -> Iterator[Figure]:
-    base, mix, model = pl.col("base"), pl.col("mix"), pl.col("model")
-    parts = {"change of mix": base - mix, "situation and sequence": mix - model}
-    for group, rows in by_role(outings):
+    """Part the gain over `adaptive` into what the matched baseline gains, and the rest."""
+    adaptive, matched, model = map(pl.col, ("adaptive", "matched", "model"))
+    parts = {"change of mix": adaptive - matched, "situation and sequence": matched - model}
+    for group, rows in by_role(outings) if has_league_model(outings) else ():
         for subject, saved in parts.items():
-            yield Figure("gain", group, subject, "model_gain", ratio(rows, saved, base))
+            yield Figure("gain", group, subject, "model_gain", ratio(rows, saved, adaptive))

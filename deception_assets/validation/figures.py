@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from deception_assets.unpredictability.scales import Z_95
+from deception_assets.unpredictability.terms import Z_95
 
 FEWEST = 10  # pitchers behind a figure
 ROLES = ("starter", "reliever")
@@ -77,11 +77,20 @@ def squared(r: Estimate | None) -> Estimate | None:
 
 
 def ratio(outings: pl.DataFrame, top: pl.Expr, bottom: pl.Expr) -> Estimate | None:
-    """One total over another, with an interval that takes pitchers as the units."""
-    who = np.unique(outings["pitcher_id"].to_numpy(), return_inverse=True)[1]
-    a, b = (np.bincount(who, column) for column in outings.select(a=top, b=bottom).to_numpy().T)
-    if len(a) < FEWEST:
+    """Divide one total over the outings by another."""
+    tops, bottoms = outings.select(top=top, bottom=bottom).to_numpy().T
+    pitches = int(outings["n_pitches_test"].sum())
+    return ratio_of_sums(outings["pitcher_id"].to_numpy(), tops, bottoms, pitches)
+
+
+def ratio_of_sums(
+    pitchers: np.ndarray, tops: np.ndarray, bottoms: np.ndarray, n: int
+) -> Estimate | None:
+    """Divide one sum by another, with an interval that takes pitchers as the units."""
+    who = pl.Series(pitchers).rank("dense").to_numpy().astype(np.int64) - 1
+    a, b = np.bincount(who, tops), np.bincount(who, bottoms)
+    if np.count_nonzero(b) < FEWEST:
         return None
     value = a.sum() / b.sum()
-    margin = Z_95 * (a - value * b).std(ddof=1) * np.sqrt(len(a)) / b.sum()
-    return Estimate(value, value - margin, value + margin, int(outings["n_pitches_test"].sum()))
+    margin = Z_95 * (a - value * b).std(ddof=1) * np.sqrt(len(a)) / abs(b.sum())
+    return Estimate(value, value - margin, value + margin, n)

@@ -6,7 +6,7 @@ import polars as pl
 
 from deception_assets.pitches import exact
 from deception_assets.pitches.vocabulary import PLATE_APPEARANCES, REGULAR, STRIKEOUTS, WHIFFS
-from deception_assets.unpredictability.scales import PLUS
+from deception_assets.unpredictability.terms import PLUS
 from deception_assets.validation.figures import Figure, by_role, correlation
 
 OUTCOMES = ("whiff_rate", "called_strike_rate", "k_pct", "woba", "xfip", "siera")
@@ -18,7 +18,10 @@ def results(
 ) -> pl.DataFrame:
     """Each pitcher's regular-season results and pitch quality, as far as they are stored."""
     call, event = pl.col("description"), pl.col("events")
-    thrown, counted = pl.col("pitch_type").is_not_null(), pl.col("woba_denom") > 0
+    thrown, counted = (
+        pl.col("pitch_type").is_not_null() & call.is_not_null(),
+        pl.col("woba_denom") > 0,
+    )
     rows = (
         pitches.filter(~pl.col("incomplete"), game_type=REGULAR)
         .group_by(pitcher_id="pitcher")
@@ -41,9 +44,9 @@ def results(
 def links(seasons: pl.DataFrame) -> Iterator[Figure]:
     """`seasons` has the scores and the results."""
     for group, rows in by_role(seasons):
-        for metric, score in PLUS.items():
+        for score in PLUS.values():
             for outcome in (name for name in OUTCOMES if name in rows):
-                yield Figure("outcomes", group, score, outcome, correlation(rows, metric, outcome))
+                yield Figure("outcomes", group, score, outcome, correlation(rows, score, outcome))
                 if QUALITY[0] in rows:
-                    partial = correlation(rows, metric, outcome, QUALITY)
+                    partial = correlation(rows, score, outcome, QUALITY)
                     yield Figure("outcomes_given_quality", group, score, outcome, partial)

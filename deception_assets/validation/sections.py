@@ -2,14 +2,23 @@
 
 BINS = 20  # of the calibration curve
 # Each has a column surp_NAME in the pitch scores.
-PREDICTORS = {"prior": "prior", "base": "baseline", "own": "pitcher's logit", "model": "model"}
+PREDICTORS = {
+    "prior": "prior",
+    "base": "baseline",
+    "adaptive": "adaptive baseline",
+    "matched": "matched baseline",
+    "own": "pitcher's logit",
+    "model": "model",
+}
 
 SECTIONS = {
+    "next_season": "Correlation of last season's scores with this season's, at 500 pitches in both",
+    "scale": "The season's scores, at 200 pitches",
     "log_loss": "Mean surprise in nats, and the share of it that the model saves",
     "calibration": "How often a class came when the model gave it probability x",
-    "gain": "Where the model's gain over the baseline comes from",
-    "history": "The model's gain over the baseline, by the pitcher's history",
-    "reliability": "Odd against even outings, and one outing against the next",
+    "gain": "Where the model's gain over the adaptive baseline comes from",
+    "history": "The model's gain over the baseline, by the pitcher's history and the month",
+    "reliability": "The Trust column, odd against even outings, and one outing against the next",
     "dependence": "Correlation of season scores with what they should not measure",
     "outcomes": "Correlation of season scores with results",
     "outcomes_given_quality": "The same, with Stuff+, Location+ and Pitching+ held fixed",

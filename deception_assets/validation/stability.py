@@ -5,18 +5,18 @@ from collections.abc import Iterator
 import polars as pl
 
 from deception_assets.pitches import exact
-from deception_assets.unpredictability.scales import PLUS
+from deception_assets.unpredictability.terms import PLUS
 from deception_assets.validation.accuracy import gain
 from deception_assets.validation.figures import Estimate, Figure, by_role, correlation, squared
 
 SAMPLE_SIZES = (100, 200, 500, 1000, 2000)
 SHORT_OUTING = (10, 30)
-NUISANCES = ("arsenal_size", "n_history", "history_age", "last_season_share")
+NUISANCES = ("arsenal_size", "n_history", "history_age", "last_season_share", "baseline_lag")
 N = pl.col("n_pitches_test")
 
 
 def split_half(outings: pl.DataFrame) -> Iterator[Figure]:
-    """Odd against even outings. `outings` is in order of date."""
+    """Correlate the raw metrics of odd and even outings. `outings` is in order of date."""
     outings = outings.with_columns(
         odd=pl.int_range(pl.len()).over("pitcher_id") % 2 == 1,
         before=N.cum_sum().over("pitcher_id") - N,
@@ -61,9 +61,9 @@ def outing_to_outing(outings: pl.DataFrame) -> Iterator[Figure]:
 
 
 def dependence(seasons: pl.DataFrame) -> Iterator[Figure]:
-    for metric, score in PLUS.items():
+    for score in PLUS.values():
         for nuisance in NUISANCES:
-            r = correlation(seasons, metric, nuisance)
+            r = correlation(seasons, score, nuisance)
             yield Figure("dependence", nuisance, score, "r", r)
             yield Figure("dependence", nuisance, score, "r_squared", squared(r))
 
@@ -77,6 +77,8 @@ def gain_by_history(outings: pl.DataFrame) -> Iterator[Figure]:
         "100-249 pitches": size < 250,
         "250-499 pitches": size.is_between(250, 499),
         "500 pitches": size >= 500,
+        "to April 30": pl.col("game_date").dt.month() <= 4,
+        "from May 1": pl.col("game_date").dt.month() > 4,
     }
     for group, kind in kinds.items():
         yield Figure("history", group, "model", "model_gain", gain(outings.filter(kind)))

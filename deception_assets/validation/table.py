@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from deception_assets.unpredictability import scales
+from deception_assets.pitches import exact
+from deception_assets.unpredictability import pooling
+from deception_assets.unpredictability.terms import SEASON_PITCHES
 from deception_assets.validation import accuracy, outcomes, stability
 from deception_assets.validation.figures import Figure
 
@@ -27,15 +29,23 @@ def judge(
     results: pl.DataFrame,
     baseline: str,
 ) -> Iterator[Figure]:
-    """Every figure about one model, in the regular season. `results` has the roles too."""
+    """Yield the figures about one model, in the regular season.
+
+    `results` has the roles too, and `estimated_ratio` if this model's season scores are shrunk.
+    """
     if totals.is_empty():
         return
-    measured = scales.measure(outings, scores)
-    days = measured.join(totals.drop("^bin_.*$"), on=scales.OUTING, maintain_order="left")
+    measured = pooling.measure(outings, scores)
+    days = measured.join(totals.drop("^bin_.*$"), on=pooling.OUTING, maintain_order="left")
+    lag = 1 - exact.total("matched") / exact.total("adaptive")
+    estimate = "estimated_ratio" if "estimated_ratio" in results else "unpredictability_ratio"
     seasons = (
-        scales.pool(days)
-        .filter(pl.col("n_pitches_test") >= scales.SEASON_PITCHES)
+        pooling.pool(days)
+        .filter(pl.col("n_pitches_test") >= SEASON_PITCHES)
         .join(results, on="pitcher_id")
+        .join(days.group_by("pitcher_id").agg(baseline_lag=lag), on="pitcher_id")
+        # A correlation doesn't need the plus scale, which a thin season lacks.
+        .with_columns(deception_plus=estimate, surprise_plus="normed_surprise")
         .sort("pitcher_id")
     )
     yield from accuracy.log_loss(days, baseline)

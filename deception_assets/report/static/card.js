@@ -9,6 +9,7 @@ const pitches = unpackPitches();
 const regular = pitches.filter((pitch) => outings[pitch.outing].game_type === "R");
 const types = byUse(regular);
 const SURPRISING = 0.15;
+const FEWEST_FOR_TELLS = 200; // pitches
 const RARE = 0.02; // a pitch thrown less often gets no map
 
 function unpackPitches() {
@@ -89,9 +90,9 @@ function tells() {
   const found = records(DATA.tells);
   fill("tells", found.length
     ? h("ol", {}, found.map((row) => h("li", {}, sentence(row.tell),
-        ["rate", "expected_rate"].map((name) => h("span", { class: `tell ${name}` },
+        ["rate", "league_rate", "expected_rate"].map((name) => h("span", { class: `tell ${name}` },
           h("small", {}, FIELDS[name].label), h("span", {}, h("i", { style: `width:${percent(row[name])}` })))))))
-    : empty("None stands out from chance."));
+    : empty(regular.length < FEWEST_FOR_TELLS ? "Too few pitches to tell." : "None stands out from chance and the league."));
 }
 
 // ERA, K%, BB% and WHIP, with a column for this season and one for each forecast.
@@ -186,7 +187,8 @@ function splits() {
     h("div", { class: "split" },
       h("span", {}, sentence(row.split), h("small", {}, `${format("n_pitches_test", row.n_pitches_test)} pitches`)),
       intervalBar("deception_plus", row, Math.min(95, ...ends), Math.max(105, ...ends)),
-      cell("deception_plus", row.deception_plus))));
+      cell("deception_plus", row.deception_plus))),
+    [...new Set(rows.map((row) => row.caveat))].map((caveat) => caveat && h("p", { class: "hint" }, caveat)));
 }
 
 function pitchRow(pitch, classes) {

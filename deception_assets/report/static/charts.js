@@ -78,11 +78,14 @@ function locationMap(pitches, type) {
       s("path", { d: `M${left + 4} ${y(0.15)}H${right - 4}l4 6L${x(0)} ${y(-0.22)}L${left} ${y(0.15) + 6}z`, class: "plate" })));
 }
 
+// An outing's Deception+ and Surprise+ are on another scale than a season's, so their trends show
+// the season's score to date instead.
 function trendChart(outings, metric, width, choose) {
-  const scored = outings.filter((outing) => outing[metric] != null);
+  const toDate = `${metric}_to_date` in outings[0], shown = toDate ? `${metric}_to_date` : metric;
+  const scored = outings.filter((outing) => outing[shown] != null);
   if (!scored.length) return h("p", { class: "empty" }, "No outing has this score.");
   const height = 230, time = (outing) => Date.parse(outing.game_date), week = 6048e5;
-  const values = scored.map((outing) => outing[metric]);
+  const values = scored.map((outing) => outing[shown]);
   const step = Math.max(5, 5 * Math.ceil((Math.max(100, ...values) - Math.min(100, ...values)) / 25));
   const low = 100 + step * Math.floor((Math.min(99, ...values) - 100) / step);
   const high = 100 + step * Math.ceil((Math.max(101, ...values) - 100) / step);
@@ -91,6 +94,7 @@ function trendChart(outings, metric, width, choose) {
   const year = new Date(first).getUTCFullYear();
   const months = Array.from({ length: 12 }, (_, month) => Date.UTC(year, month, 1));
   const line = scored.map((outing, i) => {
+    if (toDate) return `${x(time(outing))},${y(values[i])}`;
     let [sum, n] = [0, 0];
     for (; i >= 0 && n < TREND_PITCHES; n += scored[i--].n_pitches) sum += values[i] * scored[i].n_pitches;
     return `${x(time(outing))},${y(sum / n)}`;
@@ -104,8 +108,8 @@ function trendChart(outings, metric, width, choose) {
       label(x(month), height - 6, new Date(month).toLocaleString("en", { month: "short", timeZone: "UTC" }))),
     s("polyline", { points: line.join(" "), class: "average" }),
     scored.map((outing) => s("circle", {
-      cx: x(time(outing)), cy: y(outing[metric]), r: 2.5 + Math.sqrt(outing.n_pitches) / (width < 600 ? 4 : 2.4),
-      class: "outing", style: `fill:${shade((outing[metric] - 100) / FIELDS[metric].spread, "#b4bcc9")}`,
+      cx: x(time(outing)), cy: y(outing[shown]), r: 2.5 + Math.sqrt(outing.n_pitches) / (width < 600 ? 4 : 2.4),
+      class: "outing", style: `fill:${shade((outing[shown] - 100) / FIELDS[metric].spread, "#b4bcc9")}`,
       onclick: () => choose(outing),
-    }, s("title", {}, `${outing.game_date}: ${format(metric, outing[metric])} in ${outing.n_pitches} pitches`))));
+    }, s("title", {}, `${outing.game_date}: ${format(metric, outing[shown])} ${toDate ? "to date" : `in ${outing.n_pitches} pitches`}`))));
 }

@@ -1,64 +1,63 @@
 """What each catcher does to Deception+, against the same pitchers' other catchers."""
 
-import numpy as np
 import polars as pl
 
 from deception_assets.pitches import exact
-from deception_assets.unpredictability.scales import Z_95
+from deception_assets.unpredictability.scouting.persistence import persistence
+from deception_assets.unpredictability.shrinkage import toward_zero
+from deception_assets.unpredictability.terms import Z_95
 
-# The spreads of true effects that are weighed, in points of Deception+.
-SPREADS = np.linspace(0.05, 20, 400)
+FEWEST_IN_HALF = 300  # pitches' worth of weight, for a catcher to count toward the persistence
 
 
-def catcher_effects(splits: pl.LazyFrame, seasons: pl.LazyFrame) -> pl.DataFrame:
-    """A row for each catcher. His effect is blank if he shared no pitcher, or there is no scale."""
-    n, plus = pl.col("n_pitches_test").cast(pl.Float64), pl.col("deception_plus")
+def catcher_effects(splits: pl.LazyFrame) -> pl.DataFrame:
+    """Return a row for each catcher. His effect is blank if he shared no pitcher with another."""
+    n, gap = pl.col("n_pitches_test").cast(pl.Float64), pl.col("raw_diff")
     others = n.sum().over("pitcher_id") - n
-    with_others = (exact.total(n * plus).over("pitcher_id") - n * plus) / others
-    # A difference between means of a and b pitches is as sure as one mean of ab / (a + b).
-    weight = pl.when(others > 0, plus.is_not_null()).then(n * others / (n + others))
-    error = (pl.col("deception_plus_high") - pl.col("deception_plus_low")) / (2 * Z_95)
-    pairs = (
-        splits.filter(kind="catcher")
-        .with_columns(weight=weight, difference=pl.when(others > 0).then(plus - with_others))
-        .join(seasons.select("pitcher_id", noise=error**2 * n), on="pitcher_id")
+    with_others = (exact.total(n * gap).over("pitcher_id") - n * gap) / others
+    shared = pl.when(others > 0, gap.is_not_null())
+    pairs = splits.filter(kind="catcher").with_columns(
+        # A difference between means of a and b pitches is as sure as one mean of ab / (a + b).
+        weight=shared.then(n * others / (n + others)),
+        difference=shared.then(gap - with_others),
+        noise=exact.total((n * pl.col("raw_error")) ** 2).over("pitcher_id") / (n + others),
     )
-    w = pl.col("weight")
-    board = (
+    board = _raw_effects(pairs)
+    known = board.drop_nulls(["raw_effect", "variance"])
+    effect = toward_zero(known["raw_effect"].to_numpy(), known["variance"].to_numpy())
+    shrunk = known.select("catcher_id").with_columns(
+        effect=effect.mean,
+        effect_low=effect.mean - Z_95 * effect.sd,
+        effect_high=effect.mean + Z_95 * effect.sd,
+        reliability=effect.weight,
+    )
+    # A real effect would show with both halves of his pitchers.
+    first, second = (
+        _raw_effects(pairs.filter(pl.col("pitcher_id") % 2 == parity))
+        .filter(pl.col("weight") >= FEWEST_IN_HALF)
+        .select("catcher_id", pl.col("raw_effect").alias(name))
+        for parity, name in enumerate(("first", "second"))
+    )
+    persists = persistence(first.join(second, on="catcher_id"), "catcher_id", "Catchers' effects")
+    return board.join(shrunk, on="catcher_id", how="left", maintain_order="left").with_columns(
+        **persists
+    )
+
+
+def _raw_effects(pairs: pl.LazyFrame) -> pl.DataFrame:
+    weight = pl.col("weight")
+    total = exact.total(weight)
+    return (
         pairs.group_by("catcher_id", "catcher_name")
         .agg(
             pl.col("n_pitches_test").sum(),
             n_pitchers=pl.len(),
-            n_shared=w.count(),
-            raw_effect=exact.total(w * pl.col("difference")) / exact.total(w),
-            variance=exact.total(w / exact.total(w) * pl.col("noise")) / exact.total(w),
+            n_shared=weight.count(),
+            weight=total,
+            raw_effect=exact.total(weight * pl.col("difference")) / total,
+            variance=exact.total(weight / total * pl.col("noise")) / total,
         )
         .fill_nan(None)
         .sort("catcher_id")
         .collect()
     )
-    known = board.drop_nulls(["raw_effect", "variance"])
-    effect, sd, kept = shrink(known["raw_effect"].to_numpy(), known["variance"].to_numpy())
-    shrunk = known.select("catcher_id").with_columns(
-        effect=effect,
-        effect_low=effect - Z_95 * sd,
-        effect_high=effect + Z_95 * sd,
-        reliability=kept,
-    )
-    return board.join(shrunk, on="catcher_id", how="left", maintain_order="left")
-
-
-def shrink(raw: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each true effect's posterior mean and SD, and the share of `raw` that the mean keeps.
-
-    True effects are normal around 0. Their spread is averaged over, because a single estimate of
-    it can be 0, which would give intervals of no width.
-    """
-    true = SPREADS[:, None] ** 2
-    fit = -0.5 * (np.log(true + variance) + raw**2 / (true + variance)).sum(axis=1)
-    belief = np.exp(fit - fit.max())[:, None]
-    belief /= belief.sum()
-    shares = true / (true + variance)
-    kept = (belief * shares).sum(axis=0)
-    doubt = (belief * (shares - kept) ** 2).sum(axis=0)
-    return kept * raw, np.sqrt(kept * variance + doubt * raw**2), kept

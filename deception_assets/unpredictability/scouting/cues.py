@@ -28,6 +28,10 @@ KINDS = {
     "bases": ("bases",),
     "outs": ("outs",),
 }
+# The columns that name a cue and the pitch that it gives away, with their types.
+NAMES = {"kind": pl.String(), "outs": pl.Int8()} | dict.fromkeys(
+    ("pitch_two_back", "last_pitch", "last_result", "runners", "pitch"), pl.String()
+)
 # Where the pitch before is not named, the tell can be that he repeats it.
 REPEATS = ("any_pitch", "result")
 
@@ -46,7 +50,7 @@ def with_cues(features: pl.LazyFrame) -> pl.DataFrame:
     result, runners = pl.col("last_result"), pl.Enum(list(RUNNERS))
 
     def either(test: pl.Expr, yes: str, no: str) -> pl.Expr:
-        return pl.when(test).then(pl.lit(yes, runners)).otherwise(pl.lit(no, runners))
+        return pl.when(test).then(pl.lit(yes, runners)).when(~test).then(pl.lit(no, runners))
 
     situation = ("count", "stand", "outs", "base_state", "is_risp", "last_result")
     return (
@@ -74,11 +78,13 @@ def with_cues(features: pl.LazyFrame) -> pl.DataFrame:
 
 
 def in_words(tell: dict[str, Any]) -> str:
-    """Such as "after a whiff on the slider: slider 71% of 84, against 38% expected"."""
+    """Word a tell, as in "after a whiff: slider 71% of 84, against 38% expected and ..."."""
     pitch = "the same pitch again" if tell["pitch"] == SAME else PITCH_NAMES[tell["pitch"]]
     only = "only " if 0 < tell["rate"] < tell["expected_rate"] else ""
-    rates = f"{tell['rate']:.0%} of {tell['n']}, against {tell['expected_rate']:.0%} expected"
-    return f"{_when(tell)}: {pitch} {only}{rates}"
+    return (
+        f"{_when(tell)}: {pitch} {only}{tell['rate']:.0%} of {tell['n']}, against "
+        f"{tell['expected_rate']:.0%} expected and {tell['league_rate']:.0%} for the league"
+    )
 
 
 def _when(tell: dict[str, Any]) -> str:

@@ -1,4 +1,4 @@
-"""Where a pitcher gives the next pitch away."""
+"""Where a pitcher gives the next pitch away, beyond what the whole league gives away."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from deception_assets.pitches import exact
 from deception_assets.unpredictability.scouting import cues
 from deception_assets.unpredictability.scouting.expectation import (
     allow_for,
@@ -19,26 +20,51 @@ SMALLEST_GAP = 0.05  # between the rate and the expected rate
 MOST_TELLS = 5
 RULING_OUT = 0.5  # what a tell is worth if it only says what is not coming
 N_COUNTS = 12
+# A pitcher's leaning counts half once its variance is this, and the league's is shrunk toward none
+# by this many such pitchers. So one man's habit with a rare pitch doesn't pass for the league's.
+HALF_WEIGHT, PRIOR_PITCHERS = 10.0, 5.0
 
-CUE = {name: pl.String() for name in ("pitch_two_back", "last_pitch", "last_result", "runners")}
 SCHEMA = pl.Schema(
-    {"pitcher_id": pl.Int64(), "rank": pl.Int8(), "tell": pl.String(), "kind": pl.String()}
-    | CUE
-    | {"outs": pl.Int8(), "pitch": pl.String(), "n": pl.Int32(), "n_thrown": pl.Int32()}
-    | dict.fromkeys(["rate", "expected_rate", "q_value"], pl.Float64())
+    {"pitcher_id": pl.Int64(), "rank": pl.Int8(), "tell": pl.String()}
+    | cues.NAMES
+    | {"n": pl.Int32(), "n_thrown": pl.Int32()}
+    | dict.fromkeys(["rate", "expected_rate", "league_rate", "q_value"], pl.Float64())
 )
+LEANINGS = pl.Schema(cues.NAMES | {"leaning": pl.Float64(), "n_pitchers": pl.Int32()})
 
 
-def find_tells(features: pl.LazyFrame) -> pl.DataFrame:
-    """Each pitcher's tells in the regular season, strongest first. `features` is in pitch order."""
-    found = [tell for staff in _staffs(features) for tell in staff.tells()]
+def league_leanings(features: pl.LazyFrame) -> pl.DataFrame:
+    """Return how far each cue moves the usual pitcher toward each pitch, in log odds."""
+    counts = [staff.described(staff.counts()) for staff in _staffs(features)]
+    if not counts:
+        return LEANINGS.to_frame()
+    variance = pl.col("due") * (1 - pl.col("expected_rate"))
+    excess = (pl.col("n_thrown") - pl.col("due")) / (variance + HALF_WEIGHT)
+    weight = variance / (variance + HALF_WEIGHT)
+    return (
+        pl.concat(counts)
+        .group_by(*cues.NAMES)
+        .agg(
+            leaning=exact.total(excess) / (exact.total(weight) + PRIOR_PITCHERS),
+            n_pitchers=pl.len(),
+        )
+        .cast(LEANINGS)
+    )
+
+
+def find_tells(features: pl.LazyFrame, leanings: pl.DataFrame) -> pl.DataFrame:
+    """Return each pitcher's tells in the regular season, the most particular to him first.
+
+    `features` is in pitch order, and `leanings` comes from `league_leanings`.
+    """
+    found = [tell for staff in _staffs(features) for tell in staff.tells(leanings)]
     worded = [tell | {"tell": cues.in_words(tell)} for tell in found]
     return pl.DataFrame(worded, SCHEMA).sort("pitcher_id", "rank")
 
 
 def measure_tells(features: pl.LazyFrame, tells: pl.DataFrame) -> pl.DataFrame:
-    """`tells` with their counts in other pitches, as `later_n`, `later_rate` and so on."""
-    key = ["pitcher_id", "kind", *CUE, "outs", "pitch"]
+    """Add each tell's counts in other pitches, as `later_n`, `later_rate` and so on."""
+    key = ["pitcher_id", *cues.NAMES]
     counts = pl.concat(staff.described(staff.counts()) for staff in _staffs(features))
     later = counts.select(*key, pl.col("n", "rate", "expected_rate").name.prefix("later_"))
     return tells.join(later, on=key, how="left", nulls_equal=True, maintain_order="left")
@@ -123,13 +149,21 @@ class Staff:
             ),
             part("outs"),
             runners=pl.coalesce(part("runners"), part("bases")).cast(pl.String),
-            pitch=pl.Series(names[counts["who"], counts["target"]].tolist(), dtype=pl.String),
+            pitch=pl.Series(names.ravel().tolist())[
+                counts["who"] * (self.width + 1) + counts["target"]
+            ],
             rate=pl.col("n_thrown") / pl.col("n"),
             expected_rate=pl.col("due") / pl.col("n"),
         )
 
-    def tells(self) -> Iterator[dict[str, Any]]:
-        candidates = self.described(_discoveries(self.counts()))
+    def tells(self, leanings: pl.DataFrame) -> Iterator[dict[str, Any]]:
+        tests = self.described(self.counts().filter(pl.col("n") >= FEWEST_CUES))
+        tests = tests.join(
+            leanings, on=list(cues.NAMES), how="left", nulls_equal=True, maintain_order="left"
+        ).with_columns(pl.col("leaning").fill_null(0))
+        n, thrown, due, leaning = (tests[k].to_numpy() for k in ("n", "n_thrown", "due", "leaning"))
+        tests = tests.with_columns(league_rate=_lean(due / n, leaning))
+        candidates = _discoveries(tests, _p_values(n, thrown, _nearest(n, thrown, due, leaning)))
         for own in candidates.rows_by_key("who", named=True, include_key=True).values():
             for rank, tell in enumerate(self._distinct(own), 1):
                 yield tell | {"rank": rank}
@@ -140,28 +174,41 @@ class Staff:
         his = slice(self.starts[who], self.starts[who + 1])
         chances, slot = self.chances[:, his], self.slot[his]
         cued = np.array([self.cues[t["kind"]][his] == self.cues[t["kind"]][t["row"]] for t in own])
-        target, n, thrown, due = (
-            np.array([tell[name] for tell in own]) for name in ("target", "n", "n_thrown", "due")
+        target, n, thrown, due, leaning = (
+            np.array([tell[name] for tell in own])
+            for name in ("target", "n", "n_thrown", "due", "leaning")
         )
         targets = np.where(target[:, None] == self.width, self.last[his], target[:, None])
         more, standing = thrown > due, np.ones(len(own), bool)
+        usual = _nearest(n, thrown, due, leaning)
         for _ in range(MOST_TELLS):
-            worth = _evidence(n, thrown, due) * np.where(more, 1, RULING_OUT)
+            worth = _evidence(n, thrown, usual) * np.where(more, 1, RULING_OUT)
             best = np.where(standing, worth, -1).argmax()
             yield own[best]
             standing[best] = False
             group = self.count[his] * 2 + cued[best]
             chances = allow_for(chances, targets[best], slot == targets[best], group)
             due = (chances[targets, np.arange(len(slot))] * cued).sum(axis=1)
-            standing &= (more == (thrown > due)) & (_p_values(n, thrown, due) <= own[0]["cutoff"])
+            usual = _nearest(n, thrown, due, leaning)
+            standing &= (more == (thrown > due)) & (_p_values(n, thrown, usual) <= own[0]["cutoff"])
             if not standing.any():
                 return
 
 
-def _discoveries(counts: pl.DataFrame) -> pl.DataFrame:
-    """Those that pass Benjamini and Hochberg's test, among each pitcher's own."""
-    tests = counts.filter(pl.col("n") >= FEWEST_CUES)
-    p_values = _p_values(*(tests[name].to_numpy() for name in ("n", "n_thrown", "due")))
+def _lean(rate: np.ndarray, leaning: np.ndarray) -> np.ndarray:
+    """Move rates by some log odds."""
+    moved = rate * np.exp(leaning)
+    return moved / (moved + 1 - rate)
+
+
+def _nearest(n: np.ndarray, thrown: np.ndarray, due: np.ndarray, leaning: np.ndarray) -> np.ndarray:
+    """Return the count nearest to his among those from no habit to the league's habit."""
+    league = n * _lean(due / n, leaning)
+    return np.clip(thrown, np.minimum(due, league), np.maximum(due, league))
+
+
+def _discoveries(tests: pl.DataFrame, p_values: np.ndarray) -> pl.DataFrame:
+    """Keep the rows that pass Benjamini and Hochberg's test, among each pitcher's own."""
     step_up = (pl.col("p") * pl.len() / pl.int_range(1, pl.len() + 1)).cum_min(reverse=True)
     return (
         tests.with_columns(p=p_values, n_tests=pl.len().over("who"))

@@ -1,0 +1,96 @@
+"""From pitches' surprises to the raw metrics of outings, and of pools of outings."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from deception_assets.pitches import exact
+
+OUTING = ["game_date", "pitcher_id"]
+# Each mean's column, and the column of the pitch scores that it averages.
+SURPRISES = {
+    "mean_surp_model": "surp_model",
+    "mean_surp_base": "surp_base",
+    "expected_surp_model": "expected_surp_model",
+    "expected_surp_base": "expected_surp_base",
+}
+OF_THE_OUTING = ("arsenal_size", "n_history", "history_age", "last_season_share")
+N_PITCHES = pl.col("n_pitches_test")
+
+
+def comparisons() -> dict[str, pl.Expr]:
+    """Return the columns that follow from the mean surprises."""
+    model, base = pl.col("mean_surp_model"), pl.col("mean_surp_base")
+    return {
+        "ppi": (1 - model / base).clip(-1, 1),
+        "unpredictability_ratio": model / base,
+        "surp_excess": model - base,
+        "expected_ratio": pl.col("expected_surp_model") / pl.col("expected_surp_base"),
+    }
+
+
+def normed_surprise() -> pl.Expr:
+    return pl.col("mean_surp_model") / pl.col("arsenal_size").log()
+
+
+def mean_surprises(scores: pl.LazyFrame, by: Sequence[str] = OUTING) -> pl.LazyFrame:
+    return scores.group_by(by).agg(exact.mean(of).alias(name) for name, of in SURPRISES.items())
+
+
+def measure(tests: pl.LazyFrame, scores: pl.LazyFrame, by: Sequence[str] = OUTING) -> pl.DataFrame:
+    """Add the raw metrics to outings, or to a study's pitchers. They are blank unless scored."""
+    return (
+        tests.join(mean_surprises(scores, by), on=by, how="left")
+        .with_columns(
+            **comparisons(),
+            normed_surprise=normed_surprise(),
+            total_pitches=pl.col("n_history")
+            + pl.when(N_PITCHES > 0).then(N_PITCHES).otherwise("n_pitches"),
+        )
+        .with_columns(
+            pl.when(pl.col("mean_surp_model").is_not_null()).then(pl.col(name))
+            for name in ("n_classes", "arsenal_size")
+        )
+        .sort(by)
+        .collect()
+    )
+
+
+def pool(outings: pl.DataFrame, by: Sequence[str] = ("pitcher_id",)) -> pl.DataFrame:
+    """Pool the scored outings, and give each metric's sampling variance as `METRIC_variance`."""
+
+    def weighted(name: str, weight: pl.Expr = N_PITCHES) -> pl.Expr:
+        return exact.total(pl.col(name) * weight) / exact.total(weight)
+
+    def variance(name: str, weight: pl.Expr) -> pl.Expr:
+        # Outings are the units, because one day's pitches share a game plan.
+        squares = exact.total((weight * (pl.col(name) - weighted(name, weight))) ** 2)
+        return squares / exact.total(weight) ** 2 * pl.len() / (pl.len() - 1).clip(1)
+
+    means = [*SURPRISES, "normed_surprise", *(name for name in OF_THE_OUTING if name in outings)]
+    return (
+        outings.drop_nulls("mean_surp_model")
+        .group_by(by)
+        .agg(
+            N_PITCHES.sum(),
+            pl.col("n_classes").max(),
+            *(weighted(name).alias(name) for name in means),
+            n_evaluated=pl.len().cast(pl.Int32),
+            unpredictability_ratio_variance=variance(
+                "unpredictability_ratio", N_PITCHES * pl.col("mean_surp_base")
+            ),
+            normed_surprise_variance=variance("normed_surprise", N_PITCHES),
+        )
+        .with_columns(**comparisons())
+        .sort(by)
+    )
+
+
+def pool_to_date(outings: pl.DataFrame) -> pl.DataFrame:
+    """Pool each scored outing with the pitcher's earlier ones."""
+    so_far = N_PITCHES.cum_sum().over("pitcher_id")
+    means = (pl.col(*SURPRISES, "normed_surprise") * N_PITCHES).cum_sum().over(
+        "pitcher_id"
+    ) / so_far
+    scored = outings.drop_nulls("mean_surp_model").sort(OUTING)
+    return scored.select(*OUTING, so_far, means).with_columns(**comparisons())
