@@ -94,7 +94,7 @@ def test_validation_answers_follow_the_figures(named_folder):
     tables, _ = inputs(named_folder)
     gain = pl.when(measure="model_gain").then(-0.05).otherwise("value")
     worse = tables["validation"].with_columns(value=gain, low=gain - 0.01)
-    answer = trust.findings(tables | {"validation": worse}, "pooled")[0].answer
+    answer = trust.findings(tables | {"validation": worse}, "pooled")[1].answer
     assert answer.startswith("No.") and "5.0% more surprised" in answer
 
 
