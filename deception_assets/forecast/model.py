@@ -50,10 +50,9 @@ USUAL_COEFFICIENTS = {
 # No winter lies between this season's batters and the rest of it, so each counts for more. Chosen
 # on four dates of 2021.
 SAME_SEASON_WEIGHT = 1.5
-# Some lines give no position. Of 2021's 74 pitchers with no start, at most one strikeout and at
-# most this many batters in all their stored seasons, 55 were position players; 6 others were not
-# caught.
-MOP_UP_BATTERS = 40
+# Some lines give no position. One who never started, and struck out one batter at most or this
+# share of them, is taken for a position player. In 2021 that found 55 of 61, and 19 pitchers.
+MOP_UP_K_PCT = 0.05
 
 
 @dataclass
@@ -227,7 +226,7 @@ def _prepared(lines: pl.DataFrame) -> pl.DataFrame:
     career = pl.col("batters", "games_started", "strikeouts").cum_sum().over("pitcher_id")
     rows = f.with_rates(lines.select(f.LINE)).sort(f.KEY)
     batters, starts, strikeouts = rows.select(career)
-    mopped_up = (batters <= MOP_UP_BATTERS) & (starts == 0) & (strikeouts <= 1)
+    mopped_up = (starts == 0) & (strikeouts <= (MOP_UP_K_PCT * batters).clip(1))
     return rows.with_columns(
         pl.col(FORECASTS).name.prefix("actual_"),
         refusal=pl.when("position_player")
