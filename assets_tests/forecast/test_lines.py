@@ -25,6 +25,11 @@ TABLE = pl.DataFrame(
 )
 
 
+@pytest.fixture(autouse=True)
+def _two_make_a_league(monkeypatch):
+    monkeypatch.setattr("deception_assets.forecast.lines.FEWEST_PITCHERS", 2)
+
+
 def pitches(share=1.0):
     def rows(pitcher, n, events, kind="S", bb_type=None, speed=None, angle=None, game="R"):
         row = (pitcher, game, events, kind, bb_type, speed, angle, "FF", 95.0)

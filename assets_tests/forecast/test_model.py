@@ -91,7 +91,10 @@ def test_the_table_gives_back_the_model_and_one_pitcher_is_forecast_as_in_his_le
 
 def test_a_pitcher_alone_in_seasons_that_the_model_never_saw_is_judged_by_its_last_league(model):
     best = int(league.talent().argmin()) + 1
-    his = league.lines(2023, 2024).filter(pitcher_id=best)
+    his = pl.concat(
+        combine_lines(s, league.official(s).filter(pitcher_id=best)) for s in (2023, 2024)
+    )
+    assert his["fip"].count() == 0  # his own ERA is not a league's
     assert model.predict(his)["era_forecast"].item() == pytest.approx(TRUTH.min(), abs=0.6)
 
 

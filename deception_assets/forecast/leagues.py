@@ -10,7 +10,7 @@ Leagues = dict[int, dict[str, float]]
 
 # Tables often leave out the shortest seasons, so a league's level is read from the others.
 REGULAR_SHARE = 0.1  # of the leader's innings
-FEWEST_PITCHERS = 30  # so that a few pitchers' official lines are never taken for a league
+FEWEST_PITCHERS = 30  # so that a few pitchers' figures are never taken for their league's
 # What a season's level counts for a year later; chosen on 2015-21. Runs and hits swing with the
 # ball and the weather, and come back. Strikeouts and walks drift, so the latest season says most.
 LEVEL_DECAY = {"era": 0.6, "hit_pct": 0.6, "k_pct": 0.2, "bb_pct": 0.2}
@@ -21,12 +21,17 @@ def league_averages(lines: pl.DataFrame, measures: Iterable[str]) -> Leagues:
     """By season: the regulars' mean of each measure, their `outs`, and `most_outs` of any one."""
     outs = pl.col("outs")
     weight = pl.when(outs >= REGULAR_SHARE * outs.max()).then(outs)
+
+    def average(name: str) -> pl.Expr:
+        enough = pl.col(name).count() >= FEWEST_PITCHERS
+        return pl.when(enough).then(weighted_mean(pl.col(name), weight)).alias(name)
+
     seasons = (
         lines.filter("league_wide")
-        .filter(pl.len().over("season") >= FEWEST_PITCHERS, outs.max().over("season") > 0)
+        .filter(outs.max().over("season") > 0)
         .group_by("season")
         .agg(
-            **{name: weighted_mean(pl.col(name), weight) for name in measures},
+            *(average(name) for name in measures),
             outs=weight.sum(),
             most_outs=outs.max(),
             progress=pl.col("progress").first(),

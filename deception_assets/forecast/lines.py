@@ -16,6 +16,7 @@ from deception_assets.forecast.columns import (
     shaped,
 )
 from deception_assets.forecast.estimators import IP, add_estimators, per
+from deception_assets.forecast.leagues import FEWEST_PITCHERS
 from deception_assets.forecast.pitch_lines import PITCH_TOTALS, pitch_totals
 from deception_assets.forecast.progress import (
     SHORT_SEASON,
@@ -72,7 +73,7 @@ def combine_lines(
         counted = totals.select("pitcher_id", *COUNTS, "hits")
         source, lines = "pitches", counted.join(named, on="pitcher_id", how="left")
     lines = _with_rates(shaped(lines, LINE))
-    league_wide = source == "official" or _is_a_league(lines)
+    league_wide = lines.height >= FEWEST_PITCHERS if source == "official" else _is_a_league(lines)
     if source == "pitches" and pitches is not None:
         regular = pitches.filter(pl.col("game_type") == REGULAR)
         days = regular.select(pl.col("game_date").unique().sort()).collect().to_series()

@@ -127,7 +127,10 @@ class ForecastModel:
         """
         rows = _prepared(lines)
         latest = pl.col("season") == pl.col("season").max()
-        leagues = self.leagues | league_averages(rows, f.MEASURES)
+        leagues = self.leagues | {
+            season: self.leagues.get(season, {}) | averages
+            for season, averages in league_averages(rows, f.MEASURES).items()
+        }
         seasons = f.neutral(f.centred(by_formula(rows), leagues), self.clubs)
         minors = None if triple_a is None else translated(triple_a, seasons)
         weight = SAME_SEASON_WEIGHT if rest_of_season else 1
@@ -139,9 +142,8 @@ class ForecastModel:
             now = now.with_columns(**ends)
         method = pl.col("method")
         if "era" in self.coefficients:
-            rookie = pl.col("pitcher_id").is_in(
-                [] if minors is None else list(minors["pitcher_id"])
-            )
+            called_up = [] if minors is None else minors["pitcher_id"].to_list()
+            rookie = pl.col("pitcher_id").is_in(called_up)
             method = pl.when(rookie).then(pl.lit("model with Triple-A")).otherwise(pl.lit("model"))
         wanted = pl.when(pl.col("refusal").is_null())
         forecasts = now.with_columns(
@@ -158,9 +160,8 @@ class ForecastModel:
 
     def _missing(self) -> pl.Expr:
         blanks = (pl.when(pl.col(n).is_null()).then(pl.lit(n)) for n in self.feature_names)
-        return pl.concat_str(pl.lit(None), *blanks, separator=" ", ignore_nulls=True).replace(
-            "", None
-        )
+        names = pl.concat_str(pl.lit(None), *blanks, separator=" ", ignore_nulls=True)
+        return names.replace("", None)
 
     def _completed(self, rows: pl.DataFrame) -> pl.DataFrame:
         return fill_blanks(rows, self.inputs).with_columns(**f.PRODUCTS)
