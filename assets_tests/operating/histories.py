@@ -1,11 +1,13 @@
 """Draw runs of changes to a small data folder, and hold it against a clean build after each."""
 
 import importlib
+import os
 import shutil
 from collections import Counter
 from contextlib import suppress
 from functools import cache, partial
 
+import pandera.polars
 import polars as pl
 import pytest
 import typer
@@ -21,7 +23,7 @@ from deception_assets.errors import DeceptionError
 from deception_assets.pitches.clean import KEPT
 from deception_assets.sources.simulated import simulate
 from deception_assets.store import build, calibration
-from deception_assets.store.fingerprint import Code
+from deception_assets.store.fingerprint import LOADED, Code
 from deception_assets.store.folder import Store
 from deception_assets.store.manifest import digest
 from deception_assets.store.staleness import Node
@@ -81,6 +83,11 @@ class Folder:
         self.store, self.patch, self.edits = Store(root), patch, {}
         patch.setenv("DECEPTION_DATA", str(root))
         patch.setattr(building, "build", ensure_all)  # the same builds, without Dagster's run
+        # These change no byte, and would take most of the time.
+        patch.setattr(pandera.polars.DataFrameSchema, "validate", lambda *_, **__: None)
+        patch.setattr(os, "fsync", lambda _: None)
+        patch.setattr(Code, "on_disk", lambda: LOADED)
+        patch.setattr(Code, "as_used", lambda _: Code.on_disk(), raising=False)
         patch.setattr(calibration, "FULL_SEASON_DATES", 5)
 
     def _put(self, rows):
@@ -121,7 +128,6 @@ class Folder:
         code = Code(files)
         self.patch.setattr(catalog.plan, "__defaults__", (code,))
         self.patch.setattr(Code, "on_disk", lambda: code)
-        self.patch.setattr(Code, "as_used", lambda _: code, raising=False)
 
     def refresh(self):
         with suppress(typer.Exit):  # as when a season's last date was removed

@@ -19,7 +19,10 @@ DAY = "2024-04-02"
 if __name__ == "__main__":
     store = Store()
     store_league(store, simulate(2024, teams=2, dates=7))
+    last = store.folder("mlb", raw_pitches, "2024-04-03")
+    held_back = last.rename(store.root / "later")
     build_season(store, "mlb", 2024, selected(["leaderboard"]))
+    held_back.rename(last)
     rows = store.read("mlb", raw_pitches, DAY).collect()
     rows = rows.with_columns(pl.col("pitch_type").replace({"SL": "ST", "CH": "FS", "CU": "KC"}))
     store.put("mlb", raw_pitches, DAY, rows, game_types={"R": {"status": "verified"}})

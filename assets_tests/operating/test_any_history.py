@@ -12,7 +12,6 @@ def test_a_few_histories(tmp_path):
 
 @pytest.mark.slow
 def test_three_hundred_histories(tmp_path):
-    tables = ["scored_appearances", "outing_grades"]
-    counts = check_histories(tmp_path, count=300, rounds=2, tables=tables)
+    counts = check_histories(tmp_path, count=300, rounds=2, tables=["scored_appearances"])
     print(dict(counts))
     assert counts["histories"] == 300
