@@ -89,6 +89,9 @@ class Folder:
         patch.setattr(Code, "on_disk", lambda: LOADED)
         patch.setattr(Code, "as_used", lambda _: Code.on_disk(), raising=False)
         patch.setattr(calibration, "FULL_SEASON_DATES", 5)
+        # So that a league this small has scores and scales.
+        patch.setattr("deception_assets.unpredictability.histories.MIN_HISTORY", 20)
+        patch.setattr("deception_assets.unpredictability.scales.FEWEST_PITCHERS", 3)
 
     def _put(self, rows):
         kinds = {kind: {"status": "verified"} for kind in rows["game_type"]}

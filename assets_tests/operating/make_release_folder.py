@@ -13,16 +13,15 @@ from deception_assets.catalog.simulated import store_league
 from deception_assets.cli.building import build_season, selected
 from deception_assets.sources.simulated import simulate
 from deception_assets.store.folder import Store
+from deception_assets.unpredictability import histories, scales
 
 DAY = "2024-04-02"
 
 if __name__ == "__main__":
+    histories.MIN_HISTORY, scales.FEWEST_PITCHERS = 20, 3  # so that a week has a scale
     store = Store()
     store_league(store, simulate(2024, teams=2, dates=7))
-    last = store.folder("mlb", raw_pitches, "2024-04-03")
-    held_back = last.rename(store.root / "later")
     build_season(store, "mlb", 2024, selected(["leaderboard"]))
-    held_back.rename(last)
     rows = store.read("mlb", raw_pitches, DAY).collect()
     rows = rows.with_columns(pl.col("pitch_type").replace({"SL": "ST", "CH": "FS", "CU": "KC"}))
     store.put("mlb", raw_pitches, DAY, rows, game_types={"R": {"status": "verified"}})

@@ -6,8 +6,7 @@ from pathlib import Path
 import dagster as dg
 import polars as pl
 
-from assets_tests.folders import contents, stored
-from assets_tests.operating.make_release_folder import DAY
+from assets_tests.folders import contents
 from assets_tests.operating.test_data_changes import built_from_nothing
 from deception_assets import catalog
 from deception_assets.graph.instance import open_instance
@@ -19,7 +18,8 @@ def test_it_keeps_its_data_and_history_and_its_wrong_scores_are_mended(cli, tmp_
         archive.extractall(tmp_path, filter="data")
     store, sources = Store(), {source.name for source in catalog.sources()}
     before = contents(store.root)
-    wrong = pl.read_parquet(store.root / "mlb/pitch_features/2024/*.parquet")
+    scores = pl.read_parquet(store.root / "mlb/scored_appearances/2024/*.parquet")
+    assert abs(scores["surprise_plus"].mean() - 100) > 0.1  # its scale missed a relabelled date
     with open_instance(store) as instance:
         runs = {run.run_id: len(instance.all_logs(run.run_id)) for run in instance.get_runs()}
     assert len(runs) == 2
@@ -29,16 +29,11 @@ def test_it_keeps_its_data_and_history_and_its_wrong_scores_are_mended(cli, tmp_
     assert cli("verify").status == 0
     assert cli("show", "leaderboard").status == 0
 
-    relabelled = (pl.col("game_date").cast(pl.String) == DAY) & pl.col("pitch_class").is_in(
-        ["CH", "CU", "SL"]
-    )
-    assert wrong.filter(relabelled).height
-    assert stored(store.root, "pitch_features", 2024).filter(relabelled).is_empty()
     after, clean = contents(store.root), built_from_nothing(store, tmp_path / "anew")
     assert after.items() <= clean.items()
     kept = {path: sha for path, sha in before.items() if Path(path).parts[1] in sources}
     assert kept and kept.items() <= after.items()
     with open_instance(store) as instance:
         assert {run: len(instance.all_logs(run)) for run in runs} == runs
-        scores = instance.fetch_materializations(dg.AssetKey(["mlb", "season_pitches"]), 9)
-        assert len(scores.records) == 3
+        events = instance.fetch_materializations(dg.AssetKey(["mlb", "season_pitches"]), 9)
+        assert len(events.records) == 3
