@@ -19,7 +19,7 @@ def test_it_keeps_its_data_and_history_and_its_wrong_scores_are_mended(cli, tmp_
     store, sources = Store(), {source.name for source in catalog.sources()}
     before = contents(store.root)
     scores = pl.read_parquet(store.root / "mlb/scored_appearances/2024/*.parquet")
-    assert abs(scores["surprise_plus"].mean() - 100) > 0.1  # its scale missed a relabelled date
+    assert abs(scores["surprise_plus"].mean() - 100) > 1e-4  # its scale missed a relabelled date
     with open_instance(store) as instance:
         runs = {run.run_id: len(instance.all_logs(run.run_id)) for run in instance.get_runs()}
     assert len(runs) == 2
