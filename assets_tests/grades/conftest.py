@@ -1,13 +1,12 @@
 import polars as pl
 import pytest
 
-from deception_assets.grades.inputs import gradable
-from deception_assets.grades.models import fit_models, grade
+from deception_assets.grades.models import GradeModel
 from deception_assets.pitches.clean import clean_pitches
 
 
 @pytest.fixture(scope="session")
-def taught(league):
+def train(league):
     return clean_pitches(league[2024].pitches.lazy().filter(pl.col("game_date").dt.month() <= 5))
 
 
@@ -17,13 +16,13 @@ def later(league):
 
 
 @pytest.fixture(scope="session")
-def models(taught):
-    return fit_models(taught.lazy(), {}, 0)
+def model(train):
+    return GradeModel().fit(train)
 
 
 @pytest.fixture(scope="session")
-def graded_with(models):
-    def run(pitches, fitted=models):
-        return grade(gradable(pitches.lazy(), fitted), fitted)
+def graded_with(model):
+    def run(pitches, fitted=model):
+        return fitted.predict(pitches).filter("graded")
 
     return run

@@ -5,8 +5,8 @@ import pytest
 from scipy.optimize import brentq
 
 from deception_assets.grades import terms
-from deception_assets.grades.inputs import model_inputs
-from deception_assets.grades.run_values import OUTCOMES, run_values
+from deception_assets.grades.inputs import fit_zones, model_inputs
+from deception_assets.grades.run_values import OUTCOMES, first_that_fits, fit_count_values, results
 from deception_assets.pitches.clean import KEPT
 from deception_assets.pitches.plate import plate_location
 
@@ -26,6 +26,10 @@ NEXT_DAY = date(2024, 5, 2)
 def pitches(*changes):
     rows = [PITCH | {"at_bat_number": i} | change for i, change in enumerate(changes, 1)]
     return pl.LazyFrame(rows, {**KEPT, "incomplete": pl.Boolean})
+
+
+def inputs_of(rows, zones=None):
+    return model_inputs(rows, zones or {}).collect()
 
 
 def test_the_plate_location_is_where_the_path_meets_the_front_of_the_plate():
@@ -57,14 +61,13 @@ def test_gaps_are_from_his_main_fastball_so_far():
     change = {"pitch_type": "CH", "release_speed": 85.0}
     sinker = {"pitch_type": "SI", "release_speed": 90.0, "game_date": NEXT_DAY}
     rows = pitches(
-        {"game_type": "S", "release_speed": 80.0, "game_date": date(2024, 3, 1)},
         change,
         {},
         {"release_speed": 97.0},
         *[sinker] * 3,
         change | {"game_date": NEXT_DAY},
     )
-    assert model_inputs(rows).filter(pitch_type="CH")["speed_gap"].to_list() == [-11, -5]
+    assert inputs_of(rows).filter(pitch_type="CH")["speed_gap"].to_list() == [-11, -5]
 
 
 def test_a_cutter_stands_in_for_a_fastball_and_a_switch_pitcher_has_one_for_each_arm():
@@ -77,7 +80,7 @@ def test_a_cutter_stands_in_for_a_fastball_and_a_switch_pitcher_has_one_for_each
         left | slider,
         slider | {"pitcher": 2},
     )
-    found = model_inputs(rows).filter(pitch_type="SL")
+    found = inputs_of(rows).filter(pitch_type="SL")
     assert found["speed_gap"].to_list() == [-15, -6, None]
     assert found["arm_side_break"].to_list() == [6, 6, 6]
     assert found["reason"].null_count() == 3
@@ -86,42 +89,51 @@ def test_a_cutter_stands_in_for_a_fastball_and_a_switch_pitcher_has_one_for_each
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        ({"pfx_z": None}, terms.NO_TRACKING),
-        ({"release_speed": float("inf")}, terms.NO_TRACKING),
-        ({"release_speed": 0.0}, terms.NO_TRACKING),
-        ({"plate_z": None}, terms.NO_TRACKING),
+        ({"pfx_z": None}, terms.NO_SHAPE),
+        ({"release_speed": float("inf")}, terms.NO_SHAPE),
+        ({"release_speed": 0.0}, terms.NO_SHAPE),
+        ({"plate_z": None}, terms.NO_PLACE),
+        ({"balls": None}, terms.NO_PLACE),
+        ({"stand": None}, terms.NO_PLACE),
+        ({"pfx_z": None, "plate_z": None}, terms.NO_TRACKING),
         ({"pitch_type": "KN"}, terms.OTHER_TYPE),
         ({"pitch_type": None}, terms.OTHER_TYPE),
         ({"pitch_type": "FO"}, None),
     ],
 )
 def test_reasons(change, reason):
-    assert model_inputs(pitches({}, {}, {}, change))["reason"].to_list() == [None] * 3 + [reason]
+    assert inputs_of(pitches({}, {}, {}, change))["reason"].to_list() == [None] * 3 + [reason]
 
 
 def test_a_position_player_is_known_by_his_lobs_or_his_speed():
     lob = {"pitch_type": "EP", "release_speed": 70.0}
     rows = pitches(lob, lob, {"pitch_type": "SL"}, {"pitcher": 2, "release_speed": 60.0})
-    assert set(model_inputs(rows)["reason"]) == {terms.POSITION_PLAYER}
+    assert set(inputs_of(rows)["reason"]) == {terms.POSITION_PLAYER}
 
 
-def test_a_batters_zone_comes_from_earlier_dates_and_is_relative_to_the_league():
-    def tops(shift, today):
-        rows = pitches(
-            {"sz_top": 3.6 + shift, "sz_bot": 1.6},
-            {"sz_top": 3.2 + shift, "sz_bot": 1.6, "batter": 8},
-            {"sz_top": today, "sz_bot": 1.6, "game_date": NEXT_DAY},
-        )
-        return model_inputs(rows)["zone_top"].to_list()
+def test_usage_runs_through_the_date_and_starts_near_a_third():
+    slider = {"pitch_type": "SL"}
+    rows = pitches(*[{}] * 4, slider, *[slider | {"game_date": NEXT_DAY}] * 5)
+    assert inputs_of(rows)["usage"].to_list() == pytest.approx(
+        [9 / 20] * 4 + [6 / 20] + [11 / 25] * 5
+    )
 
-    # His one earlier date, 0.2 ft above the league, counts half.
-    assert tops(0, 3.0) == pytest.approx([0, 0, 0.1], abs=1e-6)
-    assert tops(-0.2, 4.0) == pytest.approx([0, 0, 0.1], abs=1e-6)
+
+def test_a_batters_zone_is_learnt_relative_to_the_league_and_never_read_from_the_pitch():
+    def zones(shift):
+        tall, short = {"sz_top": 3.6 + shift}, {"sz_top": 3.2 + shift, "batter": 8}
+        return fit_zones(pitches(*[row | {"sz_bot": 1.6} for row in (tall, short)] * 50))
+
+    # His 50 pitches, 0.2 ft above the league, count half.
+    assert zones(0)["zone_top"] == zones(-0.2)["zone_top"] == {"8": -0.1, "9": 0.1}
+    found = inputs_of(pitches({"sz_top": 2.0}, {"batter": 7, "sz_top": 4.0}), zones(0))
+    assert found["zone_top"].to_list() == [pytest.approx(0.1), None]
 
 
 def test_run_values_follow_counts_and_contact():
     def hit(event, **more):
         contact = {"launch_speed": 100.0, "launch_angle": 26.0}
+        contact["estimated_woba_using_speedangle"] = 1.23 * 0.83
         return {"description": "hit_into_play", "events": event, **contact, **more}
 
     rows = pitches(
@@ -130,12 +142,14 @@ def test_run_values_follow_counts_and_contact():
         hit("field_out", at_bat_number=2, pitch_number=2, strikes=1),
         {"description": "called_strike", "at_bat_number": 3},
         {"events": "strikeout", "at_bat_number": 3, "pitch_number": 2, "strikes": 1},
-        {"events": "truncated_pa"},
+        {"events": "truncated_pa", "description": None},
     )
-    found = run_values(rows)
-    contact = 1.66 / 2
+    found = rows.select(outcome=first_that_fits(OUTCOMES), **results(fit_count_values(rows)))
+    found, contact = found.collect(), 0.83
     start, behind = 2 * contact / 3, contact / 2
-    saved = [start - contact, start - behind, behind - contact, start - behind, behind, 0]
+    saved = [start - contact, start - behind, behind - contact, start - behind, behind, None]
     assert found["runs_saved"].to_list() == pytest.approx(saved)
+    woba = 1.23 * contact
+    assert found["xwoba"].to_list() == pytest.approx([woba, None, woba, None, 0, None])
     outcomes = [list(OUTCOMES)[i] for i in found["outcome"][:4]]
     assert outcomes == ["hard_in_air", "whiff", "hard_in_air", "called_strike"]

@@ -6,20 +6,21 @@ import pytest
 from scipy.stats import percentileofscore
 from sklearn.metrics import log_loss, roc_auc_score, roc_curve
 
+from assets_tests.report.conftest import read
 from deception_assets.catalog.grade_checks import CALIBRATED, FITTED, NEAR_100
 from deception_assets.grades import rollups, terms
 from deception_assets.grades.diagnostics import diagnose
-from deception_assets.grades.inputs import gradable
-from deception_assets.grades.models import grade
+from deception_assets.grades.inputs import competitive_pitches
 from deception_assets.grades.picture import draw_diagnostics
+from deception_assets.grades.scales import ranks
 from deception_assets.grades.whiff_forecast import NO_BLEND, forecast_whiffs
 
 
 @pytest.fixture(scope="module")
-def season(taught, models):
+def season(train, model):
     """Graded and ungraded pitches, with some of each kind that a roll-up must leave out."""
     day = pl.col("game_date").dt.day()
-    mixed = taught.with_columns(
+    mixed = train.with_columns(
         game_type=pl.when(day == 1)
         .then(pl.lit("D"))
         .when(day == 2)
@@ -28,8 +29,8 @@ def season(taught, models):
         incomplete=day == 3,
         pitch_type=pl.when(day == 4).then(pl.lit("KN")).otherwise("pitch_type"),
     )
-    rows = gradable(mixed.lazy(), models)
-    return grade(rows, models).lazy(), rows.drop_nulls("reason").lazy()
+    rows = model.predict(competitive_pitches(mixed.lazy())).lazy()
+    return rows.filter("graded"), rows.filter(graded=False)
 
 
 @pytest.fixture(scope="module")
@@ -49,17 +50,50 @@ def test_arsenals_are_means_of_whole_regular_season_outings(season, counted):
     assert usage["usage"].to_numpy() == pytest.approx(1)
 
 
-def test_percentiles_and_scouting_grades(season):
-    table = rollups.arsenals(*season).filter(pitch_type="ALL")
-    values, peers = (
-        table["stuff_plus"].to_numpy(),
-        table.filter("qualified")["stuff_plus"].to_numpy(),
-    )
-    assert table["stuff_percentile"].to_numpy() == pytest.approx(
-        percentileofscore(peers, values, "mean")
+def test_percentiles_and_scouting_grades_rank_within_the_pitch_type(train, later, model):
+    def fastballs(pitches):
+        rows = model.predict(pitches).lazy()
+        table = rollups.arsenals(rows.filter("graded"), rows.filter(graded=False))
+        return ranks(model.parameters_.league, table).filter(pitch_type="FF")
+
+    table = fastballs(later)
+    values = table["stuff_runs_plus"].to_numpy()
+    peers = fastballs(train).filter("qualified")["stuff_runs_plus"].to_numpy()
+    assert table["stuff_runs_percentile"].to_numpy() == pytest.approx(
+        percentileofscore(peers, values, "mean"), abs=1 + 50 / len(peers)
     )
     scouted = (50 + 10 * (values - peers.mean()) / peers.std()).clip(20, 80)
-    assert np.abs(table["stuff_20_80"].to_numpy() - scouted).max() <= 2.5
+    assert np.abs(table["stuff_runs_20_80"].to_numpy() - scouted).max() <= 2.5
+
+
+def test_splits_agree_with_the_raw_pitches(built_folder):
+    pitches = read(built_folder, "season_pitches", 2024).filter(game_type="R")
+    him = pitches["pitcher"].mode().min()
+    turn = pl.col("at_bat_number").rank("dense").over("game_pk")
+    his = pitches.filter(pitcher=him).with_columns(turn=turn)
+    table = read(built_folder, "grade_splits", 2024).filter(pitcher_id=him)
+    for split, pitch_type, rows in (
+        ("vs left", "ALL", his.filter(stand="L")),
+        ("2nd time", "FF", his.filter(pl.col("turn").is_between(10, 18), pitch_type="FF")),
+    ):
+        row = table.filter(split=split, pitch_type=pitch_type).row(0, named=True)
+        assert row["n_thrown"] == rows.height > 50
+        called = (rows["description"] == "called_strike").mean()
+        assert row["called_strike_rate"] == pytest.approx(called)
+        ended = rows.filter(pl.col("woba_denom") == 1)
+        xwoba = ended["estimated_woba_using_speedangle"].fill_null(ended["woba_value"]).mean()
+        assert row["xwoba"] == pytest.approx(xwoba, abs=0.004)
+    whole = read(built_folder, "arsenals", 2024).filter(pitcher_id=him, pitch_type="ALL")
+    for rows in table.filter(pitch_type="ALL").partition_by("kind"):
+        mean = np.average(rows["command_plus"], weights=rows["n_pitches"])
+        assert mean == pytest.approx(whole["command_plus"].item())
+
+
+def test_xwoba_is_blank_without_tracked_contact(later, model):
+    rows = model.predict(later.drop("estimated_woba_using_speedangle")).lazy()
+    table = rollups.arsenals(rows.filter("graded"), rows.filter(graded=False)).filter("qualified")
+    assert table["xwoba"].count() == 0
+    assert table["runs_saved_per_100"].count() == table.height > 10
 
 
 def test_outings_include_the_postseason_and_explain_blanks(season):
@@ -77,9 +111,9 @@ def test_best_pitches_are_the_highest(season):
     assert best.sort("rank")["pitching_plus"].to_list() == sorted(every, reverse=True)[:25]
 
 
-def test_diagnostics_agree_with_scikit_learn(season, counted, models):
+def test_diagnostics_agree_with_scikit_learn(season, counted, model):
     arsenals = rollups.arsenals(*season).lazy()
-    table = diagnose(season[0], models.lazy(), arsenals, arsenals)
+    table = diagnose(season[0], model.parameters_, arsenals, arsenals)
     figures = table.filter(pitch_group="fastball", model="pitching")
     whiff, chance = counted.filter(pitch_group="fastball")["whiff", "p_pitching"]
     assert figures.filter(metric="log_loss")["value"].item() == pytest.approx(
@@ -98,16 +132,16 @@ def test_diagnostics_agree_with_scikit_learn(season, counted, models):
     assert draw_diagnostics(table).startswith(b"\x89PNG")
 
 
-def test_checks_find_a_drifted_scale_a_wrong_rate_and_a_missing_group(season, models):
+def test_checks_find_a_drifted_scale_a_wrong_rate_and_a_missing_group(season, model):
     def odd(check, graded):
-        return check.find(diagnose(graded, models.lazy(), pl.LazyFrame(), None).lazy())
+        return check.find(diagnose(graded, model.parameters_, pl.LazyFrame(), None).lazy())
 
     drifted = season[0].with_columns(pl.col("stuff_plus") + 8, pl.col("p_location") * 1.5)
     assert odd(NEAR_100, season[0]).is_empty()
     assert set(odd(NEAR_100, drifted)["model"]) == {"stuff"}
     assert "location" not in odd(CALIBRATED, season[0])["model"]
     assert "location" in odd(CALIBRATED, drifted)["model"]
-    some = models.lazy().filter(pl.col("pitch_group") != "offspeed")
+    some = pl.LazyFrame({"part": ["n_pitches"], "parameters": ['{"fastball": 1, "breaking": 1}']})
     assert FITTED.find(some)["pitch_group"].to_list() == ["offspeed"]
 
 
@@ -158,10 +192,3 @@ def test_a_long_season_is_never_forecast_beyond_what_he_did():
     outings = pl.concat([early.head(300), late.tail(300)])
     found = forecast_whiffs(outings, None)
     assert found["whiff_forecast"].std() < found["whiff_rate"].std()
-
-
-def test_no_percentile_passes_100_whatever_the_number_of_peers():
-    for peers in range(10, 120):
-        grades = {name: [*map(float, range(peers)), 1e3] for name in terms.GRADES.values()}
-        rows = pl.DataFrame(grades).with_columns(qualified=pl.int_range(pl.len()) < peers)
-        assert 100 - 1e-9 < rollups._among_peers(rows)["stuff_percentile"].max() <= 100

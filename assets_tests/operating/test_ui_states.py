@@ -119,10 +119,10 @@ def test_boards_are_ranked_and_named_and_the_report_says_where_it_is(built_folde
         return next(iter(describe(plan, Node(catalog.find(name), 2025)).values()))
 
     rows = plan.read(Node(catalog.find("leaderboard"), 2025)).collect()
-    best = rows.filter(pl.col("n_pitches_test") >= 200).top_k(1, by="deception_plus")
+    best = rows.filter(pl.col("n_pitches_test") >= 200).top_k(1, by="run_value_plus")
     top = first("leaderboard").records[0].data
     assert top["Pitcher"] == best["pitcher_name"].item()
-    assert float(top["Stuff+"]) == pytest.approx(best["stuff_plus"].item(), abs=0.05)
+    assert float(top["Command+"]) == pytest.approx(best["command_plus"].item(), abs=0.05)
     scores = [float(record.data["Surprise+"]) for record in first("scored_appearances").records]
     assert len(scores) == 10
     assert scores == sorted(scores, reverse=True)

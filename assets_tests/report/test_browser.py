@@ -51,9 +51,9 @@ def names(page):
 def test_a_board_sorts_and_filters_the_tables_numbers(visit, named_folder):
     rows = read(named_folder, "leaderboard").filter(pl.col("n_pitches_test") >= 200)
     page = visit("index.html")
-    best = rows.sort("deception_plus", descending=True).head(50)
+    best = rows.sort("run_value_plus", descending=True).head(50)
     assert names(page) == best["pitcher_name"].to_list()
-    for name, digits in (("deception_plus", 1), ("stuff_plus", 1), ("era_forecast", 2)):
+    for name, digits in (("deception_plus", 1), ("stuff_runs_plus", 1), ("era_forecast", 2)):
         assert column(page, name) == [f"{value:.{digits}f}" for value in best[name]]
 
     team = best["team"][0]
@@ -72,8 +72,8 @@ def test_the_pitch_type_filter(visit, named_folder):
     rows = read(named_folder, "arsenals").filter(pl.col("n_pitches") >= 200, pitch_type="FF")
     page = visit("pitch-types.html")
     page.select_option("[name=pitch_type]", "FF")
-    assert column(page, "pitching_plus") == [
-        f"{x:.1f}" for x in sorted(rows["pitching_plus"])[::-1]
+    assert column(page, "run_value_plus") == [
+        f"{x:.1f}" for x in sorted(rows["run_value_plus"])[::-1]
     ]
 
 
@@ -86,6 +86,11 @@ def test_search_ignores_accents_and_opens_a_card_with_the_tables_numbers(visit, 
     for name, digits in (("deception_plus", 1), ("pitching_plus", 1), ("fra", 2)):
         shown = page.locator(f"#percentiles [data-name={name}] strong")
         expect(shown).to_have_text(f"{him[name]:.{digits}f}")
+
+    expect(page.locator("#headline b").first).to_have_text(f"{him['run_value_plus']:.1f}")
+    splits = read(named_folder, "grade_splits").filter(pitcher_id=him["pitcher_id"])
+    xwoba = splits.filter(pitch_type="ALL", split="vs left")["xwoba"].item()
+    expect(page.locator("#grade-splits tr", has_text="vs left")).to_contain_text(f"{xwoba:.3f}")
 
     thrown = read(named_folder, "season_pitches").filter(pitcher=him["pitcher_id"])
     first_pitches = thrown.filter(stand="L", balls=0, strikes=0).drop_nulls("pitch_type")

@@ -144,7 +144,8 @@ def test_a_board_says_why_scores_are_missing(cli, sparse_folder, monkeypatch):
     output = cli("show", "pitchers").output
     assert body(output) and "Provisional" in output and "Not scored, under 100 earlier" in output
     assert "Deception+ is blank. No scale" in output
-    assert "Pitching+ is blank. Too little calibration data" in cli("show", "arsenals").output
+    for board in ("arsenals", "leaderboard"):
+        assert "Overall+ is blank. Too little calibration data" in cli("show", board).output
     assert "no earlier season" in cli("show", "forecasts").output
 
 

@@ -27,7 +27,7 @@ def unpredictability(pitches: Any, season: int | None = None, **settings: Any) -
 
 
 def grades(pitches: Any, season: int | None = None, **settings: Any) -> pl.DataFrame:
-    """Stuff+, Location+, Pitching+ and run_value_plus, by pitcher and pitch type."""
+    """The run grades and the whiff grades, by pitcher and pitch type."""
     return Analysis(pitches, **settings).table("arsenals", season)
 
 

@@ -9,8 +9,10 @@ ENOUGH = 2000  # pitches, below which a group's figures are mostly luck
 
 
 def _unfitted(models: pl.LazyFrame, *_: object) -> pl.DataFrame:
-    groups = pl.LazyFrame({"pitch_group": list(terms.GROUPS)})
-    return groups.join(models, on="pitch_group", how="anti").collect()
+    from deception_assets.grades.parameters import Parameters
+
+    fitted = Parameters.from_table(models).n_pitches
+    return pl.DataFrame({"pitch_group": [group for group in terms.GROUPS if group not in fitted]})
 
 
 def _untracked_dates(ungraded: pl.LazyFrame, *_: object) -> pl.DataFrame:
@@ -27,7 +29,8 @@ def _side_by_side(figures: pl.LazyFrame, *metrics: str) -> pl.LazyFrame:
 
 def _scales_off(figures: pl.LazyFrame, *_: object) -> pl.DataFrame:
     near = pl.col("grade_mean").is_between(95, 105) & pl.col("grade_sd").is_between(11, 19)
-    return _side_by_side(figures, "grade_mean", "grade_sd").filter(~near).collect()
+    whiffs = figures.filter(pl.col("model").is_in(terms.WHIFF_MODELS))
+    return _side_by_side(whiffs, "grade_mean", "grade_sd").filter(~near).collect()
 
 
 def _rates_off(figures: pl.LazyFrame, *_: object) -> pl.DataFrame:
@@ -53,10 +56,10 @@ TRACKED = Check(
 )
 NEAR_100 = Check(
     "scale_near_100",
-    "Each group's grades are near 100 ± 15.",
+    "Each group's whiff grades are near 100 ± 15.",
     _scales_off,
-    "The {model} grades of {pitch_group} pitches have drifted from 100 ± 15. Compare pitchers only "
-    "within the season, or set `calibration_season` to a closer one.",
+    "The {model} whiff grades of {pitch_group} pitches have drifted from 100 ± 15. Compare "
+    "pitchers only within the season, or set `calibration_season` to a closer one.",
 )
 CALIBRATED = Check(
     "whiff_rate_as_predicted",

@@ -12,7 +12,7 @@ from deception_assets.catalog.shared_columns import (
     PITCHER_NAME,
     number,
 )
-from deception_assets.grades import terms
+from deception_assets.grades import rollups, terms
 from deception_assets.store.columns import Column
 
 CHANCE = (0, 1)
@@ -25,14 +25,19 @@ SEASON = Column("season", pl.Int32, "The year")
 N_GRADED = Column("n_pitches", pl.Int32, "Pitches graded")
 
 GRADES = {
+    "run_value_plus": "Runs saved by stuff and location together; 100 ± 10 among pitchers",
+    "stuff_runs_plus": "Runs saved by speed, movement and release; 100 ± 10 among pitchers",
+    "command_plus": "Runs saved by location, given the count; 100 ± 10 among pitchers",
     "stuff_plus": "The chance of a whiff from speed, movement and release; 100 ± 15 a pitch",
     "location_plus": "The chance of a whiff from location, count and the batter's side",
     "pitching_plus": "The chance of a whiff from both",
-    "run_value_plus": "Runs saved, from the same inputs as Pitching+; higher is better for him",
 }
 PREDICTIONS = {
+    "overall_runs_saved": "The runs a pitch behind run_value_plus",
+    "stuff_runs_saved": "The runs a pitch behind stuff_runs_plus",
+    "command_runs_saved": "The runs a pitch behind command_plus",
     **{f"p_{m}": f"The {m} model's chance of a whiff" for m in terms.WHIFF_MODELS},
-    "expected_runs_saved": "Runs saved a pitch, with location and count at half weight",
+    "expected_runs_saved": "What `runs_saved` should be, from stuff as it flew, location and count",
 }
 SHAPE = {
     "speed": "Miles an hour at release",
@@ -42,45 +47,52 @@ SHAPE = {
 }
 
 
-def _singles(docs: dict[str, str], nullable: bool = False) -> list[Column]:
-    return [Column(name, pl.Float32, doc, nullable) for name, doc in docs.items()]
+def _singles(docs: dict[str, str]) -> list[Column]:
+    return [Column(name, pl.Float32, doc, nullable=True) for name, doc in docs.items()]
 
 
 MODELS = [
-    PITCH_GROUP,
-    MODEL,
-    Column("fold", pl.Int8, "Fitted without the pitchers whose id leaves this remainder by 2"),
-    Column("n_pitches", pl.Int32, "Pitches that it learnt from"),
-    Column("first_date", pl.Date, "The first calibration date"),
-    Column("last_date", pl.Date, "The last"),
-    Column("mean", pl.Float64, "μ of the group's held-out predictions"),
-    Column("sd", pl.Float64, "Their σ"),
-    Column("usual", pl.String, "JSON: each pitch type's medians, which fill unmeasured inputs"),
-    Column("booster", pl.Binary, "The trees, in XGBoost's binary JSON"),
-    Column("network", pl.String, "JSON, on pitching rows: the first guess and run values", True),
-    Column("importance", pl.String, "JSON: each input's share of what moves the predictions"),
+    Column(
+        "part", pl.String, "Which part of the model, such as `parks` or `trees/0/fastball/stuff`"
+    ),
+    Column("parameters", pl.String, "Its fitted parameters, as JSON", nullable=True),
+    Column("booster", pl.Binary, "Or its trees, in XGBoost's binary JSON", nullable=True),
 ]
 
+PITCH_TYPE = Column("pitch_type", pl.String, "Savant's code, or ALL")
 _PITCH = [
     *PITCH_KEY_COLUMNS,
     GAME_DATE,
     GAME_TYPE,
     PITCHER_ID,
     Column("pitch_type", pl.String, "Savant's code", nullable=True),
-    Column("whiff", pl.Boolean, "A swinging strike, blocked or not"),
-    *_singles(SHAPE, nullable=True),
+    Column("stand", pl.String, "The batter's side", nullable=True),
+    Column("whiff", pl.Boolean, "A swinging strike, blocked or not", nullable=True),
+    Column("called_strike", pl.Boolean, "Taken for a strike", nullable=True),
+    *_singles(
+        {
+            "runs_saved": "The runs that its result saved, with contact at its expected value",
+            "xwoba": "The plate appearance's xwOBA, on its last pitch; the wOBA if untracked",
+        }
+    ),
+    Column("contact_tracked", pl.Boolean, "On a ball in play: it has an xwOBA", nullable=True),
+    *_singles(SHAPE),
     Column("incomplete", pl.Boolean, "The outing lacks pitches, so no roll-up counts this one"),
 ]
 PITCH_GRADES = [
     *_PITCH,
     PITCH_GROUP,
     *_singles(PREDICTIONS | GRADES),
+    Column("reason", pl.String, "Why some grades are blank", nullable=True, among=terms.REASONS),
     BATTER,
-    Column("stand", pl.String, "The batter's side"),
-    Column("balls", pl.Int8, "Before the pitch"),
-    Column("strikes", pl.Int8, "Before the pitch"),
-    Column("plate_x", pl.Float32, "Feet to the catcher's right, at the front of the plate"),
-    Column("plate_z", pl.Float32, "Feet above the ground there"),
+    Column("balls", pl.Int8, "Before the pitch", nullable=True),
+    Column("strikes", pl.Int8, "Before the pitch", nullable=True),
+    *_singles(
+        {
+            "plate_x": "Feet to the catcher's right, at the front of the plate",
+            "plate_z": "Feet above the ground there",
+        }
+    ),
 ]
 UNGRADED = [*_PITCH, Column("reason", pl.String, "Why it has no grade", among=terms.REASONS)]
 
@@ -89,20 +101,43 @@ _SUMMARY = [
     *(number(name, doc) for name, doc in GRADES.items()),
     Column("n_thrown", pl.Int32, "Pitches thrown in whole outings, graded or not"),
     number("whiff_rate", "Whiffs a pitch thrown", CHANCE),
+    number("called_strike_rate", "Called strikes a pitch thrown", CHANCE),
+    number("xwoba", "Of the plate appearances that ended; blank unless most contact was tracked"),
+    number("runs_saved_per_100", "Runs saved in 100 pitches, with contact at its expected value"),
     *(number(name, doc) for name, doc in PREDICTIONS.items()),
-    Column("note", pl.String, "Why the grades are blank, if they are", nullable=True),
+    Column("note", pl.String, "Why grades are blank, if any are", nullable=True),
 ]
 OUTINGS = [GAME_DATE, GAME_TYPE, PITCHER_ID, *_SUMMARY]
+SPLITS = [
+    PITCHER_ID,
+    PITCHER_NAME,
+    PITCH_TYPE,
+    Column(
+        "kind",
+        pl.String,
+        "The batter's side, or the time through the order",
+        among=[*rollups.SPLITS],
+    ),
+    Column("split", pl.String, "Which side, or which time"),
+    *_SUMMARY,
+    number("usage", "The share of his pitches in this split", CHANCE),
+    TEAM,
+    P_THROWS,
+    SEASON,
+    PROVISIONAL,
+]
 ARSENALS = [
     PITCHER_ID,
     PITCHER_NAME,
-    Column("pitch_type", pl.String, "Savant's code, or ALL"),
+    PITCH_TYPE,
     *_SUMMARY,
     number("usage", "The share of his pitches", CHANCE),
     *(number(name, f"{doc}; blank for ALL") for name, doc in SHAPE.items()),
     Column("qualified", pl.Boolean, f"{terms.BOARD_PITCHES} or more graded: listed on boards"),
     *(
-        number(f"{model}_percentile", "Among the qualified rows of this pitch type", (0, 100))
+        number(
+            f"{model}_percentile", "Among the calibration season's pitches of this type", (0, 100)
+        )
         for model in terms.GRADES
     ),
     *(

@@ -1,12 +1,12 @@
-"""Stuff+, Location+, Pitching+ and run_value_plus."""
+"""The run grades and the whiff grades, from the fitted model to each roll-up."""
 
 import polars as pl
 
 from deception_assets.catalog import grade_columns as columns
+from deception_assets.catalog.features import pitch_features
 from deception_assets.catalog.grade_checks import CALIBRATED, FITTED, NEAR_100, TRACKED
 from deception_assets.catalog.pitches import roster, season_pitches
 from deception_assets.grades import rollups
-from deception_assets.grades.inputs import gradable
 from deception_assets.pitches.schema import PITCH_ORDER
 from deception_assets.report.previews import preview
 from deception_assets.store.declare import BuildContext, artifact, calibration, previous
@@ -16,21 +16,23 @@ GROUP = "grades"
 Rows = pl.LazyFrame
 
 
+def _named(context: BuildContext, rows: pl.DataFrame, who: Rows) -> pl.DataFrame:
+    named = rows.join(who.collect(), on="pitcher_id")
+    return named.with_columns(season=context.season, provisional=context.calibration.provisional)
+
+
 @artifact(
     group=GROUP,
     inputs={"pitches": calibration(season_pitches)},
     columns=columns.MODELS,
-    key=["pitch_group", "model", "fold"],
+    key=["part"],
     checks=[FITTED],
 )
 def grade_models(context: BuildContext, pitches: Rows) -> pl.DataFrame:
-    """Boosted trees for each pitch group, learnt on the calibration season, with their scales.
+    """The grade model, learnt on the calibration season, with its scales and park effects."""
+    from deception_assets.grades.models import GradeModel
 
-    A group with too little data has no rows.
-    """
-    from deception_assets.grades.models import fit_models
-
-    return fit_models(pitches, context.settings.grade_params, context.settings.seed)
+    return GradeModel(context.settings.grade_params, context.settings.seed).fit(pitches).to_table()
 
 
 @artifact(
@@ -41,11 +43,12 @@ def grade_models(context: BuildContext, pitches: Rows) -> pl.DataFrame:
     by_date=True,
 )
 def pitch_grades(context: BuildContext, pitches: Rows, models: Rows) -> pl.DataFrame:
-    """The four grades of each regular-season and postseason pitch that can be graded."""
-    from deception_assets.grades.models import grade
+    """The grades and the result of each regular-season and postseason pitch that has any grade."""
+    from deception_assets.grades.inputs import competitive_pitches
+    from deception_assets.grades.models import GradeModel
 
-    fitted = models.collect()
-    return grade(gradable(pitches, fitted, context.since), fitted)
+    model = GradeModel.from_table(models)
+    return model.predict(competitive_pitches(pitches), context.since).filter("graded")
 
 
 @artifact(
@@ -58,22 +61,52 @@ def pitch_grades(context: BuildContext, pitches: Rows, models: Rows) -> pl.DataF
 )
 def ungraded_pitches(context: BuildContext, pitches: Rows, models: Rows) -> pl.DataFrame:
     """Each regular-season and postseason pitch that has no grade, and why."""
-    return gradable(pitches, models.select("pitch_group").collect(), context.since).drop_nulls(
-        "reason"
-    )
+    from deception_assets.grades.inputs import competitive_pitches
+    from deception_assets.grades.models import GradeModel
+
+    model = GradeModel.from_table(models)
+    return model.describe(competitive_pitches(pitches), context.since).filter(graded=False)
 
 
 @artifact(
     group=GROUP,
-    inputs={"graded": pitch_grades, "ungraded": ungraded_pitches, "who": roster},
+    inputs={
+        "graded": pitch_grades,
+        "ungraded": ungraded_pitches,
+        "models": grade_models,
+        "who": roster,
+    },
     columns=columns.ARSENALS,
     key=["pitcher_id", "pitch_type"],
-    plot=preview("stuff_plus", "whiff_rate"),
+    plot=preview("stuff_runs_plus", "command_plus"),
 )
-def arsenals(context: BuildContext, graded: Rows, ungraded: Rows, who: Rows) -> pl.DataFrame:
-    """Each pitcher's regular-season grades, by pitch type and for `ALL` his pitches."""
-    named = rollups.arsenals(graded, ungraded).join(who.collect(), on="pitcher_id")
-    return named.with_columns(season=context.season, provisional=context.calibration.provisional)
+def arsenals(
+    context: BuildContext, graded: Rows, ungraded: Rows, models: Rows, who: Rows
+) -> pl.DataFrame:
+    """Each pitcher's regular-season grades and results, by pitch type and for `ALL` his pitches."""
+    from deception_assets.grades.parameters import Parameters
+    from deception_assets.grades.scales import ranks
+
+    ranked = ranks(Parameters.from_table(models).league, rollups.arsenals(graded, ungraded))
+    return _named(context, ranked, who)
+
+
+@artifact(
+    group=GROUP,
+    inputs={
+        "graded": pitch_grades,
+        "ungraded": ungraded_pitches,
+        "situations": pitch_features,
+        "who": roster,
+    },
+    columns=columns.SPLITS,
+    key=["pitcher_id", "pitch_type", "kind", "split"],
+)
+def grade_splits(
+    context: BuildContext, graded: Rows, ungraded: Rows, situations: Rows, who: Rows
+) -> pl.DataFrame:
+    """Each arsenal's grades and results, by the batter's side and the time through the order."""
+    return _named(context, rollups.splits(graded, ungraded, situations), who)
 
 
 @artifact(
@@ -113,8 +146,7 @@ def whiff_forecasts(
     from deception_assets.grades.whiff_forecast import forecast_whiffs
 
     blend = forecast_whiffs(outings.collect(), None if before is None else before.collect())
-    named = blend.join(who.collect(), on="pitcher_id")
-    return named.with_columns(season=context.season, provisional=context.calibration.provisional)
+    return _named(context, blend, who)
 
 
 def _draw_diagnostics(figures: Rows) -> bytes | None:
@@ -145,5 +177,6 @@ def grade_diagnostics(
     No pitch is scored by a model that learnt from it.
     """
     from deception_assets.grades.diagnostics import diagnose
+    from deception_assets.grades.parameters import Parameters
 
-    return diagnose(graded, models, now, before)
+    return diagnose(graded, Parameters.from_table(models), now, before)

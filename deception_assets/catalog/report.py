@@ -3,7 +3,13 @@
 import polars as pl
 
 from deception_assets.catalog.forecast import forecasts, fra_study, rest_of_season
-from deception_assets.catalog.grades import arsenals, best_pitches, grade_diagnostics, outing_grades
+from deception_assets.catalog.grades import (
+    arsenals,
+    best_pitches,
+    grade_diagnostics,
+    grade_splits,
+    outing_grades,
+)
 from deception_assets.catalog.pitches import season_pitches
 from deception_assets.catalog.plus_scores import pitcher_seasons, scored_appearances
 from deception_assets.catalog.scouting import catchers, splits, tells
@@ -19,6 +25,7 @@ GROUP = "report"
 SUMMARY = [
     *pitcher_seasons.columns,
     *(column for column in arsenals.columns if column.name in summary.GRADES),
+    Column("grades_note", pl.String, "Why grades are blank, if any are", nullable=True),
     *(Column(c.name, c.dtype, c.doc, True) for c in forecasts.columns if c.name in summary.LINE),
 ]
 
@@ -28,7 +35,7 @@ SUMMARY = [
     inputs={"seasons": pitcher_seasons, "grades": arsenals, "lines": optional(forecasts)},
     columns=SUMMARY,
     key=["pitcher_id"],
-    plot=preview("stuff_plus", "deception_plus"),
+    plot=preview("run_value_plus", "deception_plus"),
 )
 def leaderboard(
     context: BuildContext, seasons: Rows, grades: Rows, lines: Rows | None
@@ -40,6 +47,7 @@ def leaderboard(
 SHOWN = (
     leaderboard, pitcher_seasons, scored_appearances, season_pitches, pitch_scores, arsenals,
     outing_grades, best_pitches, grade_diagnostics, tells, splits, catchers, validation,
+    grade_splits,
 )  # fmt: skip
 
 

@@ -1,1 +1,1 @@
-"""Stuff+, Location+, Pitching+ and run_value_plus."""
+"""Pitch grades in runs and in whiffs. `models.GradeModel` is the way in."""

@@ -1,13 +1,14 @@
 """How good each model is, as one long table. catalog/grade_columns.py lists the metrics."""
 
-import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from sklearn.metrics import auc, log_loss, roc_curve
 
 from deception_assets.grades import terms
+from deception_assets.grades.parameters import Parameters
 from deception_assets.pitches.vocabulary import REGULAR
 
 ROC_POINTS = 21
@@ -39,7 +40,7 @@ SCHEMA = pl.Schema(
 
 
 def diagnose(
-    graded: pl.LazyFrame, models: pl.LazyFrame, arsenals: pl.LazyFrame, before: pl.LazyFrame | None
+    graded: pl.LazyFrame, fitted: Parameters, arsenals: pl.LazyFrame, before: pl.LazyFrame | None
 ) -> pl.DataFrame:
     """Figures for the regular season's pitches. `before` is the last season's arsenals."""
     pitches = graded.filter(pl.col("game_type") == REGULAR, ~pl.col("incomplete"))
@@ -51,41 +52,37 @@ def diagnose(
         for model in terms.GRADES
         for figure in _of_pitches(rows, model)
     ]
-    fitted = models.filter(fold=0).select("pitch_group", "model", "n_pitches", "importance")
     found += [
-        (group, model, *Figure("importance", share, n, rank, feature=feature))
-        for group, model, n, shares in fitted.collect().iter_rows()
-        for rank, (feature, share) in enumerate(json.loads(shares).items(), 1)
+        (group, model, *Figure("importance", share, fitted.n_pitches[group], rank, feature=name))
+        for group, by_model in fitted.importance.items()
+        for model, shares in by_model.items()
+        for rank, (name, share) in enumerate(shares.items(), 1)
     ]
     if before is not None:
         found += [(group, model, *f) for group, model, f in _stability(arsenals, before)]
     return pl.DataFrame(found, SCHEMA, orient="row")
 
 
-def log_loss(whiff: np.ndarray, chance: np.ndarray) -> float:
-    return float(-np.log(np.where(whiff, chance, 1 - chance).clip(1e-9)).mean())
-
-
 def _of_pitches(rows: pl.DataFrame, model: str) -> Iterator[Figure]:
-    n, grades = rows.height, rows[terms.GRADES[model]].to_numpy().astype(float)
+    rows = rows.select("whiff", grade=terms.GRADES[model], chance=terms.PREDICTIONS[model])
+    if (rows := rows.drop_nulls()).is_empty():
+        return
+    whiff, grades, chance = (column.to_numpy().astype(float) for column in rows)
+    n, rate = rows.height, whiff.mean()
     yield Figure("grade_mean", grades.mean(), n)
     yield Figure("grade_sd", grades.std(), n)
-    whiff = rows["whiff"].to_numpy()
-    if model not in terms.WHIFF_MODELS or whiff.all() or not whiff.any():
+    if model not in terms.WHIFF_MODELS or rate in (0, 1):
         return
-    chance = rows[terms.PREDICTIONS[model]].to_numpy().astype(float)
     yield Figure("log_loss", log_loss(whiff, chance), n)
-    yield Figure("constant_log_loss", log_loss(whiff, whiff.mean()), n)
+    constant = log_loss([0, 1], [rate, rate], sample_weight=[1 - rate, rate])
+    yield Figure("constant_log_loss", constant, n)
     yield Figure("predicted_rate", chance.mean(), n)
-    yield Figure("observed_rate", whiff.mean(), n)
+    yield Figure("observed_rate", rate, n)
 
-    hits, others = np.sort(chance[whiff]), np.sort(chance[~whiff])
-    beaten = (others.searchsorted(hits, "left") + others.searchsorted(hits, "right")) / 2
-    yield Figure("auc", beaten.mean() / len(others), n)
-    for point, false_alarms in enumerate(np.linspace(0, 1, ROC_POINTS)):
-        yield Figure(
-            "roc", (beaten >= (1 - false_alarms) * len(others)).mean(), n, point, false_alarms
-        )
+    false_positives, true_positives, _ = roc_curve(whiff, chance)
+    yield Figure("auc", auc(false_positives, true_positives), n)
+    for point, x in enumerate(np.linspace(0, 1, ROC_POINTS)):
+        yield Figure("roc", np.interp(x, false_positives, true_positives), n, point, x)
 
     edges = np.quantile(chance, np.linspace(0, 1, CALIBRATION_POINTS + 1)[1:-1])
     bins = edges.searchsorted(chance)
@@ -102,7 +99,7 @@ def _stability(arsenals: pl.LazyFrame, before: pl.LazyFrame) -> Iterator[tuple[s
     for group, codes in (terms.GROUPS | {terms.ALL: (terms.ALL,)}).items():
         pairs = both.filter(pl.col("pitch_type").is_in(codes))
         for model, grade in terms.GRADES.items():
-            values = pairs.select(grade, f"{grade}_before").to_numpy()
-            if pairs.height >= FEWEST_PAIRS and values.std(0).all():
+            values = pairs.select(grade, f"{grade}_before").drop_nulls().to_numpy()
+            if len(values) >= FEWEST_PAIRS and values.std(0).all():
                 r = np.corrcoef(values, rowvar=False)[0, 1]
-                yield group, model, Figure("stability", r, pairs.height)
+                yield group, model, Figure("stability", r, len(values))

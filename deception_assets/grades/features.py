@@ -1,18 +1,21 @@
 """What each model sees: the measured inputs, and physical quantities that follow from them."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from deception_assets.grades import inputs, terms
 
-Usual = dict[str, dict[str, float | None]]
-
-STUFF = (*inputs.STUFF, "flatness", "fastball_speed")
+STUFF = (
+    *inputs.STUFF, "flatness", "fastball_speed", "seam_break", "break_along_arm",
+    "break_across_arm",
+)  # fmt: skip
 LOCATION = (*inputs.LOCATION, "from_middle", "off_zone", "low_and_away", "high_and_away", "eager")
 BOTH = (
     "same_side", *inputs.ZONE, "vertical_approach", "horizontal_approach", "break_away",
     "release_away", "gap_away", "plate_arm_side", "drop", "drop_gap", "total_break", "seems_up",
     "seems_away", "seems_from_middle", "seems_low_and_away", "no_strikes", "two_strikes",
-    "three_balls", *terms.GROUPS,
+    "three_balls", "past_edge", *terms.GROUPS,
 )  # fmt: skip
 EVERYTHING = (*STUFF, *LOCATION, *BOTH)
 
@@ -21,36 +24,12 @@ ZONE_MIDDLE = 2.5
 GRAVITY = 32.174
 MEAN_FEET_A_SECOND = 0.96 * 5280 / 3600  # for each mph at release
 UNREAD = 0.3  # the share of the gap from his fastball that the batter hasn't seen as he commits
+EDGE_SHARPNESS = 6  # a call goes from likely to unlikely over about a sixth of a foot
+WIDEST_SHIFT = 60  # degrees; beyond that the pitch barely moves, and its direction is noise
 
 
-def usual_values(rows: pl.DataFrame) -> Usual:
-    """Each input's median for each pitch type, and over all."""
-    medians = pl.col(inputs.INPUTS).median()
-    by_type = rows.group_by("pitch_type").agg(medians).sort("pitch_type")
-    usual = by_type.rows_by_key("pitch_type", named=True, unique=True)
-    return usual | {terms.ALL: rows.select(medians).row(0, named=True)}
-
-
-def fill_gaps(rows: pl.DataFrame, usual: Usual) -> pl.DataFrame:
-    """What wasn't measured counts as usual, or the models would learn which parks lack it.
-
-    An input that the calibration pitches lack altogether is 0 for every pitch.
-    """
-
-    def filled(name: str, overall: float | None) -> pl.Expr:
-        if overall is None:
-            return pl.lit(0, pl.Float32).alias(name)
-        by_type = {code: row[name] for code, row in usual.items() if row[name] is not None}
-        typical = pl.col("pitch_type").replace_strict(
-            by_type, default=overall, return_dtype=pl.Float32
-        )
-        return pl.col(name).fill_null(typical) if rows[name].has_nulls() else pl.col(name)
-
-    return rows.with_columns(filled(name, overall) for name, overall in usual[terms.ALL].items())
-
-
-def derive(rows: pl.DataFrame) -> pl.DataFrame:
-    """`EVERYTHING`, from inputs without gaps."""
+def derive(rows: pl.DataFrame, names: Sequence[str] = EVERYTHING) -> pl.DataFrame:
+    """Work out the named features from inputs whose gaps are filled."""
     away, up = pl.col("plate_away"), pl.col("plate_z") - ZONE_MIDDLE
     balls, strikes = pl.col("balls"), pl.col("strikes")
     arm_is_away = 1 - 2 * pl.col("same_side")
@@ -63,11 +42,16 @@ def derive(rows: pl.DataFrame) -> pl.DataFrame:
     seems_away, seems_up = away - UNREAD * gap_away, up + UNREAD * drop_gap
     # The slope at which it would reach the middle of the zone.
     flatness = (ZONE_MIDDLE - pl.col("release_height") - drop) / FLIGHT
+    off_zone = pl.max_horizontal(away.abs() - 0.83, up.abs() - 1)
+    arm_angle = pl.col("arm_slot") + inputs.ARM_DEGREES_A_FOOT * pl.col("release_height")
+    arm_run, arm_rise = arm_angle.radians().cos(), arm_angle.radians().sin()
+    shift = pl.col("axis_shift").clip(-WIDEST_SHIFT, WIDEST_SHIFT)
     derived = rows.lazy().with_columns(
         flatness=flatness,
         fastball_speed=fastball_speed,
         from_middle=_length(away, up),
-        off_zone=pl.max_horizontal(away.abs() - 0.83, up.abs() - 1),
+        off_zone=off_zone,
+        past_edge=(EDGE_SHARPNESS * off_zone).tanh(),
         low_and_away=away - up,
         high_and_away=away + up,
         eager=strikes - 0.3 * balls - 3 * ((balls == 3) & (strikes == 0)),
@@ -87,9 +71,17 @@ def derive(rows: pl.DataFrame) -> pl.DataFrame:
         no_strikes=strikes == 0,
         two_strikes=strikes == 2,
         three_balls=balls == 3,
+        first_pitch=(balls == 0) & (strikes == 0),
+        three_and_oh=(balls == 3) & (strikes == 0),
+        arm_angle=arm_angle,
+        # His arm slot leads the batter to expect the first of these, and not the other two.
+        break_along_arm=run * arm_run + rise * arm_rise,
+        break_across_arm=run * arm_rise - rise * arm_run,
+        seam_break=_length(run, rise) * shift.radians().sin(),
+        **{kind: pl.col("pitch_type").is_in(codes) for kind, codes in terms.KINDS.items()},
         **{group: pl.col("pitch_group") == group for group in terms.GROUPS},
     )
-    return derived.select(pl.col(EVERYTHING).cast(pl.Float32)).collect(engine="in-memory")
+    return derived.select(pl.col(names).cast(pl.Float32)).collect(engine="in-memory")
 
 
 def _drop(speed: pl.Expr, rise: pl.Expr) -> pl.Expr:

@@ -1,157 +1,210 @@
-"""Fit the models on calibration pitches, and grade pitches with them.
-
-A pitch from the calibration dates is scored by the fold that never saw its pitcher, and any other
-pitch by the mean of both folds.
-"""
+"""The fitted grade model: all that grading needs besides a pitcher's own pitches."""
 
 import json
-from collections.abc import Mapping
-from typing import Any
+from datetime import date
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
-import xgboost as xgb
+from threadpoolctl import threadpool_limits
 
-from deception_assets.grades import features, terms, trees
-from deception_assets.grades.first_guess import Network, fit_network
-from deception_assets.grades.folds import FOLD, FOLDS, as_seen, each_fold, groups_of, training_rows
-from deception_assets.grades.inputs import INPUTS
+from deception_assets.grades import imputation, inputs, predictors, scales, terms, training, trees
+from deception_assets.grades.folds import FOLDS, groups_of
+from deception_assets.grades.parameters import Parameters
+from deception_assets.grades.parks import Parks, fit_parks
+from deception_assets.grades.run_values import fit_count_values, results
 from deception_assets.pitches.schema import PITCH_ORDER
+from deception_assets.pitches.threads import in_threads
 
-SPREAD = 15
-SHUFFLED = 1000  # pitches behind each feature's importance
+Pitches = pl.DataFrame | pl.LazyFrame
 
-Boosters = Mapping[str, xgb.Booster]
-
-MODELS = pl.Schema(
-    {
-        "pitch_group": pl.String,
-        "model": pl.String,
-        "fold": pl.Int8,
-        "n_pitches": pl.Int32,
-        "booster": pl.Binary,
-        "network": pl.String,
-        "importance": pl.String,
-        "mean": pl.Float64,
-        "sd": pl.Float64,
-        "usual": pl.String,
-        "first_date": pl.Date,
-        "last_date": pl.Date,
-    }
-)
+TABLE = pl.Schema({"part": pl.String, "parameters": pl.String, "booster": pl.Binary})
+LABELS = (
+    *PITCH_ORDER, "game_type", "pitcher_id", "batter", "stand", "pitch_type", "pitch_group",
+    "incomplete", "plate_x", "has_shape", "has_place", "reason",
+)  # fmt: skip
+BLOCK = 40_000  # pitches that one thread grades at a time
+SHUFFLED = 500  # pitches behind each feature's importance
 
 
-def fit_models(pitches: pl.LazyFrame, overrides: trees.Overrides, seed: int) -> pl.DataFrame:
-    """A row for each group, model and fold; none for a group with too little data."""
-    rows = training_rows(pitches)
-    if rows.is_empty():
-        return MODELS.to_frame()
-    usual = features.usual_values(rows)
-    rows = features.fill_gaps(rows, usual)
-    records, held_out = zip(
-        *each_fold(lambda fold: _fit_fold(rows, fold, overrides, seed)), strict=True
-    )
-    predicted = groups_of(pl.concat(held_out))
-    shared = {
-        "usual": json.dumps(usual),
-        "first_date": rows["game_date"].min(),
-        "last_date": rows["game_date"].max(),
-    }
+class GradeModel:
+    """The run grades and the whiff grades, with their scales, park effects and percentiles.
 
-    def scale(record: dict[str, Any]) -> dict[str, float]:
-        values = predicted[record["pitch_group"]][terms.PREDICTIONS[record["model"]]].to_numpy()
-        return {"mean": values.mean(), "sd": values.std()}
+    `grade_params` overrides the trees' settings, by model. A model that is unfitted, or that had
+    too little to learn from, grades nothing and gives each pitch that reason.
+    """
 
-    return pl.DataFrame([r | scale(r) | shared for fold in records for r in fold], MODELS)
+    def __init__(self, grade_params: trees.Overrides | None = None, seed: int = 0) -> None:
+        self.grade_params, self.seed = grade_params or {}, seed
+        self.parameters_ = Parameters()
+        self.predictors_ = predictors.Predictors([predictors.Fold() for _ in FOLDS], None)
 
+    @property
+    def feature_names_in_(self) -> list[str]:
+        """The inputs that the model reads. Any other is ignored, even where it is measured."""
+        return self.parameters_.features
 
-def _fit_fold(
-    rows: pl.DataFrame, fold: int, overrides: trees.Overrides, seed: int
-) -> tuple[list[dict[str, Any]], pl.DataFrame]:
-    """One fold's rows of the table, and its predictions for the pitchers that it left out."""
-    taught = rows.filter(fold != FOLD)
-    network = fit_network(features.derive(taught), taught, seed)
-    records, predictions = [], []
-    for group, part in groups_of(taught).items():
-        seen = as_seen(part, network)
-        boosters = {
-            model: trees.fit_trees(model, seen, part, trees.settings_of(model, overrides), seed)
-            for model in terms.GRADES
-        }
-        left_out = rows.filter(fold == FOLD, pitch_group=group)
-        predictions.append(
-            _predict(left_out, network, boosters).with_columns(pitch_group=pl.lit(group))
+    def fit(self, pitches: Pitches) -> Self:
+        """Learn from the regular season's whole outings among `pitches`, in Savant's columns."""
+        whole = training.calibration_pitches(pitches)
+        rows, neutral, usable = self._calibration_inputs(whole)
+        if not usable.any():
+            return self
+        fitted, train = self.parameters_, rows.filter(usable)
+        with threadpool_limits(1, "blas"):
+            self.predictors_ = predictors.fit_predictors(
+                imputation.impute(fitted.imputer, train),
+                imputation.impute(fitted.imputer, neutral.filter(usable)),
+                self.grade_params,
+                self.seed,
+            )
+            groups = groups_of(self._within_reach(train))
+            found = in_threads(self._study_group, groups.values())
+        for group, (corrections, importance) in zip(groups, found, strict=True):
+            fitted.corrections[group], fitted.importance[group] = corrections, importance
+        predicted = self._with_outputs(self._within_reach(rows), neutral).filter("graded")
+        fitted.scales = scales.fit_scales(predicted)
+        fitted.league = scales.fit_league(
+            predicted.with_columns(**scales.plus_grades(fitted.scales))
         )
-        importance = _importance(left_out, network, boosters, seed)
-        records += [
-            {
-                "pitch_group": group,
-                "model": model,
-                "fold": fold,
-                "n_pitches": part.height,
-                "booster": trees.save(booster),
-                "network": network.to_json() if model == "pitching" else None,
-                "importance": json.dumps(importance[model]),
-            }
-            for model, booster in boosters.items()
+        return self
+
+    def predict(self, pitches: Pitches, since: date = date.min) -> pl.DataFrame:
+        """Grade each pitch from `since` on, in the order given. Earlier ones feed his averages.
+
+        `pitches` has Savant's columns, and may lack all but the pitcher, his hand, the date, the
+        pitch type, and either speed and movement or location, count and the batter's side. The
+        result has what `describe` gives, and each model's prediction and grade.
+        """
+        rows = self.describe(pitches, since)
+        neutral = self._inputs(inputs.with_every_column(pitches), self.parameters_.parks, since)
+        grades = scales.plus_grades(self.parameters_.scales)
+        return self._with_outputs(rows, neutral).with_columns(**grades)
+
+    def describe(self, pitches: Pitches, since: date = date.min) -> pl.DataFrame:
+        """Give each pitch's inputs and results, whether it is `graded`, and any `reason`."""
+        return self._within_reach(self._inputs(inputs.with_every_column(pitches), None, since))
+
+    @classmethod
+    def training_rows(cls, pitches: Pitches) -> pl.DataFrame:
+        """Give the filled inputs and targets that `fit` would train the trees on."""
+        scratch = cls()
+        rows, _, usable = scratch._calibration_inputs(training.calibration_pitches(pitches))
+        return imputation.impute(scratch.parameters_.imputer, rows.filter(usable))
+
+    def to_table(self) -> pl.DataFrame:
+        """Give the fitted parameters, as JSON and as XGBoost's binary JSON. No pitch is in it."""
+        parts: dict[str, Any] = vars(self.parameters_) | {"stuff": self.predictors_.stuff}
+        boosters = []
+        for number, fold in zip(FOLDS, self.predictors_.folds, strict=True):
+            parts |= {f"network/{number}": fold.network, f"command/{number}": fold.command}
+            boosters += [
+                (f"trees/{number}/{group}/{model}", None, trees.save(booster))
+                for (group, model), booster in fold.boosters.items()
+            ]
+        written = [(part, json.dumps(value), None) for part, value in parts.items()]
+        return pl.DataFrame([*written, *boosters], TABLE, orient="row").sort("part")
+
+    @classmethod
+    def from_table(cls, table: Pitches) -> Self:
+        """Rebuild the model that `to_table` wrote."""
+        model, rows = cls(), table.lazy().collect()
+        texts = dict(rows["part", "parameters"].rows())
+        folds = [
+            predictors.Fold(*(json.loads(texts[f"{part}/{n}"]) for part in ("network", "command")))
+            for n in FOLDS
         ]
-    return records, pl.concat(predictions)
+        for part, saved in rows["part", "booster"].drop_nulls().rows():
+            _, number, group, name = part.split("/")
+            folds[int(number)].boosters[group, name] = trees.load(saved)
+        model.predictors_ = predictors.Predictors(folds, json.loads(texts["stuff"]))
+        model.parameters_ = Parameters.from_table(rows)
+        return model
 
+    def _calibration_inputs(
+        self, whole: pl.LazyFrame
+    ) -> tuple[pl.DataFrame, pl.DataFrame, pl.Series]:
+        """Fit what the inputs depend on. Give them as measured and neutral, and flag the usable."""
+        self.parameters_ = fitted = Parameters(
+            count_values=fit_count_values(whole), zones=inputs.fit_zones(whole)
+        )
+        rows = self._inputs(whole, None, date.min, **training.TARGETS)
+        usable = training.trainable(rows)
+        if not usable.any():
+            return rows, rows, usable
+        train = rows.filter(usable)
+        fitted.n_pitches = dict(train["pitch_group"].value_counts().sort("pitch_group").rows())
+        fitted.dates = [str(train["game_date"].min()), str(train["game_date"].max())]
+        with threadpool_limits(1, "blas"):
+            fitted.parks, fitted.imputer = fit_parks(whole), imputation.fit_imputer(train)
+        shape, place = train["has_shape"].all(), train["has_place"].all()
+        lacked = {*inputs.STUFF, "same_side"} - set(fitted.imputer["features"])
+        lacked |= set() if shape else {*inputs.STUFF, "left_handed", "usage"}
+        lacked |= set() if place else {*inputs.LOCATION, *inputs.ZONE, "usage"}
+        lacked |= {edge for edge, by_batter in fitted.zones.items() if not by_batter}
+        fitted.features = [name for name in inputs.INPUTS if name not in lacked]
+        return rows, self._inputs(whole, fitted.parks), usable
 
-def _predict(rows: pl.DataFrame, network: Network, boosters: Boosters) -> pl.DataFrame:
-    seen = as_seen(rows, network)
-    return pl.DataFrame(
-        {name: trees.predict(m, boosters[m], seen) for m, name in terms.PREDICTIONS.items()}
-    )
+    def _inputs(
+        self, pitches: pl.LazyFrame, parks: Parks | None, since: date = date.min, **more: pl.Expr
+    ) -> pl.DataFrame:
+        fitted = self.parameters_
+        rows = inputs.model_inputs(pitches, fitted.zones, parks, since)
+        if parks is None:
+            more |= results(fitted.count_values)
+        return rows.select(*LABELS, *inputs.INPUTS, **more).collect(engine="in-memory")
 
+    def _within_reach(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Narrow each pitch's grades to those that the model learnt, and say why."""
+        fitted, shape, place = self.parameters_, pl.col("has_shape"), pl.col("has_place")
+        known = pl.col("pitch_group").is_in(list(fitted.n_pitches)).fill_null(False)
+        shape_model, place_model = "speed" in fitted.features, "plate_z" in fitted.features
+        first, last = map(date.fromisoformat, fitted.dates) if fitted.dates else (date.max,) * 2
+        reason = (
+            pl.when((shape | place) & ~known)
+            .then(pl.lit(terms.NO_MODEL))
+            .when(shape & (not shape_model))
+            .then(pl.lit(terms.NO_SHAPE_MODEL))
+            .when(place & (not place_model))
+            .then(pl.lit(terms.NO_PLACE_MODEL))
+            .otherwise("reason")
+        )
+        return rows.with_columns(
+            reason=reason,
+            has_shape=shape & known & shape_model,
+            has_place=place & known & place_model,
+            in_calibration=pl.col("game_date").is_between(first, last),
+        ).with_columns(graded=shape | place)
 
-def _importance(
-    rows: pl.DataFrame, network: Network, boosters: Boosters, seed: int
-) -> dict[str, dict[str, float]]:
-    """For each model, how far shuffling each input moves its predictions, as shares of 1."""
-    order = np.random.default_rng(seed).permutation(rows.height)[:SHUFFLED]
-    sample = rows[order]
-    shuffled = (sample.with_columns(pl.col(name).reverse()) for name in INPUTS)
-    predicted = _predict(pl.concat([sample, *shuffled]), network, boosters)
-    shares = {}
-    for model, name in terms.PREDICTIONS.items():
-        values = predicted[name].to_numpy().reshape(-1, sample.height)
-        moved = np.abs(values[1:] - values[0]).mean(1)
-        ranked = (at for at in np.argsort(-moved, kind="stable") if moved[at] > 0)
-        shares[model] = {INPUTS[at]: moved[at] / moved.sum() for at in ranked}
-    return shares
+    def _with_outputs(self, rows: pl.DataFrame, neutral: pl.DataFrame) -> pl.DataFrame:
+        imputer = self.parameters_.imputer
 
+        def score(block: pl.DataFrame) -> pl.DataFrame:
+            measured = rows[block["index"]]
+            filled = (imputation.impute(imputer, r) for r in (measured, neutral[block["index"]]))
+            outputs = predictors.predict(self.predictors_, *filled)
+            corrections = self.parameters_.corrections[block["pitch_group"][0]]
+            return block.hstack(imputation.correct(imputer, corrections, measured, outputs))
 
-def grade(rows: pl.DataFrame, models: pl.DataFrame) -> pl.DataFrame:
-    """Those of `gradable`'s rows that have no `reason`, with their predictions and grades."""
-    rows = rows.filter(pl.col("reason").is_null())
-    added = [*terms.PREDICTIONS.values(), *terms.GRADES.values()]
-    empty = rows.clear().with_columns(pl.lit(None, pl.Float64).alias(name) for name in added)
-    graded = [
-        _grade_group(part, models.filter(pitch_group=group))
-        for group, part in groups_of(rows).items()
-    ]
-    return pl.concat([empty, *graded], how="diagonal").sort(PITCH_ORDER)
+        places = rows.select("pitch_group", "graded").with_row_index()
+        groups = groups_of(places.filter("graded")).values()
+        with threadpool_limits(1, "blas"):
+            scored = in_threads(score, (b for group in groups for b in group.iter_slices(BLOCK)))
+        blank = places.filter(~pl.col("graded")).with_columns(
+            pl.lit(None, pl.Float64).alias(name) for name in terms.OUTPUTS
+        )
+        return rows.hstack(pl.concat([blank, *scored]).sort("index").select(terms.OUTPUTS))
 
+    def _study_group(
+        self, rows: pl.DataFrame
+    ) -> tuple[dict[str, list[float]], dict[str, dict[str, float]]]:
+        """Measure one group's corrections for missing inputs, and each input's importance."""
+        imputer = self.parameters_.imputer
 
-def _grade_group(rows: pl.DataFrame, models: pl.DataFrame) -> pl.DataFrame:
-    fit = models.row(0, named=True)
-    filled = features.fill_gaps(rows, json.loads(fit["usual"]))
-    inside = pl.col("game_date").is_between(fit["first_date"], fit["last_date"])
+        def outputs(filled: pl.DataFrame) -> pl.DataFrame:
+            return predictors.predict(self.predictors_, filled, filled)
 
-    def score(fold: int) -> np.ndarray:
-        saved = models.filter(fold=fold)
-        network = Network.from_json(saved["network"].drop_nulls().item())
-        boosters = {m: trees.load(b) for m, b in saved.select("model", "booster").iter_rows()}
-        allowed = rows.select(~inside | (fold == FOLD)).to_series()
-        found = np.full((rows.height, len(terms.PREDICTIONS)), np.nan)
-        if allowed.any():
-            found[allowed.to_numpy()] = _predict(filled.filter(allowed), network, boosters)
-        return found
-
-    mean = pl.DataFrame(
-        np.nanmean(each_fold(score), 0), [*terms.PREDICTIONS.values()], orient="row"
-    )
-    scales = models.filter(fold=FOLDS[0]).select("model", "mean", "sd")
-    z = {m: (pl.col(terms.PREDICTIONS[m]) - mu) / max(sd, 1e-6) for m, mu, sd in scales.iter_rows()}
-    return rows.hstack(mean).with_columns(**{terms.GRADES[m]: 100 + SPREAD * z[m] for m in z})
+        order = np.random.default_rng(self.seed).permutation(rows.height)
+        sample = imputation.impute(imputer, rows[order[:SHUFFLED]])
+        importance = predictors.importance(outputs, sample, self.feature_names_in_)
+        return imputation.fit_corrections(imputer, rows, outputs, self.seed), importance

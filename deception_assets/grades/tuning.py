@@ -1,15 +1,14 @@
-"""A seeded search for the trees' settings, judged on pitchers that they didn't learn from."""
+"""A seeded search for the trees' settings, scored on pitchers that they didn't learn from."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import optuna
 import polars as pl
+from sklearn.metrics import log_loss, mean_squared_error
 
-from deception_assets.grades import features, terms, trees
-from deception_assets.grades.diagnostics import log_loss
-from deception_assets.grades.first_guess import fit_network
-from deception_assets.grades.folds import FOLD, FOLDS, as_seen, each_fold, groups_of
+from deception_assets.grades import predictors, terms, trees
+from deception_assets.grades.folds import FOLD, FOLDS, each_fold, groups_of
 
 # Narrower than the settings allow, to keep a season's fit quick.
 SPACE = {
@@ -22,7 +21,7 @@ SPACE = {
 }
 RANDOM_TRIALS = 5
 
-Split = tuple[pl.DataFrame, pl.DataFrame]  # a group's pitches to learn from, and to judge on
+Split = tuple[pl.DataFrame, pl.DataFrame]  # a group's train and test pitches
 
 
 class Tuned(NamedTuple):
@@ -40,9 +39,8 @@ def tune_trees(
     seed: int,
     on_trial: Callable[[], None],
 ) -> Iterator[Tuned]:
-    """Each model's best settings on `training_rows`. Those in use stay unless beaten."""
+    """Find each model's best settings on `training_rows`. Those in use stay unless beaten."""
     optuna.logging.set_verbosity(optuna.logging.WARNING)
-    rows = features.fill_gaps(rows, features.usual_values(rows))
     splits = each_fold(lambda fold: _splits(rows, fold, seed))
     for model in models:
         best = trees.settings_of(model, overrides)
@@ -61,11 +59,10 @@ def tune_trees(
 
 
 def _splits(rows: pl.DataFrame, fold: int, seed: int) -> list[Split]:
-    taught = rows.filter(fold != FOLD)
-    network = fit_network(features.derive(taught), taught, seed)
+    network = predictors.fit_first_guess(rows.filter(fold != FOLD), seed)
 
     def prepared(part: pl.DataFrame) -> pl.DataFrame:
-        return as_seen(part, network).hstack(part.select("whiff", "runs_saved"))
+        return predictors.tree_rows(part, network).hstack(part.select(predictors.TREE_TARGETS))
 
     return [
         (prepared(part.filter(fold != FOLD)), prepared(part.filter(fold == FOLD)))
@@ -76,14 +73,12 @@ def _splits(rows: pl.DataFrame, fold: int, seed: int) -> list[Split]:
 def _held_out_loss(
     splits: Sequence[list[Split]], model: str, params: trees.Params, seed: int
 ) -> float:
-    """Log loss a pitch; for run value, squared error."""
+    """Give the log loss a pitch; for run value, the mean squared error."""
+    loss = log_loss if model in terms.WHIFF_MODELS else mean_squared_error
 
-    def total(taught: pl.DataFrame, judged: pl.DataFrame) -> float:
-        booster = trees.fit_trees(model, taught, taught, params, seed)
-        predicted, answer = trees.predict(model, booster, judged), trees.answer(model, judged)
-        if model in terms.WHIFF_MODELS:
-            return log_loss(answer, predicted) * judged.height
-        return float(((predicted - answer) ** 2).sum())
+    def total(train: pl.DataFrame, test: pl.DataFrame) -> float:
+        predicted = trees.predict(model, trees.fit_trees(model, train, params, seed), test)
+        return loss(trees.target(model, test), predicted) * test.height
 
     losses = each_fold(lambda fold: sum(total(*split) for split in splits[fold]))
-    return sum(losses) / sum(judged.height for fold in FOLDS for _, judged in splits[fold])
+    return sum(losses) / sum(test.height for fold in FOLDS for _, test in splits[fold])

@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+from sklearn.linear_model import Ridge
 
 from deception_assets.pitches import exact
 from deception_assets.pitches.vocabulary import REGULAR
@@ -21,13 +22,13 @@ def forecast_whiffs(outings: pl.DataFrame, before: pl.DataFrame | None) -> pl.Da
     """One row per graded pitcher, from `outing_grades` of this season and the one before."""
     now = _graded(outings)
     earlier = now.clear() if before is None else _graded(before)
-    lessons = {
+    periods = {
         "last season to this": (earlier, now),
         "this season's halves": _halves(now),
         "last season's halves": _halves(earlier),
     }
     pitchers = _totals(now)
-    for learnt_from, (first, second) in lessons.items():
+    for learnt_from, (first, second) in periods.items():
         pairs = _pairs(first, second)
         if pairs.height >= FEWEST_PAIRS:
             halfway, weights = _fit(pairs)
@@ -39,7 +40,7 @@ def forecast_whiffs(outings: pl.DataFrame, before: pl.DataFrame | None) -> pl.Da
 
 
 def _graded(outings: pl.DataFrame) -> pl.DataFrame:
-    return outings.filter(pl.col("game_type") == REGULAR, pl.col("n_pitches") > 0)
+    return outings.filter(pl.col("game_type") == REGULAR).drop_nulls(RATES)
 
 
 def _halves(outings: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -93,13 +94,13 @@ def _terms(pitchers: pl.DataFrame, halfway: int) -> np.ndarray:
 def _fit(pairs: pl.DataFrame) -> tuple[int, np.ndarray]:
     """Weighted ridge regression, for the half-weight sample that fits best."""
     later, n = pairs["later"].to_numpy(), pairs["n_later"].to_numpy()
-    trust = n / (n + 500)
+    sample_weight = n / (n + 500)
     fits = []
     for halfway in RESULT_PITCHES:
         x = _terms(pairs, halfway)
-        gram = np.einsum("i,ij,ik->jk", trust, x, x) + RIDGE * np.eye(x.shape[1])
-        weights = np.linalg.solve(gram, np.einsum("i,ij,i->j", trust, x, later) + RIDGE)
+        ridge = Ridge(RIDGE, fit_intercept=False).fit(x, later - x.sum(1), sample_weight)
+        weights = 1 + ridge.coef_
         # Above 1, a weight that suits half a season would exaggerate a whole one's luck.
         weights = weights.clip(0, (np.inf, 1, 1))
-        fits.append(((trust * ((x * weights).sum(1) - later) ** 2).sum(), halfway, weights))
+        fits.append(((sample_weight * ((x * weights).sum(1) - later) ** 2).sum(), halfway, weights))
     return min(fits, key=lambda fit: fit[0])[1:]

@@ -1,6 +1,6 @@
 """The boards: which rows and columns each has, and in what order."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -32,6 +32,8 @@ class Board:
     minimum: int | None = 0  # None for a share of the leader's
     where: pl.Expr | None = None
     scored_only: bool = False  # the unscored are named below the board, with the reason
+    # For each score, the column that says why it is blank. By default, the first sort's is `note`.
+    notes: Mapping[str, str] | None = None
     empty: str = ""  # why its table may have no rows
 
     def names(self, wide: bool) -> list[str]:
@@ -66,14 +68,18 @@ class Board:
             values = rows.filter(True, *tests).select(pl.col(name).drop_nulls().unique().sort())
             return values.collect().to_series().to_list()
 
-        blank = pl.col(self.sort[:1]).is_null().all()
-        score = next((FIELDS[name].label for name in self.sort if name in FIELDS), "The score")
+        blanks = [
+            f"{FIELDS[score].label} is blank. {sentence(note)}"
+            for score, column in (self.notes or dict.fromkeys(self.sort[:1], "note")).items()
+            if score in FIELDS
+            for note in distinct(column, pl.col(score).is_null().all())
+        ]
         formulas = distinct("method", pl.col("training_pairs") == 0)
         counted = "pitches" in distinct("line_source")
         return [
             *([self.empty] if self.empty and rows.head(1).collect().is_empty() else []),
             *([FROM_PITCHES] if counted else []),
-            *(f"{score} is blank. {sentence(note)}" for note in distinct("note", blank)),
+            *blanks,
             *distinct("caveat"),
             *([FROM_ONE_SEASON] if formulas else []),
             *(f"FRA: {b}." for b in distinct("fra_basis") if b != FRA_BASIS["mlb"]),
@@ -91,17 +97,18 @@ def falls(name: str) -> bool:
 
 WHO = "pitcher_name team p_throws* role"
 DECEPTION = "deception_plus deception_plus_low deception_plus_high deception_plus_reliability"
-GRADE_COLUMNS = "pitching_plus stuff_plus location_plus run_value_plus"
+RUN_GRADES = "run_value_plus stuff_runs_plus command_plus"
+WHIFF_GRADES = "pitching_plus* stuff_plus* location_plus*"
 FORECAST = "era_forecast era_forecast_low era_forecast_high"
 RATE_FORECASTS = "k_pct_forecast bb_pct_forecast whip_forecast"
 
 _ARSENALS = Board(
     "arsenals",
     "Pitch grades",
-    "Each pitcher's pitches, graded on the whiffs and runs that they deserve.",
-    f"pitcher_name team p_throws* role* pitch_type n_pitches {GRADE_COLUMNS} "
-    "usage* speed whiff_rate*",
-    ["pitching_plus"],
+    "Each pitcher's pitches, graded on the runs and the whiffs that they deserve.",
+    f"pitcher_name team p_throws* role* pitch_type n_pitches {RUN_GRADES} run_value_percentile "
+    f"usage* speed whiff_rate {WHIFF_GRADES}",
+    RUN_GRADES.split(),
     size="n_pitches",
     minimum=BOARD_PITCHES,
 )
@@ -136,11 +143,12 @@ BOARDS = {
     "leaderboard": Board(
         "leaderboard",
         "Leaderboard",
-        "How hard he is to guess, how good his pitches are, and what comes next.",
-        "pitcher_name team p_throws* role* n_pitches_test deception_plus deception_plus_low* "
-        "deception_plus_high* surprise_plus* stuff_plus location_plus* pitching_plus "
-        "run_value_plus* era fra* era_forecast",
-        ["deception_plus", "unpredictability_ratio"],
+        "How good his pitches are, how hard he is to guess, and what comes next.",
+        f"pitcher_name team p_throws* role* n_pitches_test {RUN_GRADES} deception_plus "
+        "deception_plus_low* deception_plus_high* surprise_plus* pitching_plus* era fra* "
+        "era_forecast",
+        [*RUN_GRADES.split(), "deception_plus", "unpredictability_ratio"],
+        notes={"run_value_plus": "grades_note", "deception_plus": "note"},
         size="n_pitches_test",
         minimum=SEASON_PITCHES,
     ),
@@ -172,13 +180,23 @@ BOARDS = {
         about="The best four-seamers, sliders, changeups and the rest.",
         where=pl.col("pitch_type") != "ALL",
     ),
+    "grade_splits": Board(
+        "grade_splits",
+        "Grade splits",
+        "Grades and results by the batter's side and the time through the order.",
+        f"pitcher_name team* p_throws* role* pitch_type split n_pitches {RUN_GRADES} "
+        "whiff_rate xwoba",
+        RUN_GRADES.split(),
+        size="n_pitches",
+        minimum=BOARD_PITCHES,
+    ),
     "best_pitches": Board(
         "best_pitches",
         "Best pitches",
-        "The season's best single pitches, each graded against others of its family.",
-        f"pitcher_name team* p_throws* role* pitch_type {GRADE_COLUMNS} "
-        "speed p_pitching* whiff* game_date",
-        ["pitching_plus"],
+        "The season's single pitches that should save most runs. Full counts put most at stake.",
+        f"pitcher_name team* p_throws* role* pitch_type {RUN_GRADES} "
+        f"speed {WHIFF_GRADES} p_pitching* whiff* game_date",
+        RUN_GRADES.split(),
         where=pl.struct(PITCH_KEY).is_first_distinct(),  # a pitch can lead on several grades
     ),
     "tells": Board(
@@ -232,7 +250,7 @@ BOARDS = {
     "pitch_grades": Board(
         "pitch_grades",
         "Graded pitches",
-        columns=f"game_date pitcher_name pitch_type {GRADE_COLUMNS}",
+        columns=f"game_date pitcher_name pitch_type {RUN_GRADES} pitching_plus",
     ),
 }
 DAILY = BOARDS["appearances"]

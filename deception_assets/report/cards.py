@@ -6,16 +6,17 @@ from typing import Any
 import polars as pl
 
 from deception_assets.forecast.columns import FORECASTS
-from deception_assets.grades.terms import ALL, GRADES
-from deception_assets.report.boards import BOARDS, DECEPTION, FORECAST, GRADE_COLUMNS
+from deception_assets.grades.terms import ALL, GRADES, RUN_MODELS, WHIFF_MODELS
+from deception_assets.report.boards import BOARDS, DECEPTION, FORECAST, RUN_GRADES
 from deception_assets.report.fields import FIELDS
 from deception_assets.report.packing import pack_pitches
 from deception_assets.report.payload import payloads
 
 WHO = ("pitcher_name", "team", "p_throws", "role")
 RANKED = {
+    "Pitch quality": tuple(RUN_GRADES.split()),
     "Unpredictability": ("deception_plus", "surprise_plus"),
-    "Pitch quality": (*GRADES.values(), "whiff_rate"),
+    "Whiffs": (*(GRADES[model] for model in WHIFF_MODELS), "whiff_rate"),
     "Results": ("era", "k_bb_pct", "avg_exit_velocity", "avg_launch_angle"),
     "Estimators": ("fip", "xfip", "siera", "xera", "fra", "era_forecast"),
 }
@@ -25,13 +26,17 @@ SEASON = (
     "surprise_plus_high"
 )
 ARSENAL = (
-    "pitch_type", "usage", *GRADE_COLUMNS.split(), "whiff_rate", "speed", "spin_rate",
-    "vertical_break", "arm_side_break", "n_thrown", "note",
+    "pitch_type", "usage", *RUN_GRADES.split(), *(f"{model}_percentile" for model in RUN_MODELS),
+    "speed", "spin_rate", "vertical_break", "arm_side_break", "whiff_rate", "xwoba",
+    "runs_saved_per_100", *(GRADES[model] for model in WHIFF_MODELS), "n_thrown", "note",
+)  # fmt: skip
+GRADE_SPLIT = (
+    "pitch_type", "split", "n_thrown", "usage", *RUN_GRADES.split(), "whiff_rate",
+    "called_strike_rate", "xwoba", "runs_saved_per_100",
 )  # fmt: skip
 OUTING = (
     "game_date", "game_type", "status", "n_pitches", "n_new_pitches", "surprise_plus",
-    "deception_plus", "stuff_plus", "pitching_plus", "deception_plus_to_date",
-    "surprise_plus_to_date",
+    "deception_plus", *RUN_GRADES.split(), "deception_plus_to_date", "surprise_plus_to_date",
 )  # fmt: skip
 SPLIT = (
     "split",
@@ -46,6 +51,7 @@ OUTLOOK = (
     "era_forecast_neutral", "era_forecast_rmse",
 )  # fmt: skip
 FEWEST_IN_SPLIT = 50
+FEWEST_IN_GRADE_SPLIT = 20
 FEWEST_PEERS = 10
 
 
@@ -73,6 +79,11 @@ def cards(tables: Mapping[str, pl.LazyFrame]) -> Iterator[tuple[dict[str, Any], 
         "season": seasons.select("pitcher_id", *dict.fromkeys([*SEASON.split(), *METRICS])),
         "percentiles": percentiles(seasons, arsenals.filter(pitch_type=ALL).collect()),
         "arsenal": arsenals.select("pitcher_id", *ARSENAL).collect(),
+        "grade_splits": tables["grade_splits"]
+        .filter(pl.col("n_thrown") >= FEWEST_IN_GRADE_SPLIT)
+        .sort(pl.col("kind") != "side", "split", "pitch_type")
+        .select("pitcher_id", *GRADE_SPLIT)
+        .collect(),
         "outings": outings.select("pitcher_id", *OUTING),
         "tells": tables["tells"]
         .select("pitcher_id", "tell", "rate", "expected_rate", "league_rate")

@@ -253,8 +253,8 @@ def _whiffs(rows: pl.DataFrame) -> Finding:
     )
     least, most = (end(bar.value for bar in bars if bar.ours) for end in (min, max))
     answer = (
-        f"Given one pitch that was swung through and one that was not, Pitching+ prefers the whiff "
-        f"{least:.0%} to {most:.0%} of the time. A coin would manage 50%."
+        f"Given one pitch that was swung through and one that was not, Whiff Pitching+ prefers the "
+        f"whiff {least:.0%} to {most:.0%} of the time. A coin would manage 50%."
     )
     scale = "How often each grade picks the whiff. The bars start at 50%."
     return Finding(question, answer, bars, scale, "{:.0%}", (0.5, 1), origin=0.5)

@@ -21,7 +21,7 @@ SECTIONS = {
     "reliability": "The Trust column, odd against even outings, and one outing against the next",
     "dependence": "Correlation of season scores with what they should not measure",
     "outcomes": "Correlation of season scores with results",
-    "outcomes_given_quality": "The same, with Stuff+, Location+ and Pitching+ held fixed",
+    "outcomes_given_quality": "The same, with the three whiff grades held fixed",
     "grades": "The whiff models behind the grades, on this season's pitches",
     "grade_roc": "The share of whiffs caught at each false positive rate",
     "grade_calibration": "The whiff rate of tenths of the pitches, after their mean prediction",

@@ -12,7 +12,7 @@ app = typer.Typer()
 TABLES = (
     "leaderboard, pitchers, appearances, splits, catchers, tells, arsenals, pitch_types, "
     "best_pitches, forecasts, rest_of_season, buy_low, sell_high, pitches, pitch_scores, "
-    "pitch_grades, or any asset."
+    "grade_splits, pitch_grades, or any asset."
 )
 
 

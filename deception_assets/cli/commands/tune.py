@@ -34,19 +34,27 @@ def tune(
     from rich.console import Console
     from rich.progress import Progress
 
-    from deception_assets.grades.terms import GRADES
+    from deception_assets.grades.terms import TREE_MODELS
     from deception_assets.settings import SETTINGS_FILE, load_settings
     from deception_assets.store.folder import Store
 
-    models = list(dict.fromkeys(model or GRADES))
-    if unknown := [name for name in models if name not in GRADES]:
-        raise InputError(f"There is no model {unknown[0]!r}. The models are {', '.join(GRADES)}.")
+    models = list(dict.fromkeys(model or TREE_MODELS))
+    if unknown := [name for name in models if name not in TREE_MODELS]:
+        raise InputError(f"{unknown[0]!r} can't be tuned. Choose from {', '.join(TREE_MODELS)}.")
     store = Store()
     settings = load_settings(store.root)
     rows = _training_rows(store, level, season)
 
+    from deception_assets.grades.predictors import tree_models
     from deception_assets.grades.tuning import tune_trees
 
+    possible = tree_models(rows)
+    if model and (lacking := [name for name in models if name not in possible]):
+        raise DeceptionError(
+            f"These pitches lack the tracking that {lacking[0]} learns from. "
+            f"Only {', '.join(possible)} can be tuned on them."
+        )
+    models = [name for name in models if name in possible]
     typer.echo(
         f"Tuning on {rows.height:,} {level} pitches{' (simulated)' * store.simulated}, "
         f"{rows['game_date'][0]} to {rows['game_date'][-1]}, with seed {settings.seed}."
@@ -89,10 +97,11 @@ def _training_rows(store: "Store", level: Level, season: int | None) -> "pl.Data
         raise DeceptionError(f"No {level} pitches are stored. Run `deception season YEAR` first.")
     build_season(store, level, season, selected([season_pitches.name]))
 
-    from deception_assets.grades.folds import FEWEST_PITCHERS, FEWEST_PITCHES, training_rows
+    from deception_assets.grades.models import GradeModel
+    from deception_assets.grades.training import FEWEST_PITCHERS, FEWEST_PITCHES
 
     pitches = catalog.plan(store, level).read(Node(season_pitches, season))
-    rows = training_rows(pitches.filter(wanted))
+    rows = GradeModel.training_rows(pitches.filter(wanted))
     if rows.is_empty():
         raise DeceptionError(
             f"Too little of {level} {season} is stored to tune on: it takes {FEWEST_PITCHES:,} "

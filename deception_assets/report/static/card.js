@@ -8,6 +8,7 @@ const outings = records(DATA.outings);
 const pitches = unpackPitches();
 const regular = pitches.filter((pitch) => outings[pitch.outing].game_type === "R");
 const types = byUse(regular);
+const RUN_GRADES = ["run_value_plus", "stuff_runs_plus", "command_plus"];
 const SURPRISING = 0.15;
 const FEWEST_FOR_TELLS = 200; // pitches
 const RARE = 0.02; // a pitch thrown less often gets no map
@@ -51,7 +52,7 @@ function headline() {
     if (season[`${name}_low`] != null) return range(name, season);
     return percentiles[name] == null ? "" : `percentile ${percentiles[name]}`;
   };
-  fill("headline", ["deception_plus", "stuff_plus", "pitching_plus", "era_forecast"].map((name) =>
+  fill("headline", [...RUN_GRADES, "deception_plus", "era_forecast"].map((name) =>
     h("div", { title: FIELDS[name].about, "data-name": name },
       h("span", {}, name === "era_forecast" ? "ERA forecast" : FIELDS[name].label),
       h("b", {}, format(name, season[name])),
@@ -132,18 +133,30 @@ function forecast() {
       names.includes("fra") && `FRA: ${FIELDS.fra.about}`));
 }
 
+function dataTable(names, rows, isTotal = () => false) {
+  const kind = (name) => ({ class: FIELDS[name].digits == null ? "text" : "number" });
+  return h("div", { class: "scroll" }, h("table", { class: "data" },
+    h("thead", {}, h("tr", {}, names.map((name) => h("th", kind(name), FIELDS[name].label)))),
+    h("tbody", {}, rows.map((row) => h("tr", { class: isTotal(row) ? "total" : null },
+      names.map((name) => h("td", kind(name), cell(name, row[name]))))))));
+}
+
 function arsenalTable() {
   if (!arsenal.length) return fill("arsenal", empty("No regular-season pitches."));
   const names = DATA.arsenal.columns.filter((name) => name !== "note");
   const { note } = arsenal.at(-1);
-  const kind = (name) => ({ class: name === "pitch_type" ? "text" : "number" });
   fill("arsenal",
-    note && h("p", { class: "warning" }, `No grades: ${note}.`),
-    h("div", { class: "scroll" }, h("table", { class: "data" },
-      h("thead", {}, h("tr", {}, names.map((name) => h("th", kind(name), FIELDS[name].label)))),
-      h("tbody", {}, arsenal.map((row) => h("tr", { class: row.pitch_type === "ALL" ? "total" : null },
-        names.map((name) => h("td", kind(name), cell(name, row[name])))))))),
+    note && h("p", { class: "warning" }, `Some grades are blank: ${note}.`),
+    dataTable(names, arsenal, (row) => row.pitch_type === "ALL"),
     glossary(names));
+}
+
+function gradeSplits() {
+  const byType = Object.groupBy(records(DATA.grade_splits), (row) => row.pitch_type);
+  if (!byType.ALL) return fill("grade-splits", empty("Too few pitches."));
+  const names = DATA.grade_splits.columns.filter((name) => name !== "pitch_type");
+  const choices = ["ALL", ...types].filter((type) => byType[type]).map((type) => [format("pitch_type", type), type]);
+  fill("grade-splits", tabs(Object.fromEntries(choices), (type) => dataTable(names, byType[type])));
 }
 
 function locations() {
@@ -216,7 +229,7 @@ function outingView(outing) {
     h("p", { class: "legend" },
       outing.status !== "evaluated" && h("span", { class: "flag" }, `Not scored: ${format("status", outing.status)}`),
       outing.n_new_pitches > 0 && h("span", { class: "flag" }, `${outing.n_new_pitches} of a new pitch type`),
-      ["surprise_plus", "deception_plus", "stuff_plus", "pitching_plus"].map((name) =>
+      [...RUN_GRADES, "surprise_plus", "deception_plus"].map((name) =>
         outing[name] != null && h("span", { title: FIELDS[name].about }, `${FIELDS[name].label} `, cell(name, outing[name])))),
     h("div", { class: "at-bats" }, atBats.map((atBat) => h("div", {},
       h("h3", {}, `Inning ${atBat[0].inning} · ${atBat[0].stand === "L" ? "left" : "right"}-handed batter`),
@@ -240,7 +253,7 @@ function outingsAndTrend() {
   };
   const linked = outings.find((outing) => `#${outing.game_date}` === location.hash);
   show(linked ?? outings.findLast((outing) => outing.status === "evaluated") ?? outings.at(-1));
-  const metrics = ["deception_plus", "surprise_plus", "stuff_plus", "pitching_plus"];
+  const metrics = [...RUN_GRADES, "deception_plus", "surprise_plus"];
   const width = document.querySelector("#trend h2").clientWidth;
   fill("trend", tabs(Object.fromEntries(metrics.map((name) => [FIELDS[name].label, name])), (name) =>
     trendChart(outings, name, width, choose)));
@@ -253,6 +266,7 @@ tells();
 forecast();
 locations();
 arsenalTable();
+gradeSplits();
 mix();
 splits();
 outingsAndTrend();

@@ -1,0 +1,73 @@
+"""The parks, the stand-ins and the kernel ridge, each against a planted truth."""
+
+import math
+
+import numpy as np
+import polars as pl
+import pytest
+from sklearn.kernel_ridge import KernelRidge
+
+from deception_assets.grades import features, imputation, inputs, stuff
+from deception_assets.grades.models import GradeModel
+from deception_assets.grades.network import standardize
+from deception_assets.grades.parks import fit_parks, neutral_park
+
+AT_HOME = pl.col("home_team") == pl.col("home_team").min()
+
+
+def in_thin_air(pitches):
+    return pitches.with_columns(
+        pl.col("pfx_x", "pfx_z") * (1 - 0.2 * AT_HOME), pl.col("release_speed") + AT_HOME
+    )
+
+
+def test_a_planted_park_is_taken_out_of_another_season(train, later):
+    neutral = in_thin_air(later).with_columns(neutral_park(fit_parks(in_thin_air(train).lazy())))
+    fastballs = pl.col("pitch_type") == "FF"
+    for name, planted in (("pfx_z", 0.25), ("release_speed", 1)):
+        error = later.with_columns(error=neutral[name] - later[name]).filter(fastballs)
+        gap = error.filter(AT_HOME)["error"].mean() - error.filter(~AT_HOME)["error"].mean()
+        assert abs(gap) < 0.2 * planted
+
+
+def test_only_a_known_park_is_corrected_and_a_high_one_by_its_elevation():
+    effects = {"offset": {"COL": 0.0, "OAK": 0.0}, "factor": {"COL": 0.8}, "kind_offset": {}}
+    games = [("COL", "OAK"), ("COL", "ATH"), ("COL", "TOL"), ("ABQ", "TAC"), (None, None)]
+    rows = pl.DataFrame(games, ["home_team", "away_team"], orient="row").with_columns(
+        pfx_z=1.0, p_throws=pl.lit("R"), pitch_type=pl.lit("FF")
+    )
+    found = rows.select(neutral_park({"pfx_z": effects}))["pfx_z"].to_list()
+    assert found == pytest.approx([1.25, 1.25, 1, math.exp(4600 / 27000), 1])
+
+
+def test_a_missing_input_is_its_regression_on_the_others():
+    random = np.random.default_rng(0)
+    rows = pl.DataFrame({name: random.normal(size=3000) for name in inputs.INPUTS})
+    rows = rows.with_columns(
+        spin_rate=2300 + 100 * pl.col("speed") + 5 * pl.col("spin_rate"), extension=None
+    ).cast(pl.Float32)
+    rows = rows.with_columns(pitch_type=pl.lit("FF"), pitch_group=pl.lit("fastball"))
+    imputer = imputation.fit_imputer(rows)
+    blanked = rows.with_columns(spin_rate=pl.lit(None, pl.Float32), extension=7)
+    filled = imputation.impute(imputer, blanked)
+    assert filled["spin_rate"].to_numpy() == pytest.approx(2300 + 100 * rows["speed"], abs=2)
+    assert set(filled["extension"]) == {0}
+
+
+def test_stuff_agrees_with_an_exact_kernel_ridge_without_his_fold(train, monkeypatch):
+    # With one pitch a cell and every cell a landmark, nothing is approximated.
+    monkeypatch.setattr(stuff, "CELLS_A_LANDMARK", 1)
+    rows = GradeModel.training_rows(train).unique(stuff.CELL, maintain_order=True).head(400)
+    target = 0.01 * np.sin(rows["speed"].to_numpy().astype(float) / 4)
+    fitted = stuff.fit_stuff(rows, target, 0)
+    found = stuff.predict_stuff(fitted, rows, pl.Series([True] * rows.height))
+
+    z = standardize(fitted["scaler"], features.derive(rows, stuff.FEATURES)).astype(float)
+    points = z * list(stuff.RELEVANCE.values())
+    kernel = np.exp(-((points[:, None] - points) ** 2).sum(2) / 2) + 0.2**2 * z @ z.T + 30**2
+    fold = rows["pitcher_id"].to_numpy() % 10
+    test = fold == fold[0]
+    exact = KernelRidge(alpha=stuff.PENALTY * 31 / 30, kernel="precomputed")
+    exact.fit(kernel[~test][:, ~test], target[~test])
+    assert found[test] == pytest.approx(exact.predict(kernel[test][:, ~test]), abs=3e-5)
+    assert found[test].std() > 1e-3

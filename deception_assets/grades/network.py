@@ -1,0 +1,120 @@
+"""Small neural networks that give the chance of each outcome of a pitch.
+
+Trees alone are poor at the smooth way in which location, movement and count act together. A
+network also learns from all three pitch groups at once, and from outcomes other than whiffs.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypedDict
+
+import numpy as np
+import polars as pl
+
+from deception_assets.grades.run_values import COUNT, COUNTS
+from deception_assets.pitches.forward import forward
+
+BATCH = 512
+HALF_SEASON = 350_000
+FARTHEST = 5  # standard deviations, so that a tracking error can't run away
+
+
+class Design(NamedTuple):
+    hidden: tuple[int, ...]
+    schedule: tuple[tuple[float, int], ...]  # learning rates, and the epochs at each
+    penalty: float  # at `HALF_SEASON` pitches; fewer get more
+
+
+class Scaler(TypedDict):
+    features: list[str]
+    centre: list[float]
+    scale: list[float]
+
+
+class Network(TypedDict):
+    scaler: Scaler
+    layers: list[list[list[float]]]  # each layer's weights, with its biases as the last row
+    outcomes: list[int]  # those that the training data had, in the order of the outputs
+    values: list[list[float]]  # runs saved, by count and output
+
+
+EVERY_INPUT = Design((96, 48), ((5e-3, 3), (2.5e-3, 2), (1e-3, 1), (3e-4, 1), (5e-5, 1)), 0.08)
+
+
+def fit_scaler(features: pl.DataFrame) -> Scaler:
+    """Learn each feature's mean and spread. A feature that never varies is ignored from then on."""
+    centre = np.array([column.to_numpy().mean(dtype=float) for column in features])
+    spread = np.array([column.to_numpy().std(dtype=float) for column in features])
+    scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-6)
+    return {"features": features.columns, "centre": centre.tolist(), "scale": scale.tolist()}
+
+
+def standardize(scaler: Scaler, features: pl.DataFrame) -> np.ndarray:
+    """Give the z-scores of the scaler's features, with shape (pitches, features)."""
+    values = features.select(scaler["features"]).to_numpy(order="c", writable=True)
+    values -= np.array(scaler["centre"], np.float32)
+    values *= np.array(scaler["scale"], np.float32)
+    return values.clip(-FARTHEST, FARTHEST, out=values)
+
+
+def fit_network(
+    design: Design, features: pl.DataFrame, outcome: pl.Series, runs_saved: pl.Series, seed: int
+) -> Network:
+    """Learn the chance of each numbered `outcome`, and the mean of `runs_saved` for it by count."""
+    from sklearn.neural_network import MLPClassifier
+
+    scaler = fit_scaler(features)
+    inputs = standardize(scaler, features)
+    outcomes, output = np.unique(outcome, return_inverse=True)
+    scarcity = max(1.0, HALF_SEASON / features.height) ** 0.5
+    model = MLPClassifier(
+        design.hidden,
+        alpha=design.penalty * scarcity,
+        batch_size=max(32, round(BATCH / scarcity**0.5)),
+        warm_start=True,
+        random_state=np.random.RandomState(seed),
+    )
+    for rate, epochs in design.schedule:
+        model.set_params(learning_rate_init=rate, max_iter=epochs).fit(inputs, output)
+
+    layers = zip(model.coefs_, model.intercepts_, strict=True)
+    cell, size = counts(features) * len(outcomes) + output, COUNTS * len(outcomes)
+    values = np.bincount(cell, runs_saved, size) / np.bincount(cell, None, size).clip(1)
+    return {
+        "scaler": scaler,
+        "layers": [stored(np.vstack(layer)) for layer in layers],
+        "outcomes": outcomes.tolist(),
+        "values": stored(values.reshape(COUNTS, -1)),
+    }
+
+
+def chances(network: Network, features: pl.DataFrame) -> np.ndarray:
+    """Give each outcome's chance, with shape (pitches, outcomes)."""
+    layers = [(w[:-1], w[-1]) for w in map(np.array, network["layers"])]
+    logits = forward(standardize(network["scaler"], features), layers)
+    odds = np.exp(logits.clip(-50, 50), dtype=float)
+    return odds / odds.sum(1, keepdims=True)
+
+
+def expected(
+    chance: np.ndarray, values: Sequence[Sequence[float]], features: pl.DataFrame
+) -> np.ndarray:
+    """Add up each outcome's chance times its value in the pitch's count."""
+    return (chance * np.array(values)[counts(features)]).sum(1)
+
+
+def first_guess(network: Network, features: pl.DataFrame) -> pl.DataFrame:
+    """Add the log odds of a whiff and the runs expected, which the trees then correct."""
+    chance = chances(network, features)
+    return features.with_columns(
+        whiff_guess=np.log(chance[:, 0] / chance[:, 1:].sum(1)).astype(np.float32),
+        runs_guess=expected(chance, network["values"], features).astype(np.float32),
+    )
+
+
+def counts(features: pl.DataFrame) -> np.ndarray:
+    return features.select(COUNT).to_series().to_numpy()
+
+
+def stored(values: np.ndarray, digits: int = 6) -> Any:
+    """Round for JSON. Weights that decay to almost nothing would also make the processor crawl."""
+    return values.astype(float).round(digits).tolist()
