@@ -4,7 +4,7 @@ import signal
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 from watchfiles import watch
 
 from deception_assets.errors import InputError
+from deception_assets.loading import ROOT
 
 LOOPBACK = "127.0.0.1"
 STOP_SECONDS = 30
@@ -61,14 +62,9 @@ def running(
             server.kill()
 
 
-def edits(*others: Path) -> Iterator[bool]:
-    """Every second or so, whether the package or one of these files has changed."""
-    from deception_assets.loading import ROOT
-
-    def contents() -> list[bytes | None]:
-        return [path.read_bytes() if path.exists() else None for path in others]
-
-    known = contents()
+def edits(*others: Callable[[], object]) -> Iterator[bool]:
+    """Every second or so, whether the package has changed, or what one of `others` returns."""
+    known = [look() for look in others]
     for changes in watch(ROOT, rust_timeout=1000, yield_on_timeout=True):
-        before, known = known, contents()
+        before, known = known, [look() for look in others]
         yield bool(changes) or known != before

@@ -1,16 +1,20 @@
 """The Dagster UI and daemon."""
 
 import os
+import time
 from contextlib import suppress
+from functools import lru_cache
 from typing import Annotated
 
 import typer
 
 from deception_assets.errors import DeceptionError
+from deception_assets.levels import LEVELS
 
 app = typer.Typer()
 
 PortOption = Annotated[int, typer.Option(min=0, max=65535, help="The UI's port; 0 picks one.")]
+LINEAGE_SECONDS = 30
 RELOAD = "mutation { reloadWorkspace { __typename } }"
 
 
@@ -41,14 +45,27 @@ def ui(port: PortOption = 3000) -> None:
         "DAGSTER_DISABLE_TELEMETRY": "1",
         "PYTHONWARNINGS": "ignore:Function `dev_command` is superseded",
     }
+
+    def settings() -> bytes | None:
+        path = store.root / SETTINGS_FILE
+        return path.read_bytes() if path.exists() else None
+
+    @lru_cache(maxsize=1)
+    def lineage(_period: int) -> object:
+        """Which seasons a season reads depends on what is stored."""
+        with suppress(DeceptionError):
+            plans = [catalog.plan(store, level) for level in LEVELS]
+            return [plan.windows(artifact) for plan in plans for artifact in catalog.artifacts()]
+        return None
+
     typer.echo(f"Starting the UI at {address} for {store.root}. Ctrl-C stops it.")
     with suppress(KeyboardInterrupt), running(command, env=environment, cwd=home) as server:
         due = False
-        for edited in edits(store.root / SETTINGS_FILE):
+        for edited in edits(settings, lambda: lineage(int(time.time() / LINEAGE_SECONDS))):
             if server.poll() is not None:
                 raise DeceptionError("The UI stopped. Its own messages above say why.")
             if due := due or edited:
-                # So that the code versions it shows are today's. If it isn't up yet, try again.
+                # So that its code versions and lineage are today's. If it isn't up yet, try again.
                 with suppress(httpx.TransportError):
                     query = {"query": RELOAD}
                     httpx.post(f"{address}/graphql", json=query, timeout=120, trust_env=False)
