@@ -9,6 +9,7 @@ import dagster as dg
 
 from deception_assets.catalog.raw import raw_pitches
 from deception_assets.errors import DatesFailed, DeceptionError
+from deception_assets.graph.instance import alive
 from deception_assets.graph.metadata import stored_event
 from deception_assets.graph.partitions import key, partitions_of
 from deception_assets.levels import Level
@@ -146,6 +147,8 @@ class Statuses:
         if len(partitions) > 1:
             ends = {"start": partitions[0], "end": partitions[-1]}
             tags = {f"dagster/asset_partition_range_{end}": day for end, day in ends.items()}
-        dg.Definitions([failing], jobs=[job]).resolve_job_def(job.name).execute_in_process(
-            QUIET, self.instance, raise_on_error=False, tags=tags
-        )
+        runnable = dg.Definitions([failing], jobs=[job]).resolve_job_def(job.name)
+        with alive(self.store) as mark:
+            runnable.execute_in_process(
+                QUIET, self.instance, raise_on_error=False, tags=tags | mark
+            )
