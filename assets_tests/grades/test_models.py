@@ -156,6 +156,8 @@ def test_a_bullpen_gets_stuff_alone(later, model):
 def test_missing_columns_are_named(later, model):
     with pytest.raises(InputError, match=r"Stuff needs the columns pfx_z, and command needs balls"):
         model.predict(later.drop("pfx_z", "balls"))
+    with pytest.raises(InputError, match="some have no pitcher"):
+        model.predict(later.with_columns(pl.col("pitcher").shift()))
 
 
 def test_a_season_without_movement_teaches_command(train, later, model, graded_with):

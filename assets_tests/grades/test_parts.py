@@ -34,7 +34,7 @@ def test_only_a_known_park_is_corrected_and_a_high_one_by_its_elevation():
     effects = {"offset": {"COL": 0.0, "OAK": 0.0}, "factor": {"COL": 0.8}, "kind_offset": {}}
     games = [("COL", "OAK"), ("COL", "ATH"), ("COL", "TOL"), ("ABQ", "TAC"), (None, None)]
     rows = pl.DataFrame(games, ["home_team", "away_team"], orient="row").with_columns(
-        pfx_z=1.0, p_throws=pl.lit("R"), pitch_type=pl.lit("FF")
+        pfx_z=1.0, p_throws=pl.lit("R"), pitch_type=pl.lit("FF"), pitcher=1, game_date=1
     )
     found = rows.select(neutral_park({"pfx_z": effects}))["pfx_z"].to_list()
     assert found == pytest.approx([1.25, 1.25, 1, math.exp(4600 / 27000), 1])

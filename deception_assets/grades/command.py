@@ -13,7 +13,7 @@ FEATURES = (
     "same_side", "no_strikes", "two_strikes", "three_balls", "first_pitch", "three_and_oh",
     *terms.KINDS,
 )  # fmt: skip
-DESIGN = network.Design((48, 24), ((8e-3, 2), (1e-3, 1), (2e-4, 1)), 0.01)
+DESIGN = network.Design((48, 24), ((1.2e-2, 2), (2e-3, 1), (3e-4, 1)), 0.02, 1024)
 # Contact is classed by its worth, which files without exit velocity also have.
 OUTCOMES = NO_CONTACT | {"weak": RESULT < 0.2, "fair": RESULT < 0.7, "hard": RESULT.is_not_null()}
 OUTCOME = first_that_fits(OUTCOMES)

@@ -56,6 +56,9 @@ def with_every_column(pitches: pl.DataFrame | pl.LazyFrame) -> pl.LazyFrame:
             f"These pitches can't be graded. Stuff needs the columns {', '.join(needs[0])}, and "
             f"command needs {', '.join(needs[1])}."
         )
+    blank = pitches.lazy().select(pl.col("game_date", "pitcher").null_count()).collect()
+    if unplaced := [name for name, count in blank.row(0, named=True).items() if count]:
+        raise InputError(f"These pitches can't be graded, since some have no {unplaced[0]}.")
     return pitches.lazy().with_columns(
         *((pl.col(c) if c in given else pl.lit(None)).cast(t).alias(c) for c, t in KEPT.items()),
         incomplete=pl.col("incomplete") if "incomplete" in given else pl.lit(False),

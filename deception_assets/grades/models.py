@@ -37,7 +37,7 @@ class GradeModel:
     def __init__(self, grade_params: trees.Overrides | None = None, seed: int = 0) -> None:
         self.grade_params, self.seed = grade_params or {}, seed
         self.parameters_ = Parameters()
-        self.predictors_ = predictors.Predictors([predictors.Fold() for _ in FOLDS], None)
+        self.predictors_ = predictors.Predictors()
 
     @property
     def feature_names_in_(self) -> list[str]:
@@ -49,6 +49,7 @@ class GradeModel:
         whole = training.calibration_pitches(pitches)
         rows, neutral, usable = self._calibration_inputs(whole)
         if not usable.any():
+            self.predictors_ = predictors.Predictors()
             return self
         fitted, train = self.parameters_, rows.filter(usable)
         with threadpool_limits(1, "blas"):

@@ -13,7 +13,6 @@ import polars as pl
 from deception_assets.grades.run_values import COUNT, COUNTS
 from deception_assets.pitches.forward import forward
 
-BATCH = 512
 HALF_SEASON = 350_000
 FARTHEST = 5  # standard deviations, so that a tracking error can't run away
 
@@ -21,7 +20,9 @@ FARTHEST = 5  # standard deviations, so that a tracking error can't run away
 class Design(NamedTuple):
     hidden: tuple[int, ...]
     schedule: tuple[tuple[float, int], ...]  # learning rates, and the epochs at each
-    penalty: float  # at `HALF_SEASON` pitches; fewer get more
+    # Both of these are for `HALF_SEASON` pitches. Fewer get more penalty and smaller batches.
+    penalty: float
+    batch: int
 
 
 class Scaler(TypedDict):
@@ -37,7 +38,7 @@ class Network(TypedDict):
     values: list[list[float]]  # runs saved, by count and output
 
 
-EVERY_INPUT = Design((96, 48), ((5e-3, 3), (2.5e-3, 2), (1e-3, 1), (3e-4, 1), (5e-5, 1)), 0.08)
+EVERY_INPUT = Design((96, 48), ((5e-3, 3), (2.5e-3, 2), (1e-3, 1), (3e-4, 1), (5e-5, 1)), 0.08, 512)
 
 
 def fit_scaler(features: pl.DataFrame) -> Scaler:
@@ -69,7 +70,7 @@ def fit_network(
     model = MLPClassifier(
         design.hidden,
         alpha=design.penalty * scarcity,
-        batch_size=max(32, round(BATCH / scarcity**0.5)),
+        batch_size=max(32, round(design.batch / scarcity**0.5)),
         warm_start=True,
         random_state=np.random.RandomState(seed),
     )

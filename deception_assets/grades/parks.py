@@ -72,7 +72,11 @@ def neutral_park(parks: Parks) -> list[pl.Expr]:
         if name not in MOVEMENT:
             return value
         air = look_up(park, effects["factor"], look_up(pl.col("home_team"), thin, 1))
-        return (value - look_up(_kind_in(park), effects["kind_offset"], 0)) / air
+        # Only his mean for the day is rescaled. The scatter around it is partly the cameras'
+        # error, which thin air doesn't shrink.
+        scatter = pl.col(name) - exact.mean(name).over(*PITCH, "game_date")
+        centre = value - scatter - look_up(_kind_in(park), effects["kind_offset"], 0)
+        return (centre / air + scatter).cast(pl.Float32)
 
     return [neutral(name, effects) for name, effects in parks.items()]
 

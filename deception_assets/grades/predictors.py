@@ -35,8 +35,8 @@ class Fold:
 
 @dataclass
 class Predictors:
-    folds: Sequence[Fold]
-    stuff: Stuff | None
+    folds: Sequence[Fold] = field(default_factory=lambda: [Fold() for _ in FOLDS])
+    stuff: Stuff | None = None
 
 
 def tree_models(rows: pl.DataFrame) -> list[str]:
