@@ -118,6 +118,22 @@ def test_a_stored_model_grades_as_the_fitted_one(later, model, graded_with, tmp_
     assert_frame_equal(loaded.to_table(), model.to_table())
 
 
+def test_the_run_grades_alone_need_neither_xgboost_nor_scikit_learn(later, model, tmp_path):
+    some = later.head(3000)
+    some.write_parquet(tmp_path / "pitches")
+    model.to_table().write_parquet(tmp_path / "model")
+    script = (
+        "import sys, polars as pl; from deception_assets.grades.models import GradeModel;"
+        "model = GradeModel.from_table(pl.scan_parquet('model'));"
+        "model.predict(pl.scan_parquet('pitches'), whiff_grades=False).write_parquet('graded');"
+        "assert not {'xgboost', 'sklearn'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    graded = pl.read_parquet(tmp_path / "graded").filter("graded")
+    assert has(graded) == set(RUN_GRADES)
+    same(graded, model.predict(some).filter("graded"), RUN_GRADES)
+
+
 def test_no_model_scores_a_pitcher_that_it_learnt_from(train, graded_with):
     star = train["pitcher"].mode().min()
     call = pl.when(pl.col("pitcher") == star, pl.col("description") == "called_strike")

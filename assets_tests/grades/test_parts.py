@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from sklearn.kernel_ridge import KernelRidge
 
-from deception_assets.grades import features, imputation, inputs, stuff
+from deception_assets.grades import features, imputation, inputs, stuff, trees
 from deception_assets.grades.models import GradeModel
 from deception_assets.grades.network import standardize
 from deception_assets.grades.parks import fit_parks, neutral_park
@@ -52,6 +52,16 @@ def test_a_missing_input_is_its_regression_on_the_others():
     filled = imputation.impute(imputer, blanked)
     assert filled["spin_rate"].to_numpy() == pytest.approx(2300 + 100 * rows["speed"], abs=2)
     assert set(filled["extension"]) == {0}
+
+
+@pytest.mark.parametrize("slope", [0, 0.1])
+def test_steps_predict_what_their_trees_do(slope):
+    usage = np.random.default_rng(0).random(60_000, "f4").round(2)
+    rows = pl.DataFrame({"usage": usage, "runs_saved": slope * usage, "runs_guess": 0.0})
+    booster = trees.fit_trees("run_value", rows, trees.settings_of("run_value", {}), 0)
+    found = trees.predict_steps(trees.as_steps(booster), rows["usage"])
+    assert (found == trees.predict("run_value", booster, rows)).all()
+    assert (found.std() > 0.02) == bool(slope)
 
 
 def test_stuff_agrees_with_an_exact_kernel_ridge_without_his_fold(train, monkeypatch):

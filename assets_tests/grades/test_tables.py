@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -6,14 +7,18 @@ import pytest
 from scipy.stats import percentileofscore
 from sklearn.metrics import log_loss, roc_auc_score, roc_curve
 
+from assets_tests.folders import build_all
 from assets_tests.report.conftest import read
 from deception_assets.catalog.grade_checks import CALIBRATED, FITTED, NEAR_100
+from deception_assets.catalog.simulated import store_league
 from deception_assets.grades import rollups, terms
 from deception_assets.grades.diagnostics import diagnose
 from deception_assets.grades.inputs import competitive_pitches
 from deception_assets.grades.picture import draw_diagnostics
 from deception_assets.grades.scales import ranks
 from deception_assets.grades.whiff_forecast import NO_BLEND, forecast_whiffs
+from deception_assets.sources.simulated import simulate
+from deception_assets.store.folder import Store
 
 
 @pytest.fixture(scope="module")
@@ -192,3 +197,16 @@ def test_a_long_season_is_never_forecast_beyond_what_he_did():
     outings = pl.concat([early.head(300), late.tail(300)])
     found = forecast_whiffs(outings, None)
     assert found["whiff_forecast"].std() < found["whiff_rate"].std()
+
+
+@pytest.mark.slow
+def test_a_season_without_movement_gets_a_site_and_says_why_grades_are_blank(cli):
+    thin = simulate(2024, teams=4, dates=20)
+    store_league(Store(), replace(thin, pitches=thin.pitches.with_columns(pl.col("pfx_x") * None)))
+    build_all(Store())
+    output = cli("show", "leaderboard").output
+    assert output.count("Overall+ is blank") == output.count("is blank. No speed or movement") == 1
+    arsenals = read(Store().root, "arsenals", 2024).filter("qualified")
+    assert arsenals["command_plus"].count() == arsenals.height > 10
+    page = (Store().root / "mlb/site/2024/validation.html").read_text("utf-8")
+    assert "Whiff Location+ prefers the whiff" in page

@@ -19,6 +19,7 @@ from deception_assets.pitches.threads import in_threads
 Pitches = pl.DataFrame | pl.LazyFrame
 
 TABLE = pl.Schema({"part": pl.String, "parameters": pl.String, "booster": pl.Binary})
+FOLD_PARTS = ("network", "command", "usage")
 LABELS = (
     *PITCH_ORDER, "game_type", "pitcher_id", "batter", "stand", "pitch_type", "pitch_group",
     "incomplete", "plate_x", "has_shape", "has_place", "reason",
@@ -70,17 +71,20 @@ class GradeModel:
         )
         return self
 
-    def predict(self, pitches: Pitches, since: date = date.min) -> pl.DataFrame:
+    def predict(
+        self, pitches: Pitches, since: date = date.min, whiff_grades: bool = True
+    ) -> pl.DataFrame:
         """Grade each pitch from `since` on, in the order given. Earlier ones feed his averages.
 
         `pitches` has Savant's columns, and may lack all but the pitcher, his hand, the date, the
         pitch type, and either speed and movement or location, count and the batter's side. The
-        result has what `describe` gives, and each model's prediction and grade.
+        result has what `describe` gives, and each model's prediction and grade. Without
+        `whiff_grades` those stay blank, and XGBoost is never imported.
         """
         rows = self.describe(pitches, since)
         neutral = self._inputs(inputs.with_every_column(pitches), self.parameters_.parks, since)
         grades = scales.plus_grades(self.parameters_.scales)
-        return self._with_outputs(rows, neutral).with_columns(**grades)
+        return self._with_outputs(rows, neutral, whiff_grades).with_columns(**grades)
 
     def describe(self, pitches: Pitches, since: date = date.min) -> pl.DataFrame:
         """Give each pitch's inputs and results, whether it is `graded`, and any `reason`."""
@@ -98,10 +102,10 @@ class GradeModel:
         parts: dict[str, Any] = vars(self.parameters_) | {"stuff": self.predictors_.stuff}
         boosters = []
         for number, fold in zip(FOLDS, self.predictors_.folds, strict=True):
-            parts |= {f"network/{number}": fold.network, f"command/{number}": fold.command}
+            parts |= {f"{part}/{number}": vars(fold)[part] for part in FOLD_PARTS}
             boosters += [
-                (f"trees/{number}/{group}/{model}", None, trees.save(booster))
-                for (group, model), booster in fold.boosters.items()
+                (f"trees/{number}/{group}/{model}", None, saved)
+                for (group, model), saved in fold.saved_trees.items()
             ]
         written = [(part, json.dumps(value), None) for part, value in parts.items()]
         return pl.DataFrame([*written, *boosters], TABLE, orient="row").sort("part")
@@ -112,12 +116,12 @@ class GradeModel:
         model, rows = cls(), table.lazy().collect()
         texts = dict(rows["part", "parameters"].rows())
         folds = [
-            predictors.Fold(*(json.loads(texts[f"{part}/{n}"]) for part in ("network", "command")))
+            predictors.Fold(**{part: json.loads(texts[f"{part}/{n}"]) for part in FOLD_PARTS})
             for n in FOLDS
         ]
         for part, saved in rows["part", "booster"].drop_nulls().rows():
             _, number, group, name = part.split("/")
-            folds[int(number)].boosters[group, name] = trees.load(saved)
+            folds[int(number)].saved_trees[group, name] = saved
         model.predictors_ = predictors.Predictors(folds, json.loads(texts["stuff"]))
         model.parameters_ = Parameters.from_table(rows)
         return model
@@ -177,13 +181,19 @@ class GradeModel:
             in_calibration=pl.col("game_date").is_between(first, last),
         ).with_columns(graded=shape | place)
 
-    def _with_outputs(self, rows: pl.DataFrame, neutral: pl.DataFrame) -> pl.DataFrame:
+    def _with_outputs(
+        self, rows: pl.DataFrame, neutral: pl.DataFrame, whiff_grades: bool = True
+    ) -> pl.DataFrame:
         imputer = self.parameters_.imputer
 
         def score(block: pl.DataFrame) -> pl.DataFrame:
             measured = rows[block["index"]]
-            filled = (imputation.impute(imputer, r) for r in (measured, neutral[block["index"]]))
-            outputs = predictors.predict(self.predictors_, *filled)
+            outputs = predictors.predict(
+                self.predictors_,
+                imputation.impute(imputer, measured),
+                imputation.impute(imputer, neutral[block["index"]]),
+                whiff_grades,
+            )
             corrections = self.parameters_.corrections[block["pitch_group"][0]]
             return block.hstack(imputation.correct(imputer, corrections, measured, outputs))
 

@@ -6,16 +6,20 @@ pitch by the mean of the folds.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
-import xgboost as xgb
 
 from deception_assets.grades import features, network, terms, trees
 from deception_assets.grades.command import Command, fit_command, predict_command
 from deception_assets.grades.folds import FOLD, FOLDS, each_fold, groups_of
 from deception_assets.grades.network import Network
 from deception_assets.grades.stuff import Stuff, fit_stuff, predict_stuff
+
+if TYPE_CHECKING:
+    from xgboost import Booster
 
 # In the overall grade, the share of the network's guess from everything. The rest is stuff alone,
 # which a pitcher repeats better than his locations.
@@ -30,7 +34,12 @@ class Fold:
 
     network: Network | None = None
     command: Command | None = None
-    boosters: dict[tuple[str, str], xgb.Booster] = field(default_factory=dict)  # by group, model
+    usage: dict[str, trees.Steps] = field(default_factory=dict)  # by group
+    saved_trees: dict[tuple[str, str], bytes] = field(default_factory=dict)  # by group and model
+
+    @cached_property
+    def boosters(self) -> dict[tuple[str, str], "Booster"]:
+        return {key: trees.load(saved) for key, saved in self.saved_trees.items()}
 
 
 @dataclass
@@ -74,7 +83,11 @@ def fit_predictors(
             part = tree_rows(part, fitted.network).hstack(part.select(TREE_TARGETS))
             for model in models:
                 params = trees.settings_of(model, overrides)
-                fitted.boosters[group, model] = trees.fit_trees(model, part, params, seed)
+                booster = trees.fit_trees(model, part, params, seed)
+                if model in terms.WHIFF_MODELS:
+                    fitted.saved_trees[group, model] = trees.save(booster)
+                else:
+                    fitted.usage[group] = trees.as_steps(booster)
         if "location" in models:
             fitted.command = fit_command(train, seed)
             held_out = rows.select(fold == FOLD).to_series()
@@ -87,7 +100,9 @@ def fit_predictors(
     return Predictors(folds, stuff)
 
 
-def predict(predictors: Predictors, rows: pl.DataFrame, neutral: pl.DataFrame) -> pl.DataFrame:
+def predict(
+    predictors: Predictors, rows: pl.DataFrame, neutral: pl.DataFrame, whiff_grades: bool = True
+) -> pl.DataFrame:
     """Give `OUTPUTS` for filled inputs of one pitch group, with blanks where inputs are lacking.
 
     The whiff models and the expected runs see the pitch as it flew, in `rows`. The run grades see
@@ -112,15 +127,17 @@ def predict(predictors: Predictors, rows: pl.DataFrame, neutral: pl.DataFrame) -
         allowed = rows.select(~pl.col("in_calibration") | (number == FOLD)).to_series()
         shape, place = allowed & rows["has_shape"], allowed & rows["has_place"]
         for model, where in (("stuff", shape), ("location", place)):
-            if where.any():
+            if whiff_grades and where.any():
                 test = features.derive(rows.filter(where), trees.FEATURES[model])
                 add(f"p_{model}", where, trees.predict(model, fold.boosters[group, model], test))
         if fold.command and place.any():
             add("command_runs_saved", place, predict_command(fold.command, rows.filter(place))[0])
         if fold.network and (both := shape & place).any():
             test = tree_rows(rows.filter(both), fold.network)
-            for model, name in (("pitching", "p_pitching"), ("run_value", "usage")):
-                add(name, both, trees.predict(model, fold.boosters[group, model], test))
+            if whiff_grades:
+                booster = fold.boosters[group, "pitching"]
+                add("p_pitching", both, trees.predict("pitching", booster, test))
+            add("usage", both, trees.predict_steps(fold.usage[group], test["usage"]))
             add(terms.EXPECTED_RUNS, both, test["runs_guess"].to_numpy())
             if neutral is not rows:
                 test = tree_rows(neutral.filter(both), fold.network)

@@ -1,13 +1,19 @@
-"""The boosted trees of one pitch group: the whiff grades, and what usage adds in runs."""
+"""The boosted trees of one pitch group: the whiff grades, and what usage adds in runs.
 
+XGBoost takes over a second to import, so only what needs it imports it.
+"""
+
+import json
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
 import polars as pl
-import xgboost as xgb
 
 from deception_assets.grades import features, terms
+
+if TYPE_CHECKING:
+    from xgboost import Booster
 
 Params = Mapping[str, float]
 Overrides = Mapping[Any, Params]  # by model
@@ -36,12 +42,21 @@ BINS = 64
 BINNED_FROM = 10_000  # pitches, about. Finding the bins from all would take longer than the trees.
 
 
+class Steps(TypedDict):
+    """Trees on one feature, as the step function that they add up to."""
+
+    cuts: list[float]
+    values: list[float]  # below the first cut, and from each cut on
+
+
 def settings_of(model: str, overrides: Overrides) -> dict[str, float]:
     return {**SHARED, **DEFAULTS[model], **overrides.get(model, {})}
 
 
-def fit_trees(model: str, train: pl.DataFrame, params: Params, seed: int) -> xgb.Booster:
+def fit_trees(model: str, train: pl.DataFrame, params: Params, seed: int) -> "Booster":
     """Learn from rows that have the model's features, the first guesses and the results."""
+    import xgboost as xgb
+
     share = min(1.0, train.height / FULL_GROUP)
     fixed = {
         "objective": "binary:logistic" if model in terms.WHIFF_MODELS else "reg:squarederror",
@@ -73,7 +88,7 @@ def target(model: str, rows: pl.DataFrame) -> np.ndarray:
     return (rows["runs_saved"] - rows["runs_guess"]).to_numpy()
 
 
-def predict(model: str, booster: xgb.Booster, test: pl.DataFrame) -> np.ndarray:
+def predict(model: str, booster: "Booster", test: pl.DataFrame) -> np.ndarray:
     """Predict the model's `target`."""
     values = test.select(FEATURES[model]).to_numpy(order="c")
     return booster.inplace_predict(values, base_margin=_start(model, test)).astype(float)
@@ -83,9 +98,24 @@ def _start(model: str, rows: pl.DataFrame) -> np.ndarray | None:
     return rows["whiff_guess"].to_numpy() if model == "pitching" else None
 
 
-def save(booster: xgb.Booster) -> bytes:
+def as_steps(booster: "Booster") -> Steps:
+    """Read off the step function of trees that have a single feature."""
+    model = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]
+    splits = (zip(t["split_conditions"], t["left_children"], strict=True) for t in model["trees"])
+    cuts = np.unique(np.array([cut for tree in splits for cut, left in tree if left >= 0], "f4"))
+    values = booster.inplace_predict(np.r_[np.finfo("f4").min, cuts][:, None])
+    return {"cuts": cuts.tolist(), "values": values.tolist()}
+
+
+def predict_steps(steps: Steps, feature: pl.Series) -> np.ndarray:
+    return np.array(steps["values"])[np.searchsorted(steps["cuts"], feature, "right")]
+
+
+def save(booster: "Booster") -> bytes:
     return bytes(booster.save_raw("ubj"))
 
 
-def load(saved: bytes) -> xgb.Booster:
+def load(saved: bytes) -> "Booster":
+    import xgboost as xgb
+
     return xgb.Booster({"nthread": 1}, model_file=bytearray(saved))

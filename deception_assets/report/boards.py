@@ -68,11 +68,17 @@ class Board:
             values = rows.filter(True, *tests).select(pl.col(name).drop_nulls().unique().sort())
             return values.collect().to_series().to_list()
 
+        def commonest(name: str, test: pl.Expr) -> list[str]:
+            if name not in rows.collect_schema():
+                return []
+            modes = rows.filter(test).select(pl.col(name).drop_nulls().mode().sort().head(1))
+            return modes.collect().to_series().to_list()
+
         blanks = [
             f"{FIELDS[score].label} is blank. {sentence(note)}"
             for score, column in (self.notes or dict.fromkeys(self.sort[:1], "note")).items()
             if score in FIELDS
-            for note in distinct(column, pl.col(score).is_null().all())
+            for note in commonest(column, pl.col(score).is_null().all())
         ]
         formulas = distinct("method", pl.col("training_pairs") == 0)
         counted = "pitches" in distinct("line_source")

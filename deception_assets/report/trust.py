@@ -248,12 +248,14 @@ def _whiffs(rows: pl.DataFrame) -> Finding:
     if rows.is_empty():
         return Finding(question, TOO_LITTLE)
     rows = rows.with_columns(subject=pl.col("model").replace(GRADES), low=None, high=None)
+    # Whiff Pitching+, unless the season lacks the tracking for it.
+    best = rows.top_k(1, by=[pl.col("model") == "pitching", "value"]).row(0, named=True)
     bars = _bars(
-        rows, lambda r: f"{_score(r)}, {r['pitch_group']}", lambda r: r["model"] == "pitching"
+        rows, lambda r: f"{_score(r)}, {r['pitch_group']}", lambda r: r["model"] == best["model"]
     )
     least, most = (end(bar.value for bar in bars if bar.ours) for end in (min, max))
     answer = (
-        f"Given one pitch that was swung through and one that was not, Whiff Pitching+ prefers the "
+        f"Given one pitch that was swung through and one that was not, {_score(best)} prefers the "
         f"whiff {least:.0%} to {most:.0%} of the time. A coin would manage 50%."
     )
     scale = "How often each grade picks the whiff. The bars start at 50%."
