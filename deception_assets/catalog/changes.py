@@ -1,0 +1,77 @@
+"""Each outing's speed, shape, release, mix and stuff, and what has changed in them lately."""
+
+from datetime import date
+
+import polars as pl
+
+from deception_assets.catalog.features import both_seasons, to_build
+from deception_assets.catalog.grades import Rows, grade_models, pitch_grades
+from deception_assets.catalog.pitches import season_pitches
+from deception_assets.catalog.shared_columns import GAME_DATE, PITCHER_ID, number
+from deception_assets.changes.terms import KINDS, MEASURES, OUTING, USAGE
+from deception_assets.store.columns import Column
+from deception_assets.store.declare import BuildContext, artifact, previous
+
+GROUP = "scouting"
+PITCH_TYPE = Column("pitch_type", pl.String, "Savant's code, or ALL")
+WHO = [
+    Column("team", pl.String, "The club that he pitched for in that outing", nullable=True),
+    Column("p_throws", pl.String, "The hand that he threw with"),
+]
+
+
+@artifact(
+    group=GROUP,
+    inputs={"pitches": season_pitches, "graded": pitch_grades, "models": grade_models},
+    columns=[
+        GAME_DATE,
+        PITCHER_ID,
+        PITCH_TYPE,
+        *WHO,
+        Column("started", pl.Boolean, "He threw his side's first pitch"),
+        Column("n", pl.Int32, "Pitches of this type"),
+        Column("n_left", pl.Int32, "Those to left-handed batters"),
+        *(number(name, measure.doc) for name, measure in MEASURES.items()),
+    ],
+    key=[*OUTING, "pitch_type"],
+    by_date=True,
+)
+def outing_shapes(context: BuildContext, pitches: Rows, graded: Rows, models: Rows) -> pl.DataFrame:
+    """Each outing's mean speed, movement, release and stuff by pitch type, in a neutral park."""
+    from deception_assets.changes import outings
+    from deception_assets.grades.parameters import Parameters
+
+    parks = Parameters.from_table(models).parks
+    return outings.outing_shapes(to_build(context, pitches), to_build(context, graded), parks)
+
+
+@artifact(
+    group=GROUP,
+    inputs={"shapes": outing_shapes, "before": previous(outing_shapes)},
+    columns=[
+        Column("game_date", pl.Date, "The board's date: nothing later was read"),
+        PITCHER_ID,
+        Column("kind", pl.String, "What changed", among=KINDS),
+        PITCH_TYPE,
+        Column("change", pl.String, "In plain words"),
+        Column("strength", pl.Float64, "The change in standard errors of his day-to-day noise"),
+        Column("measure", pl.String, "A column of `outing_shapes`", among=(*MEASURES, USAGE)),
+        Column("recent", pl.Float64, "The measure in his last outings"),
+        Column("norm", pl.Float64, "The measure in the outings before those"),
+        Column("n_outings", pl.Int8, "Outings behind `recent`"),
+        Column("n_pitches", pl.Int32, "Pitches of this type in them"),
+        Column("n_norm_pitches", pl.Int32, "Pitches of any type behind `norm`"),
+        Column("first_outing", pl.Date, "The first of the recent outings"),
+        Column("last_outing", pl.Date, "The last of them"),
+        Column("role", pl.String, "His role in them", among=("starter", "reliever")),
+        *WHO,
+    ],
+    key=[*OUTING, "kind", "pitch_type"],
+    by_date=True,
+)
+def changes(context: BuildContext, shapes: Rows, before: Rows | None) -> pl.DataFrame:
+    """Each date's board of new and dropped pitches, and of shifts against a pitcher's own norm."""
+    from deception_assets.changes.alarms import daily_boards
+
+    since = max(context.since, date(context.season, 1, 1))
+    return daily_boards(both_seasons(shapes, before).collect(), since)

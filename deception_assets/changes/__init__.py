@@ -1,0 +1,1 @@
+"""What has changed in a pitcher lately, against his own norm."""

@@ -1,0 +1,149 @@
+"""Which differences between a window and its norm are changes, and each date's board of them."""
+
+from datetime import date, timedelta
+
+import polars as pl
+
+from deception_assets.changes.labels import PITCH, WINDOW, without_relabelling
+from deception_assets.changes.league import league_speeds
+from deception_assets.changes.terms import ALL, DAYS_LISTED, MEASURES, MIX, OUTING, USAGE
+from deception_assets.changes.windows import compare_windows
+from deception_assets.changes.words import in_words
+
+# The standard errors that a change must reach. They were chosen on 2024, to hold false alarms under
+# one a season. A slower fastball is the usual first sign of an injury, so it gets most of that one.
+SLOWER_FASTBALL, FASTER_FASTBALL, ANY_OTHER = 2.1, 4.2, 5.5
+NEW_OR_DROPPED = 2.8
+SHORT_WINDOW = {1: 1.5, 2: 0.7}  # a window of this many outings needs that many more
+IN_RELIEF = 1.0  # and so does a reliever, who is tested twice as often
+FEWEST_PITCHES, FEWEST_NORM_PITCHES = 10, 40  # of the type whose measure shifted
+STRAY_SHARE = 0.005  # a type that is rarer is not in his arsenal
+NEW_PITCHES, NEW_SHARE = 6, 0.04
+DROPPED_PITCHES, DROPPED_SHARE = 15, 0.08  # that his norm would have him throw
+
+STARTING = 2 * pl.col("started") >= pl.col("n_outings")
+
+
+def daily_boards(shapes: pl.DataFrame, since: date) -> pl.DataFrame:
+    """For each date from `since` on, return the changes that stood after everyone's last outing."""
+    earliest = since - timedelta(DAYS_LISTED)
+    active = shapes.filter(pl.col("game_date") >= earliest)
+    following = pl.col("game_date").shift(-1).over("pitcher_id", order_by="game_date")
+    lapse = pl.col("game_date").dt.offset_by(f"{DAYS_LISTED + 1}d")
+    outings = active.filter(pitch_type=ALL).select(
+        *OUTING,
+        "team",
+        "p_throws",
+        listed=pl.date_ranges("game_date", pl.min_horizontal(following, lapse), closed="left"),
+    )
+    dates = active.filter(pl.col("game_date") >= since)["game_date"].unique()
+    return (
+        find_changes(shapes, earliest)
+        .join(outings, on=OUTING)
+        .explode("listed")
+        .rename({"game_date": "last_outing", "listed": "game_date"})
+        .filter(pl.col("game_date").is_in(dates.implode()))
+    )
+
+
+def find_changes(shapes: pl.DataFrame, since: date) -> pl.DataFrame:
+    """Return the changes that stand after each outing from `since` on, in figures and in words."""
+    active = shapes.filter((pl.col("game_date") >= since).any().over("pitcher_id"))
+    windows = compare_windows(active, league_speeds(shapes), since).with_columns(
+        main_fastball=_main_fastball()
+    )
+    tests = [*((name, *_shift(name)) for name in MEASURES), *_usage_tests()]
+    alarms = pl.concat(
+        windows.filter(passes).select(
+            *PITCH,
+            "first_outing",
+            "main_fastball",
+            n_starts="started",
+            role=pl.when(STARTING).then(pl.lit("starter")).otherwise(pl.lit("reliever")),
+            n_pitches="n",
+            n_norm_pitches="norm_total",
+            kind=pl.lit(kind),
+            measure=pl.lit(name),
+            recent=name,
+            norm=f"norm_{name}",
+            z=f"z_{name}",
+            speed="speed",
+        )
+        for name, kind, passes in tests
+    )
+    changes = _distinct(without_relabelling(alarms, windows))
+    worded = pl.Series(map(in_words, changes.iter_rows(named=True)), dtype=pl.String)
+    return changes.with_columns(
+        change=worded,
+        strength=pl.col("z").abs(),
+    )
+
+
+def _main_fastball() -> pl.Expr:
+    """The one that he throws most. A cutter must be thrown three times as much to count."""
+    weights = {"FF": 3.0, "SI": 3.0, "FT": 3.0, "FC": 1.0}
+    weight = pl.col("pitch_type").replace_strict(weights, default=0.0)
+    use = weight * pl.col("norm_n") * (pl.col("n") >= FEWEST_PITCHES)
+    return (use > 0) & (use == use.max().over(WINDOW))
+
+
+def _beyond(name: str, limit: float | pl.Expr) -> pl.Expr:
+    short = pl.col("n_outings").replace_strict(SHORT_WINDOW, default=0.0)
+    return pl.col(f"z_{name}").abs() >= limit + short + IN_RELIEF * ~STARTING
+
+
+def _shift(name: str) -> tuple[str, pl.Expr]:
+    measure, gap = MEASURES[name], pl.col(name) - pl.col(f"norm_{name}")
+    fastball = pl.col("main_fastball") & (name == "speed")
+    limit = (
+        pl.when(fastball & (gap < 0)).then(SLOWER_FASTBALL)
+        .when(fastball).then(FASTER_FASTBALL)
+        .otherwise(ANY_OTHER)
+    )  # fmt: skip
+    return measure.kind, pl.all_horizontal(
+        (pl.col("pitch_type") == ALL) == (measure.kind == "release"),
+        # Wind, or one park's cameras, can move any other measure for a day.
+        fastball | (pl.col("n_outings") > 1),
+        pl.col("n") >= FEWEST_PITCHES,
+        pl.col("norm_n") >= FEWEST_NORM_PITCHES,
+        gap.abs() >= measure.smallest,
+        _beyond(name, limit),
+    )
+
+
+def _usage_tests() -> list[tuple[str, str, pl.Expr]]:
+    usage, norm = pl.col(USAGE), pl.col(f"norm_{USAGE}")
+    left, right = pl.col("total_left"), pl.col("total") - pl.col("total_left")
+    to_left = (pl.col("norm_n_left") + norm) / (pl.col("norm_total_left") + 1)
+    to_right = (pl.col("norm_n") - pl.col("norm_n_left") + norm) / (
+        pl.col("norm_total") - pl.col("norm_total_left") + 1
+    )
+    # A lineup of left-handers changes his mix, though he hasn't changed.
+    due = left * to_left + right * to_right
+    gap, fair_gap = usage - norm, usage - due / pl.col("total")
+    settled = pl.col("n_outings") > 1
+    new = (norm <= STRAY_SHARE) & (usage >= NEW_SHARE) & (pl.col("n") >= NEW_PITCHES)
+    dropped = (usage <= STRAY_SHARE) & (norm >= DROPPED_SHARE) & (due >= DROPPED_PITCHES)
+    shifted = (gap * fair_gap > 0) & (pl.min_horizontal(gap.abs(), fair_gap.abs()) >= MIX.smallest)
+    return [
+        (USAGE, "new_pitch", new & _beyond(USAGE, NEW_OR_DROPPED)),
+        (USAGE, "dropped_pitch", dropped & settled & _beyond(USAGE, NEW_OR_DROPPED)),
+        (USAGE, "mix", shifted & settled & ~new & ~dropped & _beyond(USAGE, ANY_OTHER)),
+    ]
+
+
+def _distinct(alarms: pl.DataFrame) -> pl.DataFrame:
+    """Keep one alarm for each thing that happened, from the window that shows it best.
+
+    A pitcher has one each for speed, release, mix and stuff, and one for each pitch's shape. His
+    main fastball speaks for his speed, and a new or dropped pitch for the mix that it upsets.
+    """
+    kind = pl.col("kind")
+    arsenal = kind.is_in(["new_pitch", "dropped_pitch"])
+    first = pl.col("main_fastball") & (kind == "speed")
+    return (
+        alarms.filter((kind != "mix") | ~arsenal.any().over(OUTING))
+        .sort(first, pl.col("z").abs(), *PITCH, "measure", descending=True)
+        .with_columns(subject=pl.when(arsenal | (kind == "shape")).then("pitch_type"))
+        .unique([*OUTING, "kind", "subject"], keep="first", maintain_order=True)
+    )

@@ -1,0 +1,145 @@
+"""After each outing, compare a pitcher's last few outings with the ones before them."""
+
+from datetime import date
+
+import numpy as np
+import polars as pl
+
+from deception_assets.changes.terms import ALL, MEASURES, MIX, OUTING, USAGE, Measure
+
+LENGTHS = (1, 2, 3, 6)  # of a window, in outings
+MOST_PITCHES = 200  # in the longest window, which is for relievers
+NORM_OUTINGS, NORM_PITCHES = 25, 1200  # the norm reaches back until it has either
+FEWEST_NORM_OUTINGS, FEWEST_NORM_PITCHES = 3, 100
+PRIOR_OUTINGS = 8  # the weight of the league's noise against his own
+LARGEST_STEP = 5  # in standard deviations; a larger one is a change, not noise
+COUNTS = ("n", "n_left", "total", "total_left", "started")
+GRID = 2.0**26
+
+
+def compare_windows(shapes: pl.DataFrame, league: pl.DataFrame, since: date) -> pl.DataFrame:
+    """Return a row for each outing from `since` on, each window that ends with it, and each type.
+
+    `shapes` comes from `outing_shapes`, and may begin in the season before. Each of `COUNTS` and
+    each measure is given for the window, and for the norm as `norm_NAME`. `z_NAME` is their
+    difference in standard errors. For speed, that leaves out what `league_speeds` explains.
+    """
+    outings = _outings(shapes, league)
+    cells = _every_type(shapes, outings)
+    counts = {name: _running(cells[name].to_numpy()) for name in COUNTS}
+    share = (pl.col("n") / pl.col("total")).sqrt().arcsin()
+    sums = {name: _moments(cells, pl.col(name), "n", noise) for name, noise in MEASURES.items()}
+    own_speed = pl.col("speed") - pl.col("league_speed")
+    sums["own_speed"] = _moments(cells, own_speed, "n", MEASURES["speed"])
+    sums[USAGE] = _moments(cells, share, "total", MIX)
+
+    def compare(length: int) -> pl.DataFrame:
+        windows = _windows(outings, length).filter(pl.col("game_date") >= since)
+        rows = cells.select("row", "outing", "pitch_type").join(
+            windows, on="outing", maintain_order="left"
+        )
+        stop = rows["row"].to_numpy() + 1
+        start = stop - length
+        first = start - rows["norm_outings"].to_numpy()
+        thrown = counts["n"][stop] > counts["n"][first]
+        first, start, stop = first[thrown], start[thrown], stop[thrown]
+        columns = {}
+        for name, running in counts.items():
+            columns[name] = running[stop] - running[start]
+            columns[f"norm_{name}"] = running[start] - running[first]
+        for name, running in sums.items():
+            found = _difference(running[stop] - running[start], running[start] - running[first])
+            columns |= dict(zip((name, f"norm_{name}", f"z_{name}"), found, strict=True))
+        figures = pl.DataFrame(columns, nan_to_null=True)
+        return rows.filter(thrown).drop("row", "outing").hstack(figures)
+
+    return pl.concat(map(compare, LENGTHS)).with_columns(
+        z_speed="z_own_speed",
+        usage=pl.col("n") / pl.col("total"),
+        norm_usage=pl.col("norm_n") / pl.col("norm_total"),
+    )
+
+
+def _outings(shapes: pl.DataFrame, league: pl.DataFrame) -> pl.DataFrame:
+    return (
+        shapes.filter(pitch_type=ALL)
+        .join(league, on="game_date")
+        .sort("pitcher_id", "game_date")
+        .select(*OUTING, "started", "league_speed", total="n", total_left="n_left")
+        .with_columns(outing=pl.int_range(pl.len()))
+    )
+
+
+def _every_type(shapes: pl.DataFrame, outings: pl.DataFrame) -> pl.DataFrame:
+    """Give each of his types a row in each of his outings, so that a window is a run of rows."""
+    key = ["pitcher_id", "pitch_type", "game_date"]
+    return (
+        outings.join(shapes.select("pitcher_id", "pitch_type").unique(), on="pitcher_id")
+        .join(shapes.select(*key, "n", "n_left", *MEASURES), on=key, how="left")
+        .sort(key)
+        .with_columns(
+            pl.col("n", "n_left").fill_null(0),
+            row=pl.int_range(pl.len()),
+            series=pl.struct("pitcher_id", "pitch_type").rle_id(),
+        )
+    )
+
+
+def _windows(outings: pl.DataFrame, length: int) -> pl.DataFrame:
+    """List the windows of this length that lie within one season and have a norm before them."""
+    pitches, outing = _running(outings["total"].to_numpy()), outings["outing"].to_numpy()
+    debut = outings.select(pl.min("outing").over("pitcher_id")).to_series().to_numpy()
+    start = np.maximum(outing + 1 - length, debut)
+    enough = pitches.searchsorted(pitches[start] - NORM_PITCHES, "right") - 1
+    first = np.maximum.reduce([debut, start - NORM_OUTINGS, enough])
+    return outings.select(
+        "outing",
+        *OUTING,
+        first_outing=outings["game_date"][start],
+        n_outings=length,
+        norm_outings=start - first,
+    ).filter(
+        pl.col("first_outing").dt.year() == pl.col("game_date").dt.year(),
+        pl.col("norm_outings") >= FEWEST_NORM_OUTINGS,
+        pitches[start] - pitches[first] >= FEWEST_NORM_PITCHES,
+        (pitches[outing + 1] - pitches[start] <= MOST_PITCHES) | (length < LENGTHS[-1]),
+    )
+
+
+def _running(values: np.ndarray) -> np.ndarray:
+    """Sum integers, from 0. A window's sum is then exact, whatever rows lie before it."""
+    return np.insert(values.cumsum(axis=0, dtype=np.int64), 0, 0, axis=0)
+
+
+def _moments(cells: pl.DataFrame, value: pl.Expr, size: str, noise: Measure) -> np.ndarray:
+    """Return running sums of outings, weights, values, steps and their squares: (n_cells + 1, 5).
+
+    An outing weighs the inverse of its variance, so 90 pitches count little more than 30. His own
+    noise is read from the steps between outings, which an earlier change hardly inflates.
+    """
+    variance = noise.day_sd**2 + noise.pitch_sd**2 / pl.col(size)
+    known = cells.select(value=value, variance=pl.when(value.is_not_null()).then(variance))
+    seen = pl.when(value.is_not_null()).then("series").alias("series")
+    before = known.hstack(cells.select(seen)).select(pl.all().forward_fill().shift())
+    square = (known["value"] - before["value"]) ** 2 / (known["variance"] + before["variance"])
+    step = pl.when(cells["series"] == before["series"]).then(square.clip(0, LARGEST_STEP**2))
+    weight = (GRID / pl.col("variance")).round()
+    terms = known.select(
+        outings=pl.col("value").is_not_null() * GRID,
+        weight=weight,
+        total=(weight * pl.col("value")).round(),
+        steps=step.is_not_null() * GRID,
+        squares=(step * GRID).round(),
+    )
+    return _running(terms.fill_null(0).cast(pl.Int64).to_numpy(order="c"))
+
+
+def _difference(recent: np.ndarray, norm: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Return both means and the z of their difference, which is NaN where there is too little."""
+    _, weight, total, _, _ = recent.T / GRID
+    outings, norm_weight, norm_total, steps, squares = norm.T / GRID
+    noise = (squares + PRIOR_OUTINGS) / (steps + PRIOR_OUTINGS)  # the league's is 1
+    with np.errstate(divide="ignore", invalid="ignore"):
+        mean, usual = total / weight, norm_total / norm_weight
+        z = (mean - usual) / np.sqrt(noise * (1 / weight + 1 / norm_weight))
+    return mean, usual, np.where(outings >= FEWEST_NORM_OUTINGS, z, np.nan)
