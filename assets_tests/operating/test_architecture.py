@@ -13,7 +13,7 @@ from deception_assets.graph.defs import build_defs
 LAYERS = [
     {"errors", "levels", "loading", "settings", "study_options"},
     {"pitches"},
-    {"unpredictability", "grades", "forecast"},
+    {"unpredictability", "grades", "forecast", "changes", "advance"},
     {"report", "validation", "sources", "store"},
     {"catalog"},
     {"graph", "api"},

@@ -13,9 +13,11 @@ from deception_assets.api.functions import (
     study_dates,
     unpredictability,
 )
+from deception_assets.api.lately import changes
 
 __all__ = [
     "Analysis",
+    "changes",
     "forecasts",
     "grades",
     "load",

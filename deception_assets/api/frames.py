@@ -11,12 +11,11 @@ import polars as pl
 import tomlkit
 
 from deception_assets import catalog
-from deception_assets.api.imports import import_tables
+from deception_assets.api.spans import WHOLE, Span, read_span
 from deception_assets.errors import InputError
 from deception_assets.levels import Level, check_level
 from deception_assets.report.boards import BOARDS
 from deception_assets.settings import SETTINGS_FILE, Settings, checked
-from deception_assets.sources.pitch_rows import table_from_frame
 from deception_assets.store.build import ensure
 from deception_assets.store.declare import Table
 from deception_assets.store.folder import Store
@@ -27,6 +26,10 @@ class Analysis:
     """Pitches and season tables, and every table that follows from them, built when asked for."""
 
     def __init__(self, *frames: Any, level: Level = "mlb", **settings: Any) -> None:
+        # The file readers are slow to import, and `show` and `predict` load this package too.
+        from deception_assets.api.imports import import_tables
+        from deception_assets.sources.pitch_rows import table_from_frame
+
         chosen = checked(Settings, "settings", settings).model_dump(mode="json")
         self._level, self._store = check_level(level), Store(Path(mkdtemp(prefix="deception-")))
         weakref.finalize(self, shutil.rmtree, self._store.root, ignore_errors=True)
@@ -52,10 +55,12 @@ def _table_of(name: str) -> Table:
     return catalog.find(BOARDS[name].asset if name in BOARDS else name)
 
 
-def read_table(store: Store, level: Level, name: str, season: int) -> pl.DataFrame:
+def read_table(
+    store: Store, level: Level, name: str, season: int, span: Span = WHOLE
+) -> pl.DataFrame:
     """A fresh table, or a board's rows of it, labelled if it is simulated."""
     table = _table_of(name)
-    rows = catalog.plan(store, level).read(Node(table, season))
+    rows = read_span(catalog.plan(store, level), Node(table, season), span)
     if name != table.name:
         rows = BOARDS[name].ranked(BOARDS[name].rows(rows)).select(rows.collect_schema().names())
     return (rows.with_columns(simulated=True) if store.simulated else rows).collect()

@@ -6,15 +6,15 @@ from warnings import warn
 
 import polars as pl
 
-from deception_assets.api import guesses, studies
+from deception_assets.api import guesses
 from deception_assets.api.frames import Analysis, read_table
+from deception_assets.api.spans import Span
 from deception_assets.errors import InputError
 from deception_assets.levels import Level, check_level
 from deception_assets.pitches.clean import clean_pitches
 from deception_assets.pitches.names import roster
 from deception_assets.pitches.schema import PITCH_KEY
 from deception_assets.settings import Settings, checked
-from deception_assets.sources.pitch_rows import pitches_from_frame
 from deception_assets.store.folder import Store
 
 if TYPE_CHECKING:
@@ -38,6 +38,8 @@ def forecasts(lines: Any, season: int | None = None, **settings: Any) -> pl.Data
 
 def study(train: Any, test: Any = None, **options: Any) -> "Study":
     """Train on one frame of pitches and test on another, or on random halves of the first."""
+    from deception_assets.api import studies
+    from deception_assets.sources.pitch_rows import pitches_from_frame
     from deception_assets.unpredictability.study import run_study
 
     design, settings = studies.split_options(options)
@@ -53,6 +55,8 @@ def study(train: Any, test: Any = None, **options: Any) -> "Study":
 
 def study_dates(offline: bool = False, **options: Any) -> "Study":
     """`deception study` on the data folder, with its flags as keywords. Fetches missing dates."""
+    from deception_assets.api import studies
+
     store = Store()
     plan = studies.plan_study(store, **options)
     if not offline:
@@ -61,9 +65,19 @@ def study_dates(offline: bool = False, **options: Any) -> "Study":
     return studies.run_stored_study(store, plan)
 
 
-def load(table: str, season: int, level: Level = "mlb") -> pl.DataFrame:
-    """A table from the data folder. Raises `StaleError` unless it is built and fresh."""
-    return read_table(Store(), check_level(level), table, season)
+def load(
+    table: str,
+    season: int,
+    level: Level = "mlb",
+    first: date | None = None,
+    last: date | None = None,
+) -> pl.DataFrame:
+    """A table from the data folder. Raises `StaleError` unless it is built and fresh.
+
+    With `first` or `last`, only the pitches of those dates and the ones between them count.
+    """
+    span = Span(first, last)
+    return read_table(Store(), check_level(level), table, span.season(season) or season, span)
 
 
 def predict(

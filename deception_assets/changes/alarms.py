@@ -13,7 +13,7 @@ from deception_assets.changes.words import in_words
 # The standard errors that a change must reach. They were chosen on 2024, to hold false alarms under
 # one a season. A slower fastball is the usual first sign of an injury, so it gets most of that one.
 SLOWER_FASTBALL, FASTER_FASTBALL, ANY_OTHER = 2.1, 4.2, 5.5
-NEW_OR_DROPPED = 2.8
+NEW_OR_DROPPED, ALONG_THE_RUBBER = 2.8, 8.0
 SHORT_WINDOW = {1: 1.5, 2: 0.7}  # a window of this many outings needs that many more
 IN_RELIEF = 1.0  # and so does a reliever, who is tested twice as often
 FEWEST_PITCHES, FEWEST_NORM_PITCHES = 10, 40  # of the type whose measure shifted
@@ -54,7 +54,7 @@ def find_changes(shapes: pl.DataFrame, since: date) -> pl.DataFrame:
     )
     tests = [*((name, *_shift(name)) for name in MEASURES), *_usage_tests()]
     alarms = pl.concat(
-        windows.filter(passes).select(
+        windows.filter(strength >= 1).select(
             *PITCH,
             "first_outing",
             "main_fastball",
@@ -67,16 +67,14 @@ def find_changes(shapes: pl.DataFrame, since: date) -> pl.DataFrame:
             recent=name,
             norm=f"norm_{name}",
             z=f"z_{name}",
+            strength=strength,
             speed="speed",
         )
-        for name, kind, passes in tests
+        for name, kind, strength in tests
     )
     changes = _distinct(without_relabelling(alarms, windows))
     worded = pl.Series(map(in_words, changes.iter_rows(named=True)), dtype=pl.String)
-    return changes.with_columns(
-        change=worded,
-        strength=pl.col("z").abs(),
-    )
+    return changes.with_columns(change=worded)
 
 
 def _main_fastball() -> pl.Expr:
@@ -87,9 +85,10 @@ def _main_fastball() -> pl.Expr:
     return (use > 0) & (use == use.max().over(WINDOW))
 
 
-def _beyond(name: str, limit: float | pl.Expr) -> pl.Expr:
+def _strength(name: str, limit: float | pl.Expr, passes: pl.Expr) -> pl.Expr:
+    """The change's standard errors over those that it takes to be listed; null unless `passes`."""
     short = pl.col("n_outings").replace_strict(SHORT_WINDOW, default=0.0)
-    return pl.col(f"z_{name}").abs() >= limit + short + IN_RELIEF * ~STARTING
+    return pl.when(passes).then(pl.col(f"z_{name}").abs() / (limit + short + IN_RELIEF * ~STARTING))
 
 
 def _shift(name: str) -> tuple[str, pl.Expr]:
@@ -98,17 +97,17 @@ def _shift(name: str) -> tuple[str, pl.Expr]:
     limit = (
         pl.when(fastball & (gap < 0)).then(SLOWER_FASTBALL)
         .when(fastball).then(FASTER_FASTBALL)
-        .otherwise(ANY_OTHER)
+        .otherwise(ALONG_THE_RUBBER if name == "release_side" else ANY_OTHER)
     )  # fmt: skip
-    return measure.kind, pl.all_horizontal(
+    passes = pl.all_horizontal(
         (pl.col("pitch_type") == ALL) == (measure.kind == "release"),
         # Wind, or one park's cameras, can move any other measure for a day.
         fastball | (pl.col("n_outings") > 1),
         pl.col("n") >= FEWEST_PITCHES,
         pl.col("norm_n") >= FEWEST_NORM_PITCHES,
         gap.abs() >= measure.smallest,
-        _beyond(name, limit),
     )
+    return measure.kind, _strength(name, limit, passes)
 
 
 def _usage_tests() -> list[tuple[str, str, pl.Expr]]:
@@ -126,9 +125,9 @@ def _usage_tests() -> list[tuple[str, str, pl.Expr]]:
     dropped = (usage <= STRAY_SHARE) & (norm >= DROPPED_SHARE) & (due >= DROPPED_PITCHES)
     shifted = (gap * fair_gap > 0) & (pl.min_horizontal(gap.abs(), fair_gap.abs()) >= MIX.smallest)
     return [
-        (USAGE, "new_pitch", new & _beyond(USAGE, NEW_OR_DROPPED)),
-        (USAGE, "dropped_pitch", dropped & settled & _beyond(USAGE, NEW_OR_DROPPED)),
-        (USAGE, "mix", shifted & settled & ~new & ~dropped & _beyond(USAGE, ANY_OTHER)),
+        (USAGE, "new_pitch", _strength(USAGE, NEW_OR_DROPPED, new)),
+        (USAGE, "dropped_pitch", _strength(USAGE, NEW_OR_DROPPED, dropped & settled)),
+        (USAGE, "mix", _strength(USAGE, ANY_OTHER, shifted & settled & ~new & ~dropped)),
     ]
 
 
@@ -143,7 +142,7 @@ def _distinct(alarms: pl.DataFrame) -> pl.DataFrame:
     first = pl.col("main_fastball") & (kind == "speed")
     return (
         alarms.filter((kind != "mix") | ~arsenal.any().over(OUTING))
-        .sort(first, pl.col("z").abs(), *PITCH, "measure", descending=True)
+        .sort(first, "strength", *PITCH, "measure", descending=True)
         .with_columns(subject=pl.when(arsenal | (kind == "shape")).then("pitch_type"))
         .unique([*OUTING, "kind", "subject"], keep="first", maintain_order=True)
     )

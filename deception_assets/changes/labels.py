@@ -53,7 +53,9 @@ def without_relabelling(alarms: pl.DataFrame, windows: pl.DataFrame) -> pl.DataF
         & (pl.col(use) >= SMALLEST_FLOW)
         for name, (one, other, use) in twins.items()
     )
-    relabelled = renamed | twin | _absorbed("", "other_") | _absorbed("other_", "")
+    # A tired arm slows every pitch, which would pass for the other label's taking some in.
+    gave = _absorbed("", "other_") & (kind != "speed")
+    relabelled = renamed | twin | gave | _absorbed("other_", "")
     explained = relabelled & _comparable() & ~((kind == "speed") & _both_changed_speed())
     return alarms.join(pairs.filter(explained), on=[*PITCH, "measure"], how="anti")
 

@@ -8,8 +8,8 @@ from deception_assets.pitches.vocabulary import PITCH_NAMES
 # What each measure's sentence starts with, and how its figures are written.
 PHRASES = {
     "speed": ("{pitch} {} mph", ".1f"),
-    "vertical_break": ("{pitch} vertical break {} in", "z.1f"),
-    "arm_side_break": ("{pitch} {side}-side break {} in", "z.1f"),
+    "vertical_break": ("{pitch} vertical break {} inches", "z.1f"),
+    "arm_side_break": ("{pitch} {side}-side break {} inches", "z.1f"),
     "spin_rate": ("{pitch} spin {} rpm", ",.0f"),
     "release_height": ("release height {} ft", ".2f"),
     "release_side": ("release point {} ft to his arm side", "z.2f"),
@@ -29,7 +29,8 @@ def in_words(change: dict[str, Any]) -> str:
     lately = f"in his last {count} {outing}s" if count > 1 else f"in his last {outing}"
     if change["kind"] == "new_pitch":
         speed = "" if change["speed"] is None else f" at {change['speed']:.1f} mph"
-        return f"new {pitch}{speed}: {change['n_pitches']} thrown {lately}, {recent:.0%} of his pitches"
+        thrown = f"{change['n_pitches']} thrown {lately}"
+        return f"new {pitch}{speed}: {thrown}, {recent:.0%} of his pitches"
     if change["kind"] == "dropped_pitch":
         return f"{'almost ' * (recent > 0)}no {pitch} {lately}, from {norm:.0%} of his pitches"
     glove_side = measure == "arm_side_break" and recent < 0

@@ -11,10 +11,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from deception_assets.api.lately import board_date
+from deception_assets.api.spans import WHOLE, Span
 from deception_assets.cli.selection import Filters, Selection, check_day, describe
-from deception_assets.report.boards import DAILY
+from deception_assets.report.boards import CHANGES, DAILY
 from deception_assets.report.export import flat
 from deception_assets.report.fields import FIELDS, REASONS, Field, printable
+from deception_assets.report.summary import LINE
 from deception_assets.store.staleness import Plan
 
 TOP = 25
@@ -25,10 +28,14 @@ NAMES_LISTED = 12
 
 
 def print_board(
-    plan: Plan, name: str, season: int | None = None, filters: Filters | None = None
+    plan: Plan,
+    name: str,
+    season: int | None = None,
+    filters: Filters | None = None,
+    span: Span = WHOLE,
 ) -> None:
     """Print a board or any asset, with its defaults wherever `filters` is silent."""
-    selection = Selection(plan, name, season)
+    selection = Selection(plan, name, season, span)
     board = selection.board
     for column in board.names(wide=False):
         selection.add_detail(column, needed=False)
@@ -44,7 +51,7 @@ def print_board(
 
     console = Console(highlight=False)
     console.width = min(console.width, WIDTH) if console.is_terminal else WIDTH
-    about = describe(plan, selection.season, regular=not selection.has("game_date"))
+    about = describe(plan, selection.season, not selection.has("game_date"), span)
     about = replace(about, dates=(filters.day, filters.day)) if filters.day else about
     console.print(_text(board.title, "bold"), _text(about.line), sep="\n")
     for warning in (*about.warnings, *board.caveats(selection.rows)):
@@ -68,10 +75,15 @@ def print_board(
 def _with_defaults(selection: Selection, filters: Filters) -> Filters:
     """A search looks at every date and sample size."""
     board, rows = selection.board, selection.board.rows(selection.rows)
-    if board is DAILY:
+    many_dates = not filters.day and (filters.name or selection.span != WHOLE)
+    if board is CHANGES and many_dates:  # a change is on every board until his next outing
+        selection.rows = selection.rows.filter(game_date=pl.col("last_outing"))
+    elif board is CHANGES:
+        filters = replace(filters, day=board_date(selection.plan, selection.season, filters.day))
+    elif board is DAILY:
         if filters.day:
             check_day(rows, filters.day)
-        elif not filters.name:
+        elif not many_dates:
             filters = replace(filters, day=rows.select(pl.max("game_date")).collect().item())
     if filters.name or filters.min_pitches is not None or filters.min_ip is not None:
         return filters
@@ -84,7 +96,9 @@ def _with_defaults(selection: Selection, filters: Filters) -> Filters:
 def _columns(selection: Selection, filters: Filters) -> list[str]:
     board = selection.board
     names = [n for n in board.names(wide=False) if selection.has(n)] or selection.stored
-    if board is DAILY and not filters.day:
+    if selection.span != WHOLE:  # a season's line and forecast can't be cut to some dates
+        names = [name for name in names if name not in LINE]
+    if board in (DAILY, CHANGES) and not filters.day:
         names = ["game_date", *names]
     if filters.sort and filters.sort not in names:
         names = [names[0], filters.sort, *names[1:]]

@@ -7,12 +7,14 @@ import polars as pl
 import typer
 
 from deception_assets import catalog
+from deception_assets.api.lately import board_date
+from deception_assets.api.spans import WHOLE, Span, read_span
 from deception_assets.errors import InputError, StaleError
 from deception_assets.levels import check_season
 from deception_assets.pitches.names import matching_names, no_match
 from deception_assets.pitches.vocabulary import COMPETITIVE, REGULAR
 from deception_assets.report.about import About
-from deception_assets.report.boards import BOARDS, Board, falls
+from deception_assets.report.boards import BOARDS, CHANGES, Board, falls
 from deception_assets.report.fields import printable
 from deception_assets.store.declare import Table
 from deception_assets.store.staleness import Node, Plan
@@ -47,15 +49,18 @@ class Filters:
 class Selection:
     """One season of a board. Every read refuses stale data."""
 
-    def __init__(self, plan: Plan, name: str, season: int | None) -> None:
-        self.plan, self.name = plan, name
+    def __init__(self, plan: Plan, name: str, season: int | None, span: Span = WHOLE) -> None:
+        self.plan, self.name, self.span = plan, name, span
         self.board = find_board(name)
         self.table: Table = catalog.find(self.board.asset)
         self.season = self._latest_season() if season is None else season
         check_season(plan.level, self.season)
-        self.rows = plan.read(Node(self.table, self.season))
+        self.rows = read_span(plan, Node(self.table, self.season), span)
         self.stored = self.rows.collect_schema().names()
         self._id = next((n for n in ("pitcher_id", "pitcher") if n in self.stored), None)
+        if self.board is CHANGES:  # stored without names, which would rebuild every date each night
+            self.add_detail("pitcher_name")
+            self.stored = ["pitcher_name", *self.stored]
 
     def _latest_season(self) -> int:
         if seasons := self.plan.built(self.table):
@@ -89,7 +94,9 @@ class Selection:
     def matching(self, filters: Filters) -> pl.LazyFrame:
         """The rows that pass the filters given, other than the minimums."""
         tests = []
-        if filters.day:
+        if filters.day and self.board is CHANGES:
+            tests.append(pl.col("game_date") == board_date(self.plan, self.season, filters.day))
+        elif filters.day:
             tests.append(self.column("--date", "game_date") == filters.day)
         for option, value, columns in (
             ("--role", filters.role, ["role"]),
@@ -160,7 +167,7 @@ def find_board(name: str) -> Board:
     return next((b for b in BOARDS.values() if b.asset == name and b.where is None), plain)
 
 
-def describe(plan: Plan, season: int, regular: bool = False) -> About:
+def describe(plan: Plan, season: int, regular: bool = False, span: Span = WHOLE) -> About:
     """With the stored dates: those of the regular season, or of the postseason too."""
     kinds = {REGULAR} if regular else set(COMPETITIVE)
     days = [
@@ -168,6 +175,7 @@ def describe(plan: Plan, season: int, regular: bool = False) -> About:
         for name, manifest in plan.stored(Node(plan.raw, season)).items()
         if manifest.rows and kinds & set(manifest.notes["game_types"])
     ]
+    days = list(filter(span.holds, days))
     dates = (min(days), max(days)) if days else None
     model, calibration = plan.settings.model, plan.calibration(season)
     return About(plan.level, season, dates, model, calibration, plan.store.simulated)

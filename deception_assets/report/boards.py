@@ -205,6 +205,14 @@ BOARDS = {
         RUN_GRADES.split(),
         where=pl.struct(PITCH_KEY).is_first_distinct(),  # a pitch can lead on several grades
     ),
+    "changes": Board(
+        "changes",
+        "What changed",
+        "New and dropped pitches, and shifts against a pitcher's own norm, the clearest first.",
+        "pitcher_name team p_throws* role strength last_outing* change",
+        ["strength"],
+        empty="Nothing has changed, or nobody has enough earlier outings to be compared with.",
+    ),
     "tells": Board(
         "tells",
         "Tells",
@@ -259,4 +267,4 @@ BOARDS = {
         columns=f"game_date pitcher_name pitch_type {RUN_GRADES} pitching_plus",
     ),
 }
-DAILY = BOARDS["appearances"]
+DAILY, CHANGES = BOARDS["appearances"], BOARDS["changes"]

@@ -143,6 +143,9 @@ FIELDS = {
     "effect_high": Field("High", digits=1, style="signed"),
     "reliability": Field("Trust", "The share of his raw effect that is kept as real.", 2),
     "tell": Field("Tell"),
+    "change": Field("Change", "Figures are those that a neutral park would have shown."),
+    "strength": Field("Size", "The change against his day-to-day noise. 1 is the least listed.", 1),
+    "last_outing": Field("Last outing"),
     "n": Field("Times", "How often the situation came up.", 0),
     "rate": Field("Threw", "How often he then threw that pitch.", 0, "percent"),
     "expected_rate": Field(

@@ -1,7 +1,8 @@
 """Print a board, or write a table."""
 
+from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -9,10 +10,11 @@ from deception_assets.cli.options import DateOption, LevelOption, season_of
 
 app = typer.Typer()
 
+DATE: dict[str, Any] = {"formats": ["%Y-%m-%d"], "metavar": "YYYY-MM-DD"}
 TABLES = (
     "leaderboard, pitchers, appearances, splits, catchers, tells, arsenals, pitch_types, "
     "best_pitches, forecasts, rest_of_season, buy_low, sell_high, pitches, pitch_scores, "
-    "grade_splits, pitch_grades, or any asset."
+    "changes, grade_splits, pitch_grades, or any asset."
 )
 
 
@@ -22,6 +24,12 @@ def show(
     season: Annotated[int | None, typer.Option(help="The latest built, if left out.")] = None,
     level: LevelOption = "mlb",
     date: DateOption = None,
+    first: Annotated[
+        datetime | None, typer.Option("--from", **DATE, help="Count only this date and later.")
+    ] = None,
+    last: Annotated[
+        datetime | None, typer.Option("--to", **DATE, help="Count only this date and earlier.")
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(help="Write the whole table to this .csv or .parquet file.")
     ] = None,
@@ -31,7 +39,9 @@ def show(
     hand: Annotated[Literal["L", "R"] | None, typer.Option(case_sensitive=False)] = None,
     team: Annotated[str | None, typer.Option(help="Savant's code, such as SEA.")] = None,
     pitch_type: Annotated[str | None, typer.Option(help="Savant's code, such as SL.")] = None,
-    kind: Annotated[str | None, typer.Option(help="Of split or tell, such as side.")] = None,
+    kind: Annotated[
+        str | None, typer.Option(help="Of split, tell or change, such as side.")
+    ] = None,
     name: Annotated[
         str | None, typer.Option("--name", "--search", help="Part of a name, accents ignored.")
     ] = None,
@@ -46,12 +56,14 @@ def show(
 ) -> None:
     """Print a board, or write a whole table as .csv or .parquet."""
     from deception_assets import catalog
+    from deception_assets.api.spans import Span
     from deception_assets.cli.selection import Filters, Selection
     from deception_assets.report.export import check_target, write_table
     from deception_assets.store.folder import Store
 
     day = date.date() if date else None
-    season = season_of(season, day)
+    span = Span(first.date() if first else None, last.date() if last else None)
+    season = span.season(season_of(season, day))
     filters = Filters(
         day=day,
         role=role,
@@ -71,9 +83,9 @@ def show(
     if out is None:
         from deception_assets.cli.boards import print_board
 
-        print_board(plan, table, season, filters)
+        print_board(plan, table, season, filters, span)
     else:
         check_target(out)
         simulated = plan.store.simulated
-        count = write_table(Selection(plan, table, season).export(filters), out, simulated)
+        count = write_table(Selection(plan, table, season, span).export(filters), out, simulated)
         typer.echo(f"Wrote {count:,}{' simulated' * simulated} rows to {out}.")
