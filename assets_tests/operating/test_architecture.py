@@ -83,7 +83,7 @@ def test_the_definitions_match_their_snapshot():
     levels = {"mlb": [], "aaa": []}
     for node in sorted(repository.asset_graph.asset_nodes, key=lambda node: node.key):
         assert node.description
-        assert node.metadata["dagster/column_schema"].columns
+        assert (node.metadata.get("columns") or node.metadata["dagster/column_schema"]).columns
         parents = " ".join(sorted(key.path[1] for key in node.parent_keys))
         checks = " ".join(sorted(key.name for key in node.check_keys))
         levels[node.key.path[0]].append(f"{node.key.path[1]} <- {parents} [{checks}]")

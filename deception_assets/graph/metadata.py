@@ -8,7 +8,7 @@ import polars as pl
 
 from deception_assets.graph.partitions import key
 from deception_assets.levels import Level
-from deception_assets.report.previews import top_of_board
+from deception_assets.report.previews import board_of, top_of_board
 from deception_assets.store.declare import Artifact, Source, Table
 from deception_assets.store.folder import Store
 from deception_assets.store.site import site_folder
@@ -21,7 +21,9 @@ CELL_WIDTH = 60
 
 def column_schema(table: Table) -> dict[str, Any]:
     columns = [dg.TableColumn(c.name, str(c.dtype), c.doc) for c in table.columns]
-    return {"dagster/column_schema": dg.TableSchema(columns)}
+    # Under Dagster's own key the columns come first on the page, and push a board out of sight.
+    name = "columns" if board_of(table.name) else "dagster/column_schema"
+    return {name: dg.TableSchema(columns)}
 
 
 def preview(rows: pl.DataFrame) -> dg.TableMetadataValue:
@@ -45,11 +47,12 @@ def describe(plan: Plan, node: Node) -> dict[str, Any]:
     if isinstance(node.table, Artifact) and node.table.is_site:
         index = site_folder(plan.store, plan.level, node.season) / "index.html"
         described["open in a browser"] = dg.MetadataValue.path(index.as_uri())
-    elif (board := top_of_board(node.table.name, rows)) is not None:
-        described["board"] = preview(board)
+    elif board := board_of(node.table.name):
+        described["board"] = preview(top_of_board(board, rows, PREVIEW_ROWS))
     else:
         described["preview"] = preview(rows.head(PREVIEW_ROWS).collect())
     described |= {
+        "season": node.partition,
         "dagster/row_count": manifest.rows,
         "data": "SIMULATED" if manifest.simulated else "real",
         "folder": dg.MetadataValue.path(plan.store.folder(plan.level, node.table, node.partition)),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from deception_assets.report.boards import BOARDS
+from deception_assets.report.boards import BOARDS, Board
 from deception_assets.report.drawing import LOW, png
 from deception_assets.report.fields import FIELDS
 
@@ -16,11 +16,13 @@ Plot = Callable[[pl.LazyFrame], bytes | None]
 TAIL = 0.005  # a few tiny samples would otherwise squeeze everyone else into one bar
 
 
-def top_of_board(asset: str, rows: pl.LazyFrame, count: int = 10) -> pl.DataFrame | None:
-    """The first rows of the table's board, as text under their labels. None if it has no board."""
-    board = next((b for b in BOARDS.values() if b.asset == asset and b.sort), None)
-    if board is None:
-        return None
+def board_of(asset: str) -> Board | None:
+    """The first board that ranks the table's rows."""
+    return next((board for board in BOARDS.values() if board.asset == asset and board.sort), None)
+
+
+def top_of_board(board: Board, rows: pl.LazyFrame, count: int) -> pl.DataFrame:
+    """Its first rows, as text under their labels."""
     rows = board.rows(rows)
     if board.size:
         rows = rows.filter(pl.col(board.size) >= board.default_minimum(rows))
