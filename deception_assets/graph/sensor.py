@@ -115,16 +115,15 @@ def _forget_what_is_not_there(ui: Statuses, plan: Plan) -> None:
     """A season that was dropped is not green, and one that has not begun is not red."""
     every = seasons(plan.level).get_partition_keys()
     begun = any(int(every[-1]) in plan.built(source) for source in catalog.sources())
+    unbegun = [] if begun else every[-1:]
     for artifact in catalog.artifacts():
-        wrong = ui.shown(artifact, GREEN, every) | ui.shown(
-            artifact, RED, [] if begun else every[-1:]
-        )
-        if wrong := wrong - set(map(str, plan.built(artifact))):
+        shown = ui.shown(artifact, GREEN, every) | ui.shown(artifact, RED, unbegun)
+        if wrong := shown - set(map(str, plan.built(artifact))):
             ui.forget(artifact, wrong)
 
 
 def _first_season_in_flight(instance: dg.DagsterInstance, level: Level) -> int | None:
-    """A run that names no season, like the nightly one, counts as working on all of them."""
+    """A run that names no season counts as working on all of them."""
     seasons = []
     for run in instance.get_runs(dg.RunsFilter(statuses=IN_FLIGHT)):
         if run.job_name.startswith(level) or any(

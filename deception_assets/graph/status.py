@@ -101,10 +101,8 @@ class Statuses:
 
     def forget(self, table: Table, wrong: Collection[str]) -> None:
         """Show these seasons as missing again. Dagster can only wipe all of an asset's events."""
-        asset, seasons = (
-            key(self.level, table),
-            partitions_of(self.level, table).get_partition_keys(),
-        )
+        asset = key(self.level, table)
+        seasons = partitions_of(self.level, table).get_partition_keys()
         right = sorted(self.shown(table, GREEN, seasons).difference(wrong))
         latest = (dg.AssetRecordsFilter(asset, asset_partitions=[season]) for season in right)
         kept = [self.instance.fetch_materializations(each, 1).records[0] for each in latest]
@@ -140,7 +138,7 @@ class Statuses:
                 yield dg.AssetCheckResult(
                     passed=False, asset_key=spec.asset_key, check_name=spec.name, description=why
                 )
-            raise dg.Failure(next(iter(assets.values())), allow_retries=False)
+            raise dg.Failure("\n".join(f"{table.name}: {why}" for table, why in reasons.items()))
 
         job = dg.define_asset_job(f"{self.level}_{name}", [failing])
         tags = {"dagster/partition": partitions[0]}
