@@ -1,5 +1,6 @@
 """One Dagster asset for each table of the catalog, at each level."""
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from deception_assets import catalog
 from deception_assets.errors import DeceptionError, InputError, explain
 from deception_assets.graph import checks
 from deception_assets.graph.instance import alive
+from deception_assets.graph.jobs import stored_job_name
 from deception_assets.graph.metadata import column_schema, describe
 from deception_assets.graph.partitions import dependencies, key, partitions_of
 from deception_assets.graph.status import Statuses
@@ -58,11 +60,12 @@ class Downloads(dg.ConfigurableResource):
 
 
 @contextmanager
-def working() -> Iterator[Store]:
+def working(log: logging.Logger) -> Iterator[Store]:
     """The data folder, with expected failures shown as their message."""
     try:
         yield Store()
     except (DeceptionError, OSError) as error:
+        log.error(explain(error))  # Dagster puts a stack trace under the failure itself
         exit_code = getattr(error, "exit_code", 1)
         raise dg.Failure(explain(error), metadata={"exit_code": exit_code}) from None
 
@@ -90,7 +93,7 @@ def source_asset(level: Level, source: Source) -> dg.AssetsDefinition | dg.Asset
     )
     def fetch_dates(context: dg.AssetExecutionContext, downloads: Downloads) -> Iterator[Any]:
         days = [date.fromisoformat(day) for day in context.partition_keys]
-        with working() as store:
+        with working(context.log) as store:
             ui = Statuses(context.instance, store, level, context.log_event)
             for season in sorted({day.year for day in days}):
                 downloads.fetch(ui, [source], season, [d for d in days if d.year == season])
@@ -125,7 +128,7 @@ def artifact_asset(plan: Plan, artifact: Artifact) -> dg.AssetsDefinition:
                 dg.AssetCheckResult(**each) for each in outcomes if each["check_name"] in wanted
             ]
 
-        with working() as store:
+        with working(context.log) as store:
             step = _Step(context, downloads, store, level)
             if not context.selected_asset_keys:
                 yield from results(checks.outcomes(step.plan(), node))
@@ -166,7 +169,9 @@ class _Step:
         # Other seasons are read where they are stored, and never downloaded.
         own = [given.table for given in node.table.inputs.values() if given.scope == "same"]
         ui = Statuses(self.context.instance, self.store, self.level, self.context.log_event)
-        self.downloads.fetch(ui, [t for t in own if isinstance(t, Source)], node.season)
+        is_stored_job = self.context.job_name == stored_job_name(self.level)
+        downloads = Downloads(offline=True) if is_stored_job else self.downloads
+        downloads.fetch(ui, [t for t in own if isinstance(t, Source)], node.season)
         plan = self.plan()
         if not plan.available(node) and node.season not in plan.built(node.table):
             why = f"Skipped: the {self.level} data that it needs is not stored for {node.season}."

@@ -13,6 +13,11 @@ def season_job_name(level: Level) -> str:
     return f"{level}_season"
 
 
+def stored_job_name(level: Level) -> str:
+    """It is offline by its name, since a launch can replace a job's config."""
+    return f"{level}_score_stored"
+
+
 def level_jobs(level: Level) -> list[Any]:
     everything = [key(level, artifact) for artifact in catalog.artifacts()]
     return [
@@ -22,9 +27,8 @@ def level_jobs(level: Level) -> list[Any]:
             description="Download what a season lacks, then build whatever is missing or stale.",
         ),
         dg.define_asset_job(
-            f"{level}_score_stored",
+            stored_job_name(level),
             everything,
-            config=downloads_config(offline=True),
             description="Score the dates of a season that are stored, and download nothing.",
         ),
     ]

@@ -15,7 +15,7 @@ from deception_assets.store.site import site_folder
 from deception_assets.store.staleness import Node, Plan
 
 PREVIEW_ROWS = 10
-PREVIEW_COLUMNS = 20
+PREVIEW_COLUMNS = 25
 CELL_WIDTH = 60
 
 

@@ -23,7 +23,7 @@ def _field(name: str) -> dg.Field:
 def run_study(context: dg.OpExecutionContext) -> tuple[str, list[str]]:
     """Fetch the dates that are missing, fit a model for each pitcher, and write the table."""
     config: dict[str, Any] = context.op_config
-    with working() as store:
+    with working(context.log) as store:
         plan = plan_study(store, **config)
         # A relative path would otherwise land in Dagster's home, which may be deleted.
         studies = store.root / "studies"
