@@ -2,8 +2,9 @@ from datetime import date, timedelta
 
 import pytest
 
+from deception_assets.calibration.seasons import choose_calibration, has_ended, is_full
 from deception_assets.errors import InputError
-from deception_assets.store.calibration import Calibration, choose_calibration, has_ended, is_full
+from deception_assets.store.declare import Calibration
 
 
 def run_of(start, days, full=True):
@@ -36,7 +37,9 @@ def test_partial_dates_do_not_make_a_full_season():
 )
 def test_a_season_that_calibrates_itself(first, last, through, provisional):
     stored = run_of(first, (last - first).days + 1)
-    assert choose_calibration(2024, stored) == Calibration(2024, through, provisional)
+    assert choose_calibration(2024, stored) == Calibration(
+        2024, through, provisional, full=through == date(2024, 9, 20)
+    )
 
 
 @pytest.mark.parametrize(

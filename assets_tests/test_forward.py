@@ -1,6 +1,6 @@
 import numpy as np
 
-from deception_assets.pitches.forward import forward
+from deception_assets.numerics.forward import forward
 
 
 def test_a_row_s_output_is_the_formula_s_and_the_same_in_any_company():

@@ -73,7 +73,7 @@ def stray_label(pitches: pl.DataFrame) -> None:
     relabelled = pitches.with_columns(pitch_type=pl.when(stray).then(pl.lit("FO")).otherwise(TYPE))
     final = pl.col("game_date") == pl.col("game_date").max().over("pitcher_id")
     before, after = (
-        SCALES.score(score(rows, which=final)[1], "outing") for rows in (pitches, relabelled)
+        SCALES.predict(score(rows, which=final)[1], "outing") for rows in (pitches, relabelled)
     )
     moves = before.with_columns(move=(after["surprise_plus"] - before["surprise_plus"]).abs())
     summary = (

@@ -74,6 +74,7 @@ class Settings(BaseModel):
     baseline_type: Literal["marginal", "conditional", "hybrid", "adaptive", "matched"]
     baseline_keys: tuple[Feature, ...] = COUNT_AND_SIDE
     baseline_alpha: Number = Field(gt=0)
+    calibrate_on: Literal["auto", "shipped", "stored"] = "auto"
     calibration_season: dict[Level, Whole] = {}
     grade_params: dict[GradeModel, dict[str, Annotated[int | float, NOT_A_SWITCH]]] = {}
     seed: Seed = 0

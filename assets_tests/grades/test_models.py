@@ -157,7 +157,7 @@ def test_less_tracking_moves_no_grade_on_average(train, graded_with):
 
 def test_an_input_that_training_lacked_is_ignored(train, later, model, graded_with):
     old = GradeModel().fit(train.drop(OPTIONAL))
-    ignored = set(model.feature_names_in_) - set(old.feature_names_in_)
+    ignored = set(model.feature_names) - set(old.feature_names)
     assert ignored >= {"spin_rate", "arm_slot", "axis_shift", "extension", "zone_top"}
     same(graded_with(later, old), graded_with(later.drop(OPTIONAL), old))
 

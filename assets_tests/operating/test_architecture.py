@@ -2,23 +2,18 @@
 
 import ast
 import os
+import re
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 from assets_tests.operating.usage import ROOT
 from deception_assets import catalog
 from deception_assets.graph.defs import build_defs
 
-LAYERS = [
-    {"errors", "levels", "loading", "settings", "study_options"},
-    {"pitches"},
-    {"unpredictability", "grades", "forecast", "changes", "advance"},
-    {"report", "validation", "sources", "store"},
-    {"catalog"},
-    {"graph", "api"},
-    {"cli", "definitions", "__init__"},
-]
+ANYWHERE = ("errors", "levels", "settings", "study_options", "loading")
+ARCHITECTURE = ROOT.parent / "docs/architecture.md"
 TREES = {path.relative_to(ROOT): ast.parse(path.read_bytes()) for path in ROOT.rglob("*.py")}
 SNAPSHOT = Path(__file__).with_name("definitions.txt")
 
@@ -31,17 +26,23 @@ def imports(tree):
             yield from ((prefix + alias.name, alias.asname or alias.name) for alias in node.names)
 
 
-def test_imports_run_one_way_and_only_the_graph_knows_dagster():
-    height = {name: number for number, layer in enumerate(LAYERS) for name in layer}
-    wrong = []
+def test_each_package_imports_exactly_what_the_architecture_page_says():
+    rows = re.findall(
+        r"^\| `(\w+)(?:/|\.py)` \|.*\|([^|]*)\|$", ARCHITECTURE.read_text("utf-8"), re.M
+    )
+    documented = {package: set(re.findall(r"`(\w+)`", imported)) for package, imported in rows}
+    found = {}
     for path, tree in TREES.items():
         own = path.parts[0].removesuffix(".py")
-        for target, _ in imports(tree):
-            top, part, *_ = [*target.split("."), ""]
-            upward = top == ROOT.name and height[part] > height[own]
-            if upward or (top.startswith("dagster") and own != "graph"):
-                wrong.append(f"{path} imports {target}")
-    assert not wrong
+        targets = [target.split(".") for target, _ in imports(tree)]
+        used = {parts[1] for parts in targets if parts[0] == ROOT.name} - {own, *ANYWHERE}
+        used |= {"dagster" for parts in targets if parts[0].startswith("dagster")}
+        found[own] = found.get(own, set()) | used
+    assert all(not found.pop(name) for name in (*ANYWHERE, "__init__"))
+    assert found == documented
+    order = list(documented)
+    for package, imported in documented.items():
+        assert imported - {"dagster"} <= set(order[order.index(package) + 1 :]), package
 
 
 def test_compiled_functions_use_nothing_from_other_modules():
@@ -80,16 +81,16 @@ def test_the_definitions_match_their_snapshot():
     """So that a change to the graph shows in review. UPDATE_SNAPSHOT=1 rewrites it."""
     repository = build_defs().get_repository_def()
     repository.load_all_definitions()
-    levels = {"mlb": [], "aaa": []}
+    levels = defaultdict(list)
     for node in sorted(repository.asset_graph.asset_nodes, key=lambda node: node.key):
         assert node.description
         assert (node.metadata.get("columns") or node.metadata["dagster/column_schema"]).columns
-        parents = " ".join(sorted(key.path[1] for key in node.parent_keys))
+        level, name = node.key.path
+        parents = sorted(k.to_user_string().removeprefix(f"{level}/") for k in node.parent_keys)
         checks = " ".join(sorted(key.name for key in node.check_keys))
-        levels[node.key.path[0]].append(f"{node.key.path[1]} <- {parents} [{checks}]")
-    assert levels["mlb"] == levels["aaa"]
+        levels[f"{name} <- {' '.join(parents)} [{checks}]"].append(level)
     lines = [
-        *levels["mlb"],
+        *sorted(line + f" at {at[0]}" * (len(at) == 1) for line, at in levels.items()),
         *sorted(f"job {job.name}" for job in repository.get_all_jobs() if job.name[0] != "_"),
         *sorted(
             f"{each.name} {each.default_status.value}"

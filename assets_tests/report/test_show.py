@@ -28,11 +28,14 @@ def body(output):
 def test_a_board_prints_all_its_columns_and_says_where_they_come_from(cli, named, name):
     stored = {column.name for column in catalog.find(BOARDS[name].asset).columns}
     assert set(BOARDS[name].names(wide=True)) <= stored | set(DETAILS)
+    if name in ("call_ups", "mlb_scale_arsenals"):  # test_triple_a.py has rows for these
+        return
     status, output = cli("show", name, "--season", SEASON)
     assert status == 0 and body(output)
     assert max(map(len, output.splitlines())) <= 100 and "No room" not in output
-    for words in ("MLB 2025", "2025-05-11", "pooled model", "calibrated on 2024", "SIMULATED"):
+    for words in ("MLB 2025", "2025-05-11", "pooled model", "SIMULATED"):
         assert words in output
+    assert ("calibrated on stored MLB 202" in output) == (name != "pitches")
 
 
 def test_every_asset_prints_and_exports_under_its_own_name(cli, named, tmp_path):
@@ -68,7 +71,8 @@ def test_trade_boards_lead_with_the_most_luck(cli, named, board, other_name, sig
 )  # fmt: skip
 def test_out_writes_the_whole_table_labelled(cli, named, tmp_path, name, asset):
     assert cli("show", name, "--season", SEASON, "--out", tmp_path / "t.parquet").status == 0
-    whole = read(named, asset).with_columns(simulated=True)
+    models = {} if name == "pitches" else {"calibration": pl.lit("stored MLB 2024")}
+    whole = read(named, asset).with_columns(**models, simulated=True)
     assert_frame_equal(pl.read_parquet(tmp_path / "t.parquet"), whole, check_row_order=False)
 
 

@@ -16,6 +16,7 @@ from deception_assets.cli.selection import describe
 from deception_assets.errors import InputError
 from deception_assets.pitches.names import daily_teams
 from deception_assets.report import cards, graphics, trust
+from deception_assets.report.percentiles import peers, percentiles
 from deception_assets.report.site import build_site
 from deception_assets.store.folder import Store
 from deception_assets.store.site import RECORD, publish
@@ -66,11 +67,12 @@ def test_a_postseason_only_pitcher_has_a_card(sparse_folder):
 
 def test_percentiles_count_those_he_beats(named_folder):
     seasons = read(named_folder, "leaderboard")
-    found = cards.percentiles(seasons, read(named_folder, "arsenals").filter(pitch_type="ALL"))
-    peers = seasons.filter(pl.col("n_pitches_test") >= 200)["era"].to_list()
+    among = peers(seasons.lazy(), read(named_folder, "league_quantiles").lazy())
+    found = percentiles(seasons, read(named_folder, "arsenals").filter(pitch_type="ALL"), among)
+    others = seasons.filter(pl.col("n_pitches_test") >= 200)["era"].to_list()
     for era, rank in zip(seasons["era"], found["era"], strict=True):
-        beaten = sum((other > era) + (other == era) / 2 for other in peers)
-        assert rank == pytest.approx(100 * beaten / len(peers), abs=0.5001)
+        beaten = sum((other > era) + (other == era) / 2 for other in others)
+        assert rank == pytest.approx(100 * beaten / len(others), abs=0.5001)
 
 
 def test_a_traded_pitcher_keeps_each_days_team():

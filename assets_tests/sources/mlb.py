@@ -25,6 +25,7 @@ class Mlb:
     def __init__(self, rows):
         self.rows = rows
         self.listings = []  # on the schedule besides the games in `rows`
+        self.lines = []  # the splits of every season's official lines
         self.api_status = 200
         # By date, functions from the true rows to other rows, a body or (status, body, length).
         self.faults = defaultdict(list)
@@ -39,7 +40,10 @@ class Mlb:
         self.searches.append(query)
         day = date.fromisoformat(query["game_date_gt"])
         codes = query["hfGT"].replace("PO", "F|D|L|W").split("|")
-        rows = self.rows.filter(pl.col("game_date") == day, pl.col("game_type").is_in(codes))
+        days = pl.col("game_date").is_between(day, date.fromisoformat(query["game_date_lt"]))
+        rows = self.rows.filter(days, pl.col("game_type").is_in(codes))
+        if "pitchers_lookup[]" in query:
+            rows = rows.filter("minors" not in query, pitcher=int(query["pitchers_lookup[]"]))
         if query.get("minors") == "true":
             shifts = [AAA_SHIFT] if query.get("hfLevel") == "AAA|" else [AAA_SHIFT, SINGLE_A_SHIFT]
             rows = pl.concat(rows.with_columns(pl.col("game_pk") + shift) for shift in shifts)
@@ -53,7 +57,7 @@ class Mlb:
             self.people_asked += ids
             return {"people": [{"id": i, "fullName": f"Official {i}"} for i in ids]}
         if path.endswith("stats"):
-            return {"stats": []}
+            return {"stats": [{"totalSplits": len(self.lines), "splits": self.lines}]}
         shift = AAA_SHIFT * (query["sportId"] == "11")
         games = self.rows.select("game_pk", "game_date", "game_type").unique().rows()
         dates = [listing(g + shift, day, game_type=t) for g, day, t in games] + self.listings

@@ -54,6 +54,19 @@ def test_it_learns_a_planted_logit_and_finds_its_features_by_name():
         loaded.predict(replace(choices, names=["other", "noise"]), flat)
 
 
+def test_an_average_of_networks_gives_the_mean_of_their_adjustments():
+    random = np.random.default_rng(0)
+    choices = Choices.of({name: random.normal(size=(50, 2)) for name in "ab"}, 2, np.zeros(50))
+    shapes = ((2, 5), (5, 3), (3, 1))
+    networks = [
+        ChoiceNetwork("ab", [(random.normal(size=s), np.full(s[1], 0.1)) for s in shapes])
+        for _ in range(3)
+    ]
+    each = [network.predict(choices, np.zeros(100)) for network in networks]
+    together = ChoiceNetwork.average(networks).predict(choices, np.zeros(100))
+    assert together == pytest.approx(np.mean(each, axis=0), abs=1e-3)
+
+
 def test_inputs_that_the_training_data_lacked_are_ignored(april, monkeypatch):
     monkeypatch.setattr(league_model, "MIN_PITCHES", 500)
     settings = Settings(feature_names=["count", "stand"])

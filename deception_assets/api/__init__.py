@@ -3,6 +3,7 @@
 docs/python.md has examples.
 """
 
+from deception_assets.api.fitted import export_models, model, models
 from deception_assets.api.frames import Analysis
 from deception_assets.api.functions import (
     forecasts,
@@ -14,13 +15,18 @@ from deception_assets.api.functions import (
     unpredictability,
 )
 from deception_assets.api.lately import changes
+from deception_assets.api.one_pitcher import pitcher
 
 __all__ = [
     "Analysis",
     "changes",
+    "export_models",
     "forecasts",
     "grades",
     "load",
+    "model",
+    "models",
+    "pitcher",
     "predict",
     "study",
     "study_dates",

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from deception_assets import catalog
-from deception_assets.catalog.features import both_seasons, pitch_features
 from deception_assets.catalog.pitches import roster
-from deception_assets.catalog.unpredictability import league_model
+from deception_assets.catalog.unpredictability import HISTORY, history_of, league_model
 from deception_assets.errors import InputError, StaleError
 from deception_assets.levels import Level, check_season
 from deception_assets.pitches import features
 from deception_assets.pitches.names import find_player
 from deception_assets.pitches.vocabulary import PITCH_NAMES
+from deception_assets.store.build import read
 from deception_assets.store.folder import Store
 from deception_assets.store.staleness import Node
 
@@ -100,10 +100,9 @@ def guess(
         )
     pitchers = plan.read(Node(roster, season)).collect()
     him = find_player(pitchers, str(pitcher), f"pitcher of {season}")
-    earlier = Node(pitch_features, season - 1)
-    history = both_seasons(
-        plan.read(Node(pitch_features, season)),
-        plan.read(earlier) if plan.available(earlier) else None,
-    ).filter(pl.col("game_date") < (before or date.max), pitcher_id=him["pitcher_id"])
+    stored = {name: read(plan, given, season) for name, given in HISTORY.items()}
+    history = history_of(plan.settings.model, **stored).filter(
+        pl.col("game_date") < (before or date.max), pitcher_id=him["pitcher_id"]
+    )
     league = LeagueModel.from_table(plan.read(Node(league_model, season)).collect())
     return Guess(him["pitcher_name"], season, next_pitch(history, league, features, plan.settings))

@@ -85,8 +85,10 @@ def _rebuilt(plan: Plan, table: Artifact, season: int, span: Span) -> pl.LazyFra
         name: next(map(read, plan.resolve(given, season)), None)
         for name, given in table.inputs.items()
     }
+    calibration = plan.calibration(Node(table, season))
+    assert calibration  # a fitted model is behind every summary
     context = BuildContext(
-        plan.level, season, plan.settings, plan.calibration(season), plan.store.simulated, date.min
+        plan.level, season, plan.settings, calibration, plan.store.simulated, date.min
     )
     rows = table.build(context, **inputs).select(
         pl.col(c.name).cast(c.dtype) for c in table.columns

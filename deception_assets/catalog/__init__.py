@@ -5,8 +5,9 @@ Build functions import their math lazily: `status` and `show` load this package 
 
 import importlib
 import pkgutil
-from functools import cache
+from functools import cache, partial
 
+from deception_assets.calibration.policy import CalibrationPolicy
 from deception_assets.errors import InputError
 from deception_assets.levels import Level
 from deception_assets.store.declare import Artifact, Source, Table
@@ -23,8 +24,15 @@ def tables() -> dict[str, Table]:
     return {t.name: t for value in values if isinstance(value, Table) for t in ancestors(value)}
 
 
-def artifacts() -> list[Artifact]:
-    return [table for table in tables().values() if isinstance(table, Artifact)]
+def artifacts(level: Level | None = None) -> list[Artifact]:
+    """The derived tables of one level, or of any."""
+    derived = (table for table in tables().values() if isinstance(table, Artifact))
+    return [table for table in derived if level is None or level in table.levels]
+
+
+def fits() -> list[Artifact]:
+    """The tables that hold a fitted model."""
+    return [table for table in artifacts() if table.fit]
 
 
 def sources() -> list[Source]:
@@ -40,4 +48,4 @@ def find(name: str) -> Table:
 def plan(store: Store, level: Level, code: Code = LOADED) -> Plan:
     from deception_assets.catalog.raw import raw_pitches
 
-    return Plan(store, level, raw_pitches, code)
+    return Plan(store, level, raw_pitches, partial(CalibrationPolicy, fits=fits()), code)

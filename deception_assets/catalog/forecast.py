@@ -20,7 +20,15 @@ from deception_assets.forecast.pairs import MEASURES, back_to_back
 from deception_assets.levels import Level
 from deception_assets.report.previews import preview
 from deception_assets.store.columns import Column
-from deception_assets.store.declare import BuildContext, Check, artifact, earlier, optional
+from deception_assets.store.declare import (
+    BuildContext,
+    Check,
+    Fit,
+    artifact,
+    at_level,
+    earlier,
+    optional,
+)
 from deception_assets.store.folder import Store
 
 BySeason = Mapping[int, pl.LazyFrame]
@@ -111,12 +119,24 @@ def season_lines(
     inputs={"lines": season_lines, "past": earlier(season_lines)},
     columns=columns.PARAMETERS,
     key=["part", "subject", "term"],
+    fit=Fit("forecast", "forecast.model:ForecastModel", lines=[official_lines, imported_lines]),
 )
 def forecast_model(context: BuildContext, lines: pl.LazyFrame, past: BySeason) -> pl.DataFrame:
     """The forecast's parameters, fitted on every stored season up to this one."""
     from deception_assets.forecast.model import ForecastModel
 
     return ForecastModel().fit(pl.concat([*past.values(), lines]).collect()).to_table()
+
+
+TRIPLE_A = {
+    "minors": at_level("aaa", optional(season_lines)),
+    "minors_past": at_level("aaa", earlier(season_lines)),
+}
+
+
+def _stacked(now: pl.LazyFrame | None, past: BySeason) -> pl.DataFrame | None:
+    stored = [rows for rows in (*past.values(), now) if rows is not None]
+    return pl.concat(stored).collect() if stored else None
 
 
 def _unforecast(rows: pl.LazyFrame, store: Store, level: Level, season: int) -> pl.DataFrame:
@@ -129,7 +149,12 @@ def _implausible(rows: pl.LazyFrame, store: Store, level: Level, season: int) ->
 
 @artifact(
     group="forecast",
-    inputs={"model": forecast_model, "lines": season_lines, "past": earlier(season_lines)},
+    inputs={
+        "model": forecast_model,
+        "lines": season_lines,
+        "past": earlier(season_lines),
+        **TRIPLE_A,
+    },
     columns=columns.FORECASTS,
     key=["pitcher_id"],
     checks=[
@@ -152,22 +177,30 @@ def _implausible(rows: pl.LazyFrame, store: Store, level: Level, season: int) ->
     plot=preview("era", "era_forecast"),
 )
 def forecasts(
-    context: BuildContext, model: pl.LazyFrame, lines: pl.LazyFrame, past: BySeason
+    context: BuildContext,
+    model: pl.LazyFrame,
+    lines: pl.LazyFrame,
+    past: BySeason,
+    minors: pl.LazyFrame | None,
+    minors_past: BySeason,
 ) -> pl.DataFrame:
     """Next season's ERA, K%, BB% and WHIP with 80% intervals. It sees no later season."""
     from deception_assets.forecast.model import ForecastModel
 
     record = pl.concat([*past.values(), lines]).collect()
-    return ForecastModel.from_table(model.collect()).predict(record).filter(season=context.season)
+    rows = ForecastModel.from_table(model.collect()).predict(record, _stacked(minors, minors_past))
+    return rows.filter(season=context.season)
 
 
 @artifact(
     group="forecast",
     inputs={
         "models": earlier(forecast_model),
+        "latest": forecast_model,
         "lines": season_lines,
         "past": earlier(season_lines),
         "pitches": optional(season_pitches),
+        **TRIPLE_A,
     },
     columns=columns.REST_OF_SEASON,
     key=["pitcher_id"],
@@ -175,9 +208,12 @@ def forecasts(
 def rest_of_season(
     context: BuildContext,
     models: BySeason,
+    latest: pl.LazyFrame,
     lines: pl.LazyFrame,
     past: BySeason,
     pitches: pl.LazyFrame | None,
+    minors: pl.LazyFrame | None,
+    minors_past: BySeason,
 ) -> pl.DataFrame:
     """ERA, K%, BB% and WHIP over the rest of this season, by last winter's model.
 
@@ -185,14 +221,21 @@ def rest_of_season(
     is over.
     """
     from deception_assets.forecast.model import ForecastModel
-    from deception_assets.forecast.rest_of_season import season_so_far
+    from deception_assets.forecast.rest_of_season import MOST_BEHIND, season_so_far
 
     now = season_so_far(lines.collect(), pitches, context.level)
     if now.is_empty():
         return pl.DataFrame(schema={column.name: column.dtype for column in columns.REST_OF_SEASON})
-    model = ForecastModel.from_table(models[max(models)].collect()) if models else ForecastModel()
+    # The latest model will do if it has not seen this season, as when it was shipped before it.
+    model = ForecastModel.from_table(latest.collect())
+    if context.season in model.leagues:
+        model = (
+            ForecastModel.from_table(models[max(models)].collect()) if models else ForecastModel()
+        )
     record = pl.concat([*pl.collect_all(past.values()), now], how="diagonal_relaxed")
-    rows = model.predict(record, rest_of_season=True)
+    if minors is not None:  # on a replayed night, they may be from later in the season
+        minors = minors.filter(pl.col("progress") <= now["progress"][0] + MOST_BEHIND)
+    rows = model.predict(record, _stacked(minors, minors_past), rest_of_season=True)
     return rows.with_columns(fra_basis=pl.lit(FRA_BASIS[context.level]))
 
 

@@ -9,7 +9,7 @@ from deception_assets.catalog.pitches import roster, season_pitches
 from deception_assets.grades import rollups
 from deception_assets.pitches.schema import PITCH_ORDER
 from deception_assets.report.previews import preview
-from deception_assets.store.declare import BuildContext, artifact, calibration, previous
+from deception_assets.store.declare import BuildContext, Fit, artifact, calibration, previous
 
 GROUP = "grades"
 
@@ -27,6 +27,7 @@ def _named(context: BuildContext, rows: pl.DataFrame, who: Rows) -> pl.DataFrame
     columns=columns.MODELS,
     key=["part"],
     checks=[FITTED],
+    fit=Fit(GROUP, "grades.models:GradeModel"),
 )
 def grade_models(context: BuildContext, pitches: Rows) -> pl.DataFrame:
     """The grade model, learnt on the calibration season, with its scales and park effects."""

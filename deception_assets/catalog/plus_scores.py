@@ -1,9 +1,10 @@
 """Deception+ and Surprise+, for outings and seasons."""
 
+from typing import Any
+
 import polars as pl
 
 from deception_assets.catalog import score_columns as columns
-from deception_assets.catalog.features import both_seasons
 from deception_assets.catalog.pitches import roster, season_pitches
 from deception_assets.catalog.score_checks import HAS_SCALE, NEAR_100
 from deception_assets.catalog.shared_columns import number
@@ -13,6 +14,7 @@ from deception_assets.catalog.unpredictability import (
     OUTING_KEY,
     Rows,
     baseline_tables,
+    history_of,
     league_model,
     outings,
     pitch_scores,
@@ -21,7 +23,7 @@ from deception_assets.catalog.unpredictability import (
 from deception_assets.pitches.names import daily_teams
 from deception_assets.report.previews import preview
 from deception_assets.store.columns import Column
-from deception_assets.store.declare import BuildContext, artifact, calibration
+from deception_assets.store.declare import BuildContext, Fit, artifact, calibration
 from deception_assets.unpredictability import pooling
 from deception_assets.unpredictability.terms import PLUS
 
@@ -55,6 +57,7 @@ from deception_assets.unpredictability.terms import PLUS
     ],
     key=["unit", "metric"],
     checks=[HAS_SCALE],
+    fit=Fit(GROUP, "unpredictability.scales:Scales"),
 )
 def standardization_params(
     context: BuildContext,
@@ -62,8 +65,7 @@ def standardization_params(
     models: Rows,
     tables: Rows,
     layer: Rows,
-    features: Rows,
-    before: Rows | None,
+    **history: Any,
 ) -> pl.DataFrame:
     """The μ and σ behind the plus scores, and the prior that a season's Deception+ is shrunk to.
 
@@ -76,7 +78,7 @@ def standardization_params(
     from deception_assets.unpredictability.scoring import score_pitches
 
     settings, league = context.settings, LeagueModel.from_table(layer.collect())
-    sample = evaluated_sample(both_seasons(features, before), days, settings.model)
+    sample = evaluated_sample(history_of(settings.model, **history), days, settings.model)
     scores = score_pitches(sample, models.collect(), tables, league, settings)
     scales = Scales.fit(pooling.measure(days, scores.lazy()), settings.model)
     return scales.to_table().with_columns(calibration_season=context.calibration.season)

@@ -12,6 +12,7 @@ from deception_assets.catalog.grades import (
 )
 from deception_assets.catalog.pitches import season_pitches
 from deception_assets.catalog.plus_scores import pitcher_seasons, scored_appearances
+from deception_assets.catalog.quantiles import league_quantiles
 from deception_assets.catalog.scouting import catchers, splits, tells
 from deception_assets.catalog.unpredictability import Rows, pitch_scores
 from deception_assets.catalog.validation import validation
@@ -47,7 +48,7 @@ def leaderboard(
 SHOWN = (
     leaderboard, pitcher_seasons, scored_appearances, season_pitches, pitch_scores, arsenals,
     outing_grades, best_pitches, grade_diagnostics, tells, splits, catchers, validation,
-    grade_splits,
+    grade_splits, league_quantiles,
 )  # fmt: skip
 
 

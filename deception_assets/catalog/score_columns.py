@@ -44,6 +44,7 @@ OUTING = [
     ROLE,
     STATUS,
     Column("n_history", pl.Int32, "Pitches in his history"),
+    Column("n_history_aaa", pl.Int32, "Of an MLB outing's history, those thrown in Triple-A"),
     Column("n_pitches", pl.Int32, "Pitches thrown"),
     N_NEW,
     *HISTORY_AGE,

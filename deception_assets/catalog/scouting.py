@@ -14,7 +14,7 @@ from deception_assets.catalog.score_columns import N_TEST, SEASON, TEAM
 from deception_assets.catalog.shared_columns import PITCHER_ID, PITCHER_NAME, number
 from deception_assets.catalog.unpredictability import Rows, pitch_scores
 from deception_assets.store.columns import Column
-from deception_assets.store.declare import BuildContext, artifact, calibration, optional
+from deception_assets.store.declare import BuildContext, Fit, artifact, calibration, optional
 from deception_assets.unpredictability.scouting import cues
 from deception_assets.unpredictability.terms import SPLITS
 
@@ -125,6 +125,7 @@ def catchers(context: BuildContext, by_split: Rows) -> pl.DataFrame:
         Column("n_pitchers", pl.Int32, "Pitchers behind it"),
     ],
     key=[column.name for column in CUE],
+    fit=Fit("tells"),
 )
 def league_tells(context: BuildContext, features: Rows) -> pl.DataFrame:
     """What each cue gives away across the league, in the calibration season."""

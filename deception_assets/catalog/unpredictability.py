@@ -14,21 +14,47 @@ from deception_assets.settings import Settings
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import (
     BuildContext,
+    Fit,
+    Input,
     artifact,
+    at_level,
     before_calibration,
     calibration,
+    optional,
     previous,
 )
 
 GROUP = "unpredictability"
 OUTING_KEY = ["game_date", "pitcher_id"]
-HISTORY: dict[str, Any] = {"features": pitch_features, "before": previous(pitch_features)}
+HISTORY: dict[str, Any] = {
+    "features": Input(pitch_features),
+    "before": previous(pitch_features),
+    "minors": at_level("aaa", optional(pitch_features)),
+    "minors_before": at_level("aaa", previous(pitch_features)),
+}
 CALIBRATION_HISTORY = {
     "features": calibration(pitch_features),
     "before": before_calibration(pitch_features),
+    "minors": at_level("aaa", calibration(pitch_features, required=False)),
+    "minors_before": at_level("aaa", before_calibration(pitch_features)),
 }
 
 Rows = pl.LazyFrame
+
+
+def history_of(
+    model: str,
+    features: Rows,
+    before: Rows | None,
+    minors: Rows | None,
+    minors_before: Rows | None,
+) -> Rows:
+    """Join the inputs of `HISTORY` into the pitches that a model's histories are drawn from."""
+    from deception_assets.unpredictability.histories import with_triple_a
+
+    majors = both_seasons(features, before)
+    stored = [rows for rows in (minors_before, minors) if rows is not None]
+    return with_triple_a(majors, pl.concat(stored)) if stored and model == "pooled" else majors
 
 
 @artifact(
@@ -38,15 +64,12 @@ Rows = pl.LazyFrame
     key=OUTING_KEY,
     by_date=True,
 )
-def outings(
-    context: BuildContext, pitches: Rows, features: Rows, before: Rows | None
-) -> pl.DataFrame:
+def outings(context: BuildContext, pitches: Rows, **history: Any) -> pl.DataFrame:
     """Everyone who pitched on each date: his role, his history, and whether he can be scored."""
     from deception_assets.unpredictability.histories import list_outings
 
-    return list_outings(
-        to_build(context, pitches), both_seasons(features, before), context.settings.model
-    )
+    model = context.settings.model
+    return list_outings(to_build(context, pitches), history_of(model, **history), model)
 
 
 @artifact(
@@ -61,15 +84,13 @@ def outings(
     key=[*OUTING_KEY, "term"],
     by_date=True,
 )
-def pitcher_models(
-    context: BuildContext, days: Rows, features: Rows, before: Rows | None
-) -> pl.DataFrame:
+def pitcher_models(context: BuildContext, days: Rows, **history: Any) -> pl.DataFrame:
     """A multinomial logit for each evaluated outing, fitted on his last 500 pitches before it."""
     from deception_assets.unpredictability.histories import evaluated_sample
     from deception_assets.unpredictability.pitcher_logit import fit_pitchers
 
-    history = both_seasons(features, before)
-    sample = evaluated_sample(history, to_build(context, days), context.settings.model)
+    model = context.settings.model
+    sample = evaluated_sample(history_of(model, **history), to_build(context, days), model)
     return fit_pitchers(sample, context.settings)
 
 
@@ -88,17 +109,16 @@ def pitcher_models(
     by_date=True,
     checks=[NESTED],
 )
-def baseline_tables(
-    context: BuildContext, days: Rows, features: Rows, before: Rows | None
-) -> pl.DataFrame:
-    """Every kind of baseline, for each evaluated outing and each cell that came up in it."""
+def baseline_tables(context: BuildContext, days: Rows, **history: Any) -> pl.DataFrame:
+    """Each baseline that is a table, for each evaluated outing and each cell that came up in it."""
     from deception_assets.unpredictability import baselines
     from deception_assets.unpredictability.histories import ESSENTIALS, evaluated_sample
 
-    needed = {*ESSENTIALS, "stand", *context.settings.baseline_keys}
-    history = both_seasons(features, before).select(sorted(needed))
-    sample = evaluated_sample(history, to_build(context, days), context.settings.model)
-    return baselines.baseline_tables(sample, context.settings)
+    settings = context.settings
+    needed = sorted({*ESSENTIALS, "stand", *settings.baseline_keys})
+    pitches = history_of(settings.model, **history).select(needed)
+    sample = evaluated_sample(pitches, to_build(context, days), settings.model)
+    return baselines.baseline_tables(sample, settings)
 
 
 @artifact(
@@ -110,18 +130,18 @@ def baseline_tables(
     },
     columns=columns.LAYER,
     key=columns.LAYER_KEY,
+    fit=Fit(GROUP, "unpredictability.league:LeagueModel"),
 )
-def league_model(
-    context: BuildContext, days: Rows, models: Rows, features: Rows, before: Rows | None
-) -> pl.DataFrame:
-    """The matched baseline and the league layer, fitted on the calibration season.
+def league_model(context: BuildContext, days: Rows, models: Rows, **history: Any) -> pl.DataFrame:
+    """The matched baseline and the league layer, fitted on the calibration season or shipped.
 
     Each half of the pitchers is scored by networks that were trained on the other. The table
     has no rows under `reference`, or with too little data.
     """
     from deception_assets.unpredictability.scoring import fit_league
 
-    return fit_league(both_seasons(features, before), days, context.settings, models).to_table()
+    pitches = history_of(context.settings.model, **history)
+    return fit_league(pitches, days, context.settings, models).to_table()
 
 
 @artifact(
@@ -139,25 +159,17 @@ def league_model(
     checks=[SUM_TO_ONE, BEATS_BASELINE],
 )
 def pitch_scores(
-    context: BuildContext,
-    days: Rows,
-    models: Rows,
-    tables: Rows,
-    layer: Rows,
-    features: Rows,
-    before: Rows | None,
+    context: BuildContext, days: Rows, models: Rows, tables: Rows, layer: Rows, **history: Any
 ) -> pl.DataFrame:
     """What the model and the baseline expected of each pitch, and how surprised they were."""
     from deception_assets.unpredictability.histories import evaluated_sample
     from deception_assets.unpredictability.league import LeagueModel
     from deception_assets.unpredictability.scoring import score_pitches
 
-    history, new = both_seasons(features, before), pl.col("game_date") >= context.since
-    sample = evaluated_sample(history, to_build(context, days), context.settings.model)
-    league = LeagueModel.from_table(layer.collect())
-    return score_pitches(
-        sample, models.filter(new).collect(), tables.filter(new), league, context.settings
-    )
+    settings, new = context.settings, pl.col("game_date") >= context.since
+    pitches, league = history_of(settings.model, **history), LeagueModel.from_table(layer.collect())
+    sample = evaluated_sample(pitches, to_build(context, days), settings.model)
+    return score_pitches(sample, models.filter(new).collect(), tables.filter(new), league, settings)
 
 
 def other_model(settings: Settings) -> Settings:
@@ -174,11 +186,9 @@ def other_model(settings: Settings) -> Settings:
     by_date=True,
     view=other_model,
 )
-def rival_outings(
-    context: BuildContext, pitches: Rows, features: Rows, before: Rows | None
-) -> pl.DataFrame:
+def rival_outings(context: BuildContext, pitches: Rows, **history: Any) -> pl.DataFrame:
     """The outings as the model that is not in use counts their pitches and classes."""
-    return outings.build(context, pitches, features, before)
+    return outings.build(context, pitches, **history)
 
 
 @artifact(
@@ -188,13 +198,12 @@ def rival_outings(
     key=columns.LAYER_KEY,
     view=other_model,
 )
-def rival_league_model(
-    context: BuildContext, days: Rows, features: Rows, before: Rows | None
-) -> pl.DataFrame:
-    """The league layer of the model that is not in use. It has no rows if that is `reference`."""
+def rival_league_model(context: BuildContext, days: Rows, **history: Any) -> pl.DataFrame:
+    """The league model of the model that is not in use. It has no rows if that is `reference`."""
     from deception_assets.unpredictability.scoring import fit_league
 
-    return fit_league(both_seasons(features, before), days, context.settings).to_table()
+    pitches = history_of(context.settings.model, **history)
+    return fit_league(pitches, days, context.settings).to_table()
 
 
 @artifact(
@@ -205,14 +214,12 @@ def rival_league_model(
     by_date=True,
     view=other_model,
 )
-def rival_scores(
-    context: BuildContext, days: Rows, layer: Rows, features: Rows, before: Rows | None
-) -> pl.DataFrame:
+def rival_scores(context: BuildContext, days: Rows, layer: Rows, **history: Any) -> pl.DataFrame:
     """Pitch scores from the model that is not in use, at its defaults, to compare the two."""
     from deception_assets.unpredictability.histories import evaluated_sample
     from deception_assets.unpredictability.league import LeagueModel
     from deception_assets.unpredictability.scoring import fit_and_score
 
-    history = both_seasons(features, before)
-    sample = evaluated_sample(history, to_build(context, days), context.settings.model)
+    model = context.settings.model
+    sample = evaluated_sample(history_of(model, **history), to_build(context, days), model)
     return fit_and_score(sample, LeagueModel.from_table(layer.collect()), context.settings)

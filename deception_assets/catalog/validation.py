@@ -2,8 +2,9 @@
 
 import polars as pl
 
+from deception_assets.catalog.features import pitch_features
 from deception_assets.catalog.forecast import forecasts, season_lines
-from deception_assets.catalog.grades import arsenals, grade_diagnostics
+from deception_assets.catalog.grades import arsenals, grade_diagnostics, pitch_grades
 from deception_assets.catalog.pitches import season_pitches
 from deception_assets.catalog.plus_scores import pitcher_seasons
 from deception_assets.catalog.shared_columns import GAME_DATE, PITCHER_ID, number
@@ -58,6 +59,8 @@ def outing_accuracy(context: BuildContext, scores: Rows, rival: Rows) -> pl.Data
         "scores": pitch_scores,
         "rival_days": rival_outings,
         "rival": rival_scores,
+        "features": pitch_features,
+        "graded": optional(pitch_grades),
         "diagnostics": optional(grade_diagnostics),
         "grades": optional(arsenals),
         "old_grades": previous(arsenals),
@@ -88,6 +91,8 @@ def validation(
     scores: Rows,
     rival_days: Rows,
     rival: Rows,
+    features: Rows,
+    graded: Rows | None,
     diagnostics: Rows | None,
     grades: Rows | None,
     old_grades: Rows | None,
@@ -99,6 +104,7 @@ def validation(
     A figure with too little data behind it has no row.
     """
     from deception_assets.validation import carryover, outcomes
+    from deception_assets.validation.payoff import payoff
     from deception_assets.validation.seasons import next_season, spread, trust
     from deception_assets.validation.table import judge, tabulate
 
@@ -116,6 +122,8 @@ def validation(
         sums = totals.filter(is_rival=own is rival).collect()
         figures = judge(tests, own, sums, known, settings.baseline_type)
         parts.append(tabulate(settings.model, figures))
+    if graded is not None:
+        parts.append(tabulate(model, payoff(scores, features, graded, context.settings.seed)))
     if diagnostics is not None:
         parts.append(tabulate("grades", carryover.grade_figures(diagnostics)))
     if grades is not None and old_grades is not None:

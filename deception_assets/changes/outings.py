@@ -4,7 +4,7 @@ import polars as pl
 
 from deception_assets.changes.terms import ALL, MEASURES, OUTING, STUFF
 from deception_assets.grades.parks import Parks, neutral_park
-from deception_assets.pitches import exact
+from deception_assets.numerics import exact
 from deception_assets.pitches.names import TEAM
 from deception_assets.pitches.vocabulary import CLASSES
 

@@ -51,7 +51,7 @@ def print_board(
 
     console = Console(highlight=False)
     console.width = min(console.width, WIDTH) if console.is_terminal else WIDTH
-    about = describe(plan, selection.season, not selection.has("game_date"), span)
+    about = describe(plan, selection.node, not selection.has("game_date"), span)
     about = replace(about, dates=(filters.day, filters.day)) if filters.day else about
     console.print(_text(board.title, "bold"), _text(about.line), sep="\n")
     for warning in (*about.warnings, *board.caveats(selection.rows)):

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import product
 
 import typer
 
@@ -66,6 +67,8 @@ def update(requests: Sequence[Request], names: Sequence[str] = (), offline: bool
     """Download each season, then build the named tables, or all, from whatever arrived."""
     tables, failures = selected(names), []
     check_xgboost(tables)
+    for request, name in product(requests[:1], names):
+        catalog.plan(request.store, request.level).check_level(catalog.find(name))
     for request in [] if offline else requests:
         load_settings(request.store.root)  # a bad setting should stop an hour of downloads
         failures += _download(request, downloadable(names))
@@ -120,6 +123,9 @@ def build(store: Store, level: Level, season: int, artifacts: Sequence[Artifact]
         typer.echo(f"{label}: up to date.")
         return
     check_xgboost(artifacts)
+    policy, fits = catalog.plan(store, level).policy, (Node(a, season) for a in artifacts if a.fit)
+    for why in dict.fromkeys(filter(None, map(policy.why_not_shipped, fits))):
+        typer.echo(f"Note: {label} is calibrated on what is stored, because {why}.", err=True)
     typer.echo(f"{label}: building {len(artifacts)} assets...")
     from deception_assets.graph.launch import materialize
 

@@ -13,7 +13,7 @@ from deception_assets.errors import InputError, StaleError
 from deception_assets.levels import check_season
 from deception_assets.pitches.names import matching_names, no_match
 from deception_assets.pitches.vocabulary import COMPETITIVE, REGULAR
-from deception_assets.report.about import About
+from deception_assets.report.about import About, named
 from deception_assets.report.boards import BOARDS, CHANGES, Board, falls
 from deception_assets.report.fields import printable
 from deception_assets.store.declare import Table
@@ -53,9 +53,11 @@ class Selection:
         self.plan, self.name, self.span = plan, name, span
         self.board = find_board(name)
         self.table: Table = catalog.find(self.board.asset)
+        plan.check_level(self.table)
         self.season = self._latest_season() if season is None else season
         check_season(plan.level, self.season)
-        self.rows = read_span(plan, Node(self.table, self.season), span)
+        self.node = Node(self.table, self.season)
+        self.rows = read_span(plan, self.node, span)
         self.stored = self.rows.collect_schema().names()
         self._id = next((n for n in ("pitcher_id", "pitcher") if n in self.stored), None)
         if self.board is CHANGES:  # stored without names, which would rebuild every date each night
@@ -151,6 +153,7 @@ class Selection:
         if self.name != self.table.name:
             rows = self.board.rows(rows)
         rows = self.ranked(rows, filters).select(filters.columns or self.stored)
+        rows = rows if filters.columns else named(rows, self.plan.calibration(self.node))
         return rows.head(filters.top) if filters.top else rows
 
 
@@ -167,8 +170,9 @@ def find_board(name: str) -> Board:
     return next((b for b in BOARDS.values() if b.asset == name and b.where is None), plain)
 
 
-def describe(plan: Plan, season: int, regular: bool = False, span: Span = WHOLE) -> About:
-    """With the stored dates: those of the regular season, or of the postseason too."""
+def describe(plan: Plan, node: Node, regular: bool = False, span: Span = WHOLE) -> About:
+    """Say where a table comes from, with its regular-season dates or its postseason's too."""
+    season = node.season
     kinds = {REGULAR} if regular else set(COMPETITIVE)
     days = [
         date.fromisoformat(name)
@@ -177,7 +181,7 @@ def describe(plan: Plan, season: int, regular: bool = False, span: Span = WHOLE)
     ]
     days = list(filter(span.holds, days))
     dates = (min(days), max(days)) if days else None
-    model, calibration = plan.settings.model, plan.calibration(season)
+    model, calibration = plan.settings.model, plan.calibration(node)
     return About(plan.level, season, dates, model, calibration, plan.store.simulated)
 
 

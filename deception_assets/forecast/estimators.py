@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from deception_assets.pitches import exact
+from deception_assets.numerics import exact
 
 IP = pl.col("outs") / 3
 K, BB = pl.col("k_pct"), pl.col("bb_pct")

@@ -6,7 +6,7 @@ import polars as pl
 
 from deception_assets.forecast.estimators import per, weighted_mean
 from deception_assets.forecast.leagues import LEVEL_DECAY, REGULAR_SHARE, Leagues, league_in
-from deception_assets.pitches import exact
+from deception_assets.numerics import exact
 
 # Each pair is what a season counts for a year later, and the league-average batters that are added
 # to a pitcher's own. Both pairs were chosen on 2015-21. Speed and whiffs settle within a few

@@ -1,7 +1,7 @@
 """Forecasts of ERA, K%, BB% and WHIP: ridge regressions on every pair of seasons so far."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 import polars as pl
@@ -25,6 +25,7 @@ from deception_assets.forecast.linear import (
 from deception_assets.forecast.pairs import FINISHED
 from deception_assets.forecast.trades import trades
 from deception_assets.forecast.triple_a import translated
+from deception_assets.numerics.model import Model
 
 # A pair counts by its second season's innings, and the ridge's penalty is in innings too, so that
 # it fades as seasons are added. On 2015-21, anything from 300 to 15,000 did about as well.
@@ -56,7 +57,7 @@ MOP_UP_K_PCT = 0.05
 
 
 @dataclass
-class ForecastModel:
+class ForecastModel(Model):
     """Forecasts from pitchers' season lines. Its attributes are its fitted parameters.
 
     Lines are stacked `season_lines` tables. `fit` wants whole leagues. `predict` takes any
@@ -192,7 +193,7 @@ class ForecastModel:
 
     def to_table(self) -> pl.DataFrame:
         """Every fitted parameter, one to a row. It holds nothing about any pitcher."""
-        parts = vars(self) | {"training_pairs": {"all": {"count": self.training_pairs}}}
+        parts = asdict(self) | {"training_pairs": {"all": {"count": self.training_pairs}}}
         rows = [
             (part, str(subject), term, float(f"{value:.{DIGITS}g}"))
             for part, subjects in parts.items()

@@ -6,9 +6,11 @@ import polars as pl
 
 from deception_assets.forecast.columns import CONTACT, COUNTS, PITCH_RATES
 from deception_assets.forecast.estimators import weighted_mean
-from deception_assets.pitches import exact
+from deception_assets.numerics import exact
+from deception_assets.pitches.features import HITS
 from deception_assets.pitches.names import TEAM
 from deception_assets.pitches.schema import PITCH_ORDER
+from deception_assets.pitches.tendencies import in_zone
 from deception_assets.pitches.vocabulary import (
     AUTOMATIC,
     IN_PLAY,
@@ -20,7 +22,6 @@ from deception_assets.pitches.vocabulary import (
     WALKS,
 )
 
-HITS = ("single", "double", "triple", "home_run")
 FASTBALLS = ("FF", "SI", "FT")
 # Savant has no row for a runner who is caught between pitches, so innings run about 1% short.
 OUTS = {
@@ -30,8 +31,6 @@ OUTS = {
     **dict.fromkeys(("sac_fly_double_play", "sac_bunt_double_play"), 2),
     "triple_play": 3,
 }
-# In feet, for files without Savant's `zone`: the plate and a ball's radius, and an average batter.
-ZONE_HALF_WIDTH, ZONE_HEIGHTS = 0.83, (1.5, 3.5)
 
 PITCH_TOTALS = pl.Schema(
     {"pitcher_id": pl.Int64(), "team": pl.String()}
@@ -90,13 +89,9 @@ def latest_form(pitches: pl.LazyFrame, through: date, half_life: float) -> pl.Da
 
 def _of_each_pitch() -> dict[str, pl.Expr]:
     thrown = pl.when(~CALL.is_in(AUTOMATIC))
-    over_the_plate = (pl.col("plate_x").abs() <= ZONE_HALF_WIDTH) & pl.col("plate_z").is_between(
-        *ZONE_HEIGHTS
-    )
-    located = pl.when(pl.col("plate_x").is_not_null() & pl.col("plate_z").is_not_null())
     return {
         "fastball_speed": pl.when(pl.col("pitch_type").is_in(FASTBALLS)).then("release_speed"),
         "whiff_rate": thrown.then(CALL.is_in(MISSES)),
         "strike_rate": thrown.then(CALL.is_in([*SWINGS, "called_strike"])),
-        "zone_rate": pl.coalesce(pl.col("zone") <= 9, located.then(over_the_plate)),
+        "zone_rate": in_zone(),
     }

@@ -8,7 +8,7 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from deception_assets.grades import terms
-from deception_assets.pitches.threads import in_threads
+from deception_assets.numerics.threads import in_threads
 
 T = TypeVar("T")
 

@@ -7,7 +7,7 @@ import polars as pl
 from deception_assets.errors import InputError
 from deception_assets.grades import terms
 from deception_assets.grades.parks import Parks, neutral_park
-from deception_assets.pitches import exact
+from deception_assets.numerics import exact
 from deception_assets.pitches.clean import KEPT
 from deception_assets.pitches.plate import plate_location
 from deception_assets.pitches.vocabulary import AUTOMATIC, COMPETITIVE

@@ -13,8 +13,9 @@ from deception_assets.grades.folds import FOLDS, groups_of
 from deception_assets.grades.parameters import Parameters
 from deception_assets.grades.parks import Parks, fit_parks
 from deception_assets.grades.run_values import fit_count_values, results
+from deception_assets.numerics.model import Model
+from deception_assets.numerics.threads import in_threads
 from deception_assets.pitches.schema import PITCH_ORDER
-from deception_assets.pitches.threads import in_threads
 
 Pitches = pl.DataFrame | pl.LazyFrame
 
@@ -28,7 +29,7 @@ BLOCK = 40_000  # pitches that one thread grades at a time
 SHUFFLED = 500  # pitches behind each feature's importance
 
 
-class GradeModel:
+class GradeModel(Model):
     """The run grades and the whiff grades, with their scales, park effects and percentiles.
 
     `grade_params` overrides the trees' settings, by model. A model that is unfitted, or that had
@@ -41,7 +42,7 @@ class GradeModel:
         self.predictors_ = predictors.Predictors()
 
     @property
-    def feature_names_in_(self) -> list[str]:
+    def feature_names(self) -> list[str]:
         """The inputs that the model reads. Any other is ignored, even where it is measured."""
         return self.parameters_.features
 
@@ -217,5 +218,5 @@ class GradeModel:
 
         order = np.random.default_rng(self.seed).permutation(rows.height)
         sample = imputation.impute(imputer, rows[order[:SHUFFLED]])
-        importance = predictors.importance(outputs, sample, self.feature_names_in_)
+        importance = predictors.importance(outputs, sample, self.feature_names)
         return imputation.fit_corrections(imputer, rows, outputs, self.seed), importance

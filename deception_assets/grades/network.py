@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from deception_assets.grades.run_values import COUNT, COUNTS
-from deception_assets.pitches.forward import forward
+from deception_assets.numerics.forward import forward
 
 HALF_SEASON = 350_000
 FARTHEST = 5  # standard deviations, so that a tracking error can't run away

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from deception_assets.grades import terms
-from deception_assets.pitches import exact
+from deception_assets.numerics import exact
 
 
 class Effects(TypedDict):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from deception_assets.grades import terms
-from deception_assets.pitches import exact
+from deception_assets.numerics import exact
 from deception_assets.pitches.schema import PITCH_ORDER
 from deception_assets.pitches.vocabulary import REGULAR
 

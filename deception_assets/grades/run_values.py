@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from deception_assets.pitches import exact
+from deception_assets.numerics import exact
 from deception_assets.pitches.vocabulary import (
     FOULS,
     IN_PLAY,

@@ -8,7 +8,7 @@ import polars as pl
 from deception_assets.grades import terms
 from deception_assets.grades.folds import groups_of
 from deception_assets.grades.network import stored
-from deception_assets.pitches import exact
+from deception_assets.numerics import exact
 
 PITCH_SPREAD = 15  # of a whiff grade, among the pitches of a group
 PITCHER_SPREAD = 10  # of a run grade, among pitchers

@@ -13,8 +13,8 @@ import polars as pl
 
 from deception_assets.grades import features
 from deception_assets.grades.network import Scaler, fit_scaler, standardize, stored
-from deception_assets.pitches import exact
-from deception_assets.pitches.threads import in_threads
+from deception_assets.numerics import exact
+from deception_assets.numerics.threads import in_threads
 
 # How much a standard deviation of each feature counts in the distance between two pitches. At 0,
 # it has only a linear term.

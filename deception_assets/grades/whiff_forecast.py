@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from sklearn.linear_model import Ridge
 
-from deception_assets.pitches import exact
+from deception_assets.numerics import exact
 from deception_assets.pitches.vocabulary import REGULAR
 
 RATES = ("whiff_rate", "p_stuff", "p_pitching")

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
@@ -167,7 +167,11 @@ class _Step:
         """Download its sources and make it fresh. False if the data that it needs isn't stored."""
         assert isinstance(node.table, Artifact)
         # Other seasons are read where they are stored, and never downloaded.
-        own = [given.table for given in node.table.inputs.values() if given.scope == "same"]
+        own = [
+            given.table
+            for given in node.table.inputs.values()
+            if given.scope == "same" and not given.level
+        ]
         ui = Statuses(self.context.instance, self.store, self.level, self.context.log_event)
         is_stored_job = self.context.job_name == stored_job_name(self.level)
         downloads = Downloads(offline=True) if is_stored_job else self.downloads
@@ -185,7 +189,7 @@ class _Step:
     def stand_in_for_descendants(self, skipped: Node) -> None:
         """Dagster skips all that is below a skipped step, though forecasts need no pitches."""
         selected = self.context.run.asset_selection
-        for artifact in catalog.artifacts():
+        for artifact in catalog.artifacts(self.level):
             node = Node(artifact, skipped.season)
             wanted = not selected or key(self.level, artifact) in selected
             if wanted and skipped.table in ancestors(artifact)[:-1] and self.update(node):
@@ -205,6 +209,9 @@ class _Step:
 
     def report(self, node: Node) -> None:
         """Record a table that this step built besides its own."""
+        if node.level:
+            replace(self, level=node.level).report(node._replace(level=None))
+            return
         metadata, version, outcomes = self.account(node)
         asset, code_version = key(self.level, node.table), self.plan().recipe(node).code_version
         tags = {"dagster/data_version": version, "dagster/code_version": code_version}

@@ -25,7 +25,7 @@ def build_defs(levels: Sequence[Level] = LEVELS) -> dg.Definitions:
     for level in levels:
         plan = catalog.plan(Store(), level)
         assets += [source_asset(level, source) for source in catalog.sources()]
-        assets += [artifact_asset(plan, artifact) for artifact in catalog.artifacts()]
+        assets += [artifact_asset(plan, artifact) for artifact in catalog.artifacts(level)]
     return dg.Definitions(
         assets=assets,
         jobs=[*(job for level in levels for job in level_jobs(level)), study],

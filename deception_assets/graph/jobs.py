@@ -19,7 +19,7 @@ def stored_job_name(level: Level) -> str:
 
 
 def level_jobs(level: Level) -> list[Any]:
-    everything = [key(level, artifact) for artifact in catalog.artifacts()]
+    everything = [key(level, artifact) for artifact in catalog.artifacts(level)]
     return [
         dg.define_asset_job(
             season_job_name(level),

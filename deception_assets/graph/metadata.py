@@ -58,6 +58,10 @@ def describe(plan: Plan, node: Node) -> dict[str, Any]:
         "folder": dg.MetadataValue.path(plan.store.folder(plan.level, node.table, node.partition)),
         "read": ", ".join(map(str, plan.parents(node))),
     }
+    if calibration := plan.calibration(node):
+        described["calibrated on"] = calibration.label
+    if node.table.fit and (why := plan.policy.why_not_shipped(node)):
+        described["not shipped, because"] = why
     if manifest.recipe:
         described["recipe"] = dg.MetadataValue.json(manifest.recipe.model_dump())
     if isinstance(node.table, Artifact) and node.table.plot and (png := node.table.plot(rows)):

@@ -35,10 +35,10 @@ def dependencies(plan: Plan, artifact: Artifact) -> list[dg.AssetDep]:
     """Dagster maps every season by one window, so this is the narrowest that holds them all."""
     return [
         dg.AssetDep(
-            key(plan.level, table),
+            key(level, table),
             partition_mapping=dg.TimeWindowPartitionMapping(
                 start_offset=first, end_offset=last, allow_nonexistent_upstream_partitions=True
             ),
         )
-        for table, (first, last) in plan.windows(artifact).items()
+        for (level, table), (first, last) in plan.windows(artifact).items()
     ]

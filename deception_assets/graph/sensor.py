@@ -77,7 +77,7 @@ def _tick(instance: dg.DagsterInstance, level: Level, cursor: Cursor) -> dg.Sens
         ui.fail_dates(gone=lost_dates(store, level, plan.raw, catalog.artifacts()))
         _forget_what_is_not_there(ui, plan)
     stale, unmarked, mended = [], [], []
-    for artifact in catalog.artifacts():
+    for artifact in catalog.artifacts(level):
         # Later seasons read the one in flight, so they wait for it too.
         built = [str(season) for season in plan.built(artifact) if busy is None or season < busy]
         failed = ui.shown(artifact, RED, built)
@@ -116,7 +116,7 @@ def _forget_what_is_not_there(ui: Statuses, plan: Plan) -> None:
     every = seasons(plan.level).get_partition_keys()
     begun = any(int(every[-1]) in plan.built(source) for source in catalog.sources())
     unbegun = [] if begun else every[-1:]
-    for artifact in catalog.artifacts():
+    for artifact in catalog.artifacts(plan.level):
         shown = ui.shown(artifact, GREEN, every) | ui.shown(artifact, RED, unbegun)
         if wrong := shown - set(map(str, plan.built(artifact))):
             ui.forget(artifact, wrong)

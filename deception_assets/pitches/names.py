@@ -127,21 +127,27 @@ def find_player(
     number: str = "pitcher_id",
 ) -> dict[str, Any]:
     """The one row of `players` with this name or id. Messages call him `who`."""
-    found = players.filter(
-        pl.col(name).is_in(matching_names(players[name], asked))
-        | (pl.col(number).cast(pl.String) == asked.strip())
-    )
+    found = candidates(players, asked, name, number)
     if found.is_empty():
         raise InputError(no_match(players[name], asked, who))
-    # "Cole" is Gerrit Cole before it is Dylan Coleman.
-    words = set(_words(asked))
-    whole = found.filter(pl.Series([words <= set(_words(n or "")) for n in found[name]]))
-    found = whole if whole.height else found
     if found.height > 1:
         rows = found.head(MOST_NAMES).select(name, number).rows()
         listed = ", ".join(f"{name} ({number})" for name, number in rows)
         raise InputError(f"{asked!r} matches more than one {who}: {listed}. Give the id.")
     return found.row(0, named=True)
+
+
+def candidates(
+    players: pl.DataFrame, asked: str, name: str = "pitcher_name", number: str = "pitcher_id"
+) -> pl.DataFrame:
+    """The rows of `players` with this name or id. "Cole" is Gerrit Cole before Dylan Coleman."""
+    found = players.filter(
+        pl.col(name).is_in(matching_names(players[name], asked))
+        | (pl.col(number).cast(pl.String) == asked.strip())
+    )
+    words = set(_words(asked))
+    whole = pl.Series([words <= set(_words(n or "")) for n in found[name]], dtype=pl.Boolean)
+    return found.filter(whole) if whole.any() else found
 
 
 def _words(name: str) -> list[str]:

@@ -4,7 +4,7 @@ from datetime import date
 
 import polars as pl
 
-from deception_assets.pitches import exact
+from deception_assets.numerics import exact
 from deception_assets.pitches.vocabulary import FAMILIES, MISSES, SWINGS
 
 # name: (hits, tries, the rate of a batter nobody has seen). The rates are round league figures.

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from datetime import date
 
+import polars as pl
+
 from deception_assets.levels import Level
-from deception_assets.store.calibration import Calibration
+from deception_assets.store.declare import Calibration
 
 LEVEL_NAMES = {"mlb": "MLB", "aaa": "Triple-A"}
 SIMULATED = "SIMULATED data: these pitchers and games are not real."
@@ -18,7 +20,7 @@ class About:
     season: int
     dates: tuple[date, date] | None  # the first and last; None where no pitches are stored
     model: str
-    calibration: Calibration
+    calibration: Calibration | None  # None for a table that no fitted model is behind
     simulated: bool
 
     @property
@@ -27,7 +29,8 @@ class About:
 
     @property
     def method(self) -> str:
-        return f"{self.model} model · calibrated on {self.calibration.season}"
+        calibrated = f" · calibrated on {self.calibration.label}" if self.calibration else ""
+        return f"{self.model} model{calibrated}"
 
     @property
     def line(self) -> str:
@@ -38,9 +41,14 @@ class About:
 
     @property
     def warnings(self) -> list[str]:
-        provisional = self.calibration.provisional and self.dates is not None
+        provisional = bool(self.calibration and self.calibration.provisional and self.dates)
         return [SIMULATED] * self.simulated + [PROVISIONAL] * provisional
 
     @property
     def credit(self) -> str:
         return "" if self.simulated else CREDIT
+
+
+def named(rows: pl.LazyFrame, calibration: Calibration | None) -> pl.LazyFrame:
+    """Add a column that names the fitted models behind the rows, if any is."""
+    return rows.with_columns(calibration=pl.lit(calibration.label)) if calibration else rows

@@ -186,6 +186,22 @@ BOARDS = {
         about="The best four-seamers, sliders, changeups and the rest.",
         where=pl.col("pitch_type") != "ALL",
     ),
+    "mlb_scale_arsenals": replace(
+        _ARSENALS,
+        asset="mlb_scale_arsenals",
+        title="Grades on MLB's scale",
+        about="Triple-A pitches, graded as if they had been thrown in MLB.",
+    ),
+    "call_ups": Board(
+        "call_ups",
+        "Call-ups and debuts",
+        "First outings in MLB and first outings back, beside his Triple-A grades on MLB's scale.",
+        "game_date pitcher_name team p_throws* role* kind n_pitches run_value_plus "
+        "stuff_runs_plus* command_plus* surprise_plus* aaa_pitches aaa_run_value_plus "
+        "aaa_stuff_runs_plus* aaa_command_plus*",
+        ["game_date", "aaa_run_value_plus"],
+        empty="Nobody is known to be new. Store the season before, or Triple-A's pitches.",
+    ),
     "grade_splits": Board(
         "grade_splits",
         "Grade splits",

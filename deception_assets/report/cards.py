@@ -7,20 +7,12 @@ import polars as pl
 
 from deception_assets.forecast.columns import FORECASTS
 from deception_assets.grades.terms import ALL, GRADES, RUN_MODELS, WHIFF_MODELS
-from deception_assets.report.boards import BOARDS, DECEPTION, FORECAST, RUN_GRADES
-from deception_assets.report.fields import FIELDS
+from deception_assets.report.boards import DECEPTION, FORECAST, RUN_GRADES
 from deception_assets.report.packing import pack_pitches
 from deception_assets.report.payload import payloads
+from deception_assets.report.percentiles import METRICS, peers, percentiles
 
 WHO = ("pitcher_name", "team", "p_throws", "role")
-RANKED = {
-    "Pitch quality": tuple(RUN_GRADES.split()),
-    "Unpredictability": ("deception_plus", "surprise_plus"),
-    "Whiffs": (*(GRADES[model] for model in WHIFF_MODELS), "whiff_rate"),
-    "Results": ("era", "k_bb_pct", "avg_exit_velocity", "avg_launch_angle"),
-    "Estimators": ("fip", "xfip", "siera", "xera", "fra", "era_forecast"),
-}
-METRICS = [name for names in RANKED.values() for name in names]
 SEASON = (
     f"total_pitches n_pitches_test status ip {DECEPTION} {FORECAST} surprise_plus_low "
     "surprise_plus_high"
@@ -52,7 +44,6 @@ OUTLOOK = (
 )  # fmt: skip
 FEWEST_IN_SPLIT = 50
 FEWEST_IN_GRADE_SPLIT = 20
-FEWEST_PEERS = 10
 
 
 def cards(tables: Mapping[str, pl.LazyFrame]) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
@@ -75,9 +66,10 @@ def cards(tables: Mapping[str, pl.LazyFrame]) -> Iterator[tuple[dict[str, Any], 
         pl.col("pitch_type") == ALL, -pl.col("n_thrown"), "pitch_type"
     )
     splits = tables["splits"].filter(pl.col("n_pitches_test") >= FEWEST_IN_SPLIT)
+    among = peers(tables["leaderboard"], tables["league_quantiles"])
     parts = {
         "season": seasons.select("pitcher_id", *dict.fromkeys([*SEASON.split(), *METRICS])),
-        "percentiles": percentiles(seasons, arsenals.filter(pitch_type=ALL).collect()),
+        "percentiles": percentiles(seasons, arsenals.filter(pitch_type=ALL).collect(), among),
         "arsenal": arsenals.select("pitcher_id", *ARSENAL).collect(),
         "grade_splits": tables["grade_splits"]
         .filter(pl.col("n_thrown") >= FEWEST_IN_GRADE_SPLIT)
@@ -103,26 +95,3 @@ def cards(tables: Mapping[str, pl.LazyFrame]) -> Iterator[tuple[dict[str, Any], 
     for who in everyone.iter_rows(named=True):
         his = {part: found[who["pitcher_id"]] for part, found in by_pitcher.items()}
         yield who, his | {"hand": who["p_throws"], "pitches": pitches.get(who["pitcher_id"], {})}
-
-
-def peer_minimum(seasons: pl.LazyFrame) -> int:
-    return BOARDS["leaderboard"].default_minimum(seasons)
-
-
-def percentiles(seasons: pl.DataFrame, overall: pl.DataFrame) -> pl.DataFrame:
-    """The share of the leaderboard's pitchers that he beats at each metric, ties counting half.
-
-    `overall` has the `ALL` rows of the arsenals, whose own percentiles stand where they exist.
-    """
-    peers = seasons.filter(pl.col("n_pitches_test") >= peer_minimum(seasons.lazy()))
-    stored = {grade: pl.col(f"{model}_percentile") for model, grade in GRADES.items()}
-    ranks = {}
-    for name in METRICS:
-        others, his = (peers[name].drop_nulls() * FIELDS[name].better).sort(), seasons[name]
-        below = sum(others.search_sorted(his * FIELDS[name].better, s) for s in ("left", "right"))
-        known = his.is_not_null() & (len(others) >= FEWEST_PEERS)
-        rank = pl.when(known).then(50 * below / max(1, len(others)))
-        ranks[name] = pl.coalesce(stored.get(name), rank).round().cast(pl.Int8)
-    own = overall.select("pitcher_id", *stored.values())
-    rows = seasons.join(own, on="pitcher_id", how="left", maintain_order="left")
-    return rows.select("pitcher_id", **ranks)

@@ -117,6 +117,10 @@ FIELDS = {
     "runs_saved_per_100": Field(
         "Saved/100", "Runs saved in 100 pitches, with contact at its usual worth.", 1, "signed", 1
     ),
+    "aaa_pitches": Field("AAA", "His graded Triple-A pitches since last season began.", 0),
+    "aaa_run_value_plus": _score("AAA Overall+", "His Overall+ in Triple-A, on MLB's scale."),
+    "aaa_stuff_runs_plus": _score("AAA Stuff", "His Stuff runs+ in Triple-A, on MLB's scale."),
+    "aaa_command_plus": _score("AAA Command", "His Command+ in Triple-A, on MLB's scale."),
     "usage": _share("Usage", "The share of his pitches."),
     "whiff_rate": _share("Whiff%", "Swinging strikes, as a share of all pitches.", 1),
     "speed": Field("MPH", digits=1, better=1),

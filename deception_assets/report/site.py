@@ -10,7 +10,7 @@ import polars as pl
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from deception_assets.pitches.vocabulary import REGULAR
-from deception_assets.report import cards, packing, trust
+from deception_assets.report import cards, packing, percentiles, trust
 from deception_assets.report.about import About
 from deception_assets.report.boards import BOARDS, DAILY, Board
 from deception_assets.report.export import FORMULA
@@ -94,7 +94,7 @@ def _board(name: str, tables: Tables, about: About, render: Render) -> Files:
 def _cards(tables: Tables, render: Render) -> Files:
     seasons = tables["leaderboard"]
     shared = {
-        "minimum": cards.peer_minimum(seasons),
+        "peers": percentiles.peers(seasons, tables["league_quantiles"]).words,
         "notes": BOARDS["leaderboard"].caveats(seasons),
     }
     for who, card in cards.cards(tables):
@@ -106,8 +106,8 @@ def _static(tables: Tables, about: About) -> Files:
     pitchers = tables["scored_appearances"].select(pl.col("pitcher_id").unique().sort())
     shared = {
         "fields": {name: asdict(field) for name, field in FIELDS.items()},
-        "ranked": cards.RANKED,
-        "minimum": cards.peer_minimum(tables["leaderboard"]),
+        "ranked": percentiles.RANKED,
+        "minimum": percentiles.peers(tables["leaderboard"], tables["league_quantiles"]).minimum,
         "packing": {"words": packing.WORDS, "numbers": packing.NUMBERS},
         "formula": FORMULA,
         "pitchers": pitchers.collect().to_series().to_list(),

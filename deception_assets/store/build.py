@@ -24,6 +24,11 @@ ATTEMPTS = 5
 
 def ensure(new_plan: Callable[[], Plan], node: Node) -> Iterator[Node]:
     """Make `node` fresh, and yield each node that had to be built for that."""
+    if level := node.level:
+        own = new_plan().level
+        for built in ensure(lambda: new_plan().at(level), node._replace(level=None)):
+            yield built._replace(level=None if built.level == own else built.level or level)
+        return
     # Another run may replace an input at any moment, so the work is checked and redone if need be.
     for attempts_left in reversed(range(ATTEMPTS)):
         if attempts_left < ATTEMPTS - 1:
@@ -72,8 +77,9 @@ def _build(plan: Plan, node: Node) -> None:
         manifest = _with_dates_read(plan, node, manifest)
         manifest, since, kept = _reuse_earlier_dates(plan, node, manifest)
 
-    if (rows := _twin(plan, node, manifest)) is None:
-        tables = {k: _read(plan, given, node.season, since) for k, given in artifact.inputs.items()}
+    shipped = plan.shipped(node)
+    if (rows := shipped.read() if shipped else _twin(plan, node, manifest)) is None:
+        tables = {k: read(plan, given, node.season, since) for k, given in artifact.inputs.items()}
         rows = artifact.build(_context(plan, node, recipe, since), **tables)
         rows = conform(f"{plan.level}/{node}", rows, artifact.columns, artifact.key)
 
@@ -106,14 +112,17 @@ class _Recorded:
 def _context(plan: Plan, node: Node, recipe: Recipe, since: date) -> BuildContext:
     artifact = cast(Artifact, node.table)
     settings: Any = _Recorded(plan.settings_of(artifact), recipe.settings)
-    calibration = plan.calibration(node.season)
+    calibration: Any = plan.calibration(node)  # None where no fitted model is behind the table
     context = BuildContext(
         plan.level, node.season, settings, calibration, plan.store.simulated, since
     )
     return cast(BuildContext, _Recorded(context, plan.trace(artifact).attributes))
 
 
-def _read(plan: Plan, given: Input, season: int, since: date) -> Any:
+def read(plan: Plan, given: Input, season: int, since: date = date.min) -> Any:
+    """Return one input as a build function is given it."""
+    if shipped := plan.stand_in(given, season):
+        return shipped.read().lazy()
     since = since if given.scope == "same" else date.min
     frames = {parent.season: plan.read(parent, since) for parent in plan.resolve(given, season)}
     if given.scope == "earlier":

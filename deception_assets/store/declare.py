@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import polars as pl
 
-from deception_assets.levels import Level
+from deception_assets.levels import LEVELS, Level
+from deception_assets.numerics.model import Record, load_table
 from deception_assets.settings import Settings
 from deception_assets.store.columns import Column
 
 if TYPE_CHECKING:
-    from deception_assets.store.calibration import Calibration
     from deception_assets.store.folder import Store
 
 LISTED = 3  # values that a warning names before it counts the rest
@@ -32,6 +33,29 @@ class Request:
     as_of: date | None = None  # set by the nightly run: the day that it runs on
     days: Sequence[date] | None = None  # only these dates, for a backfill or a study
     spring: bool = False  # spring training too
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """What the fitted models behind a table learnt from."""
+
+    season: int
+    through: date
+    provisional: bool  # they will be fitted again as the season goes on
+    label: str = ""  # such as "stored MLB 2024" or "shipped MLB 2024"
+    full: bool = True  # they had a whole season
+
+
+@dataclass(frozen=True)
+class Shipped:
+    """A fitted model that comes with the package."""
+
+    path: Path
+    record: Record
+    calibration: Calibration
+
+    def read(self) -> pl.DataFrame:
+        return load_table(self.path, self.record)
 
 
 @dataclass(frozen=True)
@@ -85,6 +109,8 @@ class Table:
     group: str
     columns: Sequence[Column]
     key: Sequence[str]  # unique, and the stored order
+    levels: Sequence[Level] = LEVELS
+    fit: Fit | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -101,6 +127,16 @@ class Input:
     scope: Literal["same", "previous", "earlier", "calibration"] = "same"
     required: bool = True
     shift: int = 0  # seasons after the calibration season
+    level: Level | None = None  # another level's table; at that level itself, the input is None
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Marks a table as a fitted model's parameters, for which a shipped model can stand in."""
+
+    family: str  # a family's models are shipped together, or fitted together
+    model: str = ""  # the class that reads the table, as "module:Class" within the package
+    lines: Sequence[Source] = ()  # it learns from these, up to its own season, and not from pitches
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -153,11 +189,16 @@ def earlier(table: Table) -> Input:
     return Input(table, "earlier", required=False)
 
 
-def calibration(table: Table) -> Input:
+def calibration(table: Table, required: bool = True) -> Input:
     """The calibration season's table; if it is `by_date`, only up to the last calibration date."""
-    return Input(table, "calibration")
+    return Input(table, "calibration", required)
 
 
 def before_calibration(table: Table) -> Input:
     """The table of the season before the calibration season, or None."""
     return Input(table, "calibration", required=False, shift=-1)
+
+
+def at_level(level: Level, given: Table | Input) -> Input:
+    """The same input, read at another level. A fit that isn't stored there is the shipped one."""
+    return replace(given if isinstance(given, Input) else Input(given), level=level)

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
-from functools import cache
-from typing import Any, NamedTuple
+from functools import cache, wraps
+from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
 import polars as pl
 
 from deception_assets.errors import InputError, StaleError
 from deception_assets.levels import Level
 from deception_assets.settings import Settings, load_settings
-from deception_assets.store.calibration import Calibration, choose_calibration, has_ended, is_full
-from deception_assets.store.declare import Artifact, Input, Source, Table
+from deception_assets.store.declare import Artifact, Calibration, Input, Shipped, Source, Table
 from deception_assets.store.fingerprint import LOADED, Code, Trace
 from deception_assets.store.folder import NO_MANIFEST, Store
 from deception_assets.store.manifest import Manifest, Recipe, digest
@@ -24,9 +24,11 @@ NOT_BUILT = "it is not built"
 GONE = "the data that it was made from is gone"
 UNPUBLISHED = "its site is missing or altered"
 QUESTIONS = (
-    "calibration", "_regular_dates", "_partitions", "_manifests", "stored", "manifest",
-    "available", "parents", "version", "recipe", "outdated", "reasons",
+    "_partitions", "_manifests", "stored", "manifest", "available", "parents", "version", "recipe",
+    "outdated", "reasons", "shipped", "models",
 )  # fmt: skip
+
+Question = TypeVar("Question", bound=Callable[..., Any])
 
 
 class Node(NamedTuple):
@@ -34,49 +36,70 @@ class Node(NamedTuple):
 
     table: Table
     season: int
+    level: Level | None = None  # named only where it is not the plan's own
 
     @property
     def partition(self) -> str:
         return str(self.season)
 
     def __str__(self) -> str:
-        return f"{self.table.name}/{self.partition}"
+        return "/".join(filter(None, (self.level, self.table.name, self.partition)))
+
+
+class Policy(Protocol):
+    """Decides where fitted models come from. `calibration/policy.py` has the one in use."""
+
+    def stored(self, season: int) -> Calibration: ...
+    def fitted_on(self, node: Node) -> Calibration: ...
+    def shipped(self, node: Node) -> Shipped | None: ...
+    def why_not_shipped(self, node: Node) -> str | None: ...
+    def objection(self, node: Node) -> str | None: ...
+    def candidate(self, node: Node) -> Shipped | None: ...
+
+
+def at_its_level(question: Question) -> Question:
+    """Put a question about another level's node to that level's plan."""
+
+    @wraps(question)
+    def ask(plan: Plan, node: Node, *rest: Any) -> Any:
+        if node.level is None:
+            return question(plan, node, *rest)
+        return getattr(plan.at(node.level), question.__name__)(node._replace(level=None), *rest)
+
+    return cast(Question, ask)
 
 
 class Plan:
     """A level's tables, held against the code and settings. Make a new one after any write."""
 
-    def __init__(self, store: Store, level: Level, raw: Source, code: Code = LOADED) -> None:
+    def __init__(
+        self,
+        store: Store,
+        level: Level,
+        raw: Source,
+        make_policy: Callable[[Plan], Policy],
+        code: Code = LOADED,
+    ) -> None:
         self.store, self.level, self.raw, self.code = store, level, raw, code
         self.settings = load_settings(store.root)
+        self.policy, self._make_policy, self._levels = make_policy(self), make_policy, {level: self}
         # The graph is full of diamonds, so every question is answered once.
         for name in QUESTIONS:
             setattr(self, name, cache(getattr(self, name)))
 
-    def calibration(self, season: int) -> Calibration:
-        named = self.settings.calibration_season.get(self.level)
-        years = {named or season, *range(self._first_season(self.raw, season), season + 1)}
-        regular_dates = {day: full for y in years for day, full in self._regular_dates(y).items()}
-        ended = {year for year in years if year >= season and self._has_ended(year)}
-        return choose_calibration(season, regular_dates, named, ended)
+    def at(self, level: Level | None) -> Plan:
+        """The plan of any level, as of the same moment."""
+        if level and level not in self._levels:
+            self._levels[level] = Plan(self.store, level, self.raw, self._make_policy, self.code)
+            self._levels[level]._levels = self._levels
+        return self._levels[level or self.level]
 
-    def _has_ended(self, season: int) -> bool:
-        dates = self.stored(Node(self.raw, season)).values()
-        return has_ended(manifest.notes["game_types"] for manifest in dates if manifest.rows)
-
-    def _regular_dates(self, season: int) -> dict[date, bool]:
-        node = Node(self.raw, season)
-        # A damaged date counts, so that it stops the builds and doesn't change their calibration.
-        return {date.fromisoformat(day): True for day in self.unreadable(node)} | {
-            date.fromisoformat(day): is_full(manifest.notes["game_types"]["R"])
-            for day, manifest in self.stored(node).items()
-            if "R" in manifest.notes["game_types"] and manifest.rows
-        }
-
+    @at_its_level
     def unreadable(self, node: Node) -> list[str]:
         """The node's partitions whose manifests are damaged."""
         return [partition for partition, found in self._manifests(node).items() if not found]
 
+    @at_its_level
     def stored(self, node: Node) -> dict[str, Manifest]:
         """The node's manifests by partition: one, or one a date for a daily source."""
         return {partition: found for partition, found in self._manifests(node).items() if found}
@@ -91,6 +114,7 @@ class Plan:
             found.setdefault(int(name[:4]), []).append(name)
         return found
 
+    @at_its_level
     def manifest(self, node: Node) -> Manifest | None:
         """The node's manifest; for a daily source, one that stands for all its dates."""
         stored = self.stored(node)
@@ -103,22 +127,70 @@ class Plan:
         """The seasons that have been written."""
         return sorted(self._partitions(table))
 
+    @at_its_level
     def available(self, node: Node) -> bool:
         """Whether the data that it is made from is stored."""
         if not isinstance(node.table, Artifact):
             return bool(self.manifest(node) or self.unreadable(node))
-        inputs = node.table.inputs.values()
-        # An earlier season alone doesn't make this one exist.
-        now = [i for i in inputs if i.scope not in ("previous", "earlier")]
-        found = [(i, self.resolve(i, node.season)) for i in now]
-        return any(n for _, n in found) and all(n for i, n in found if i.required)
+        if self.level not in node.table.levels:
+            return False
+        # An earlier season alone doesn't make this one exist, and nor does another level.
+        now = [i for i in node.table.inputs.values() if i.scope not in ("previous", "earlier")]
+        found = [i for i in now if self.resolve(i, node.season) or self.stand_in(i, node.season)]
+        return any(not i.level for i in found) and all(i in found for i in now if i.required)
 
     def resolve(self, given: Input, season: int) -> list[Node]:
         """The nodes that one input of a season reads."""
-        if given.scope == "calibration" and not self._has(self.raw, season):
+        if given.level == self.level:
             return []
-        seasons = self._seasons_asked(given, season)
-        return [Node(given.table, s) for s in seasons if self._has(given.table, s)]
+        if given.scope == "calibration" and not self.available(Node(self.raw, season)):
+            return []
+        nodes = (Node(given.table, s, given.level) for s in self._seasons_asked(given, season))
+        return [node for node in nodes if self.available(node)]
+
+    def stand_in(self, given: Input, season: int) -> Shipped | None:
+        """The shipped model for an input that names a level whose data isn't stored."""
+        if not given.table.fit or given.level in (None, self.level) or self.resolve(given, season):
+            return None
+        policy, node = self.at(given.level).policy, Node(given.table, season)
+        return None if policy.objection(node) else policy.candidate(node)
+
+    def shipped(self, node: Node) -> Shipped | None:
+        """The shipped model that this node is a copy of, if it is not fitted on stored data."""
+        return self.policy.shipped(node) if node.table.fit else None
+
+    def inputs(self, node: Node) -> Mapping[str, Input]:
+        """The inputs that the node's build reads. A shipped model reads none."""
+        is_built = isinstance(node.table, Artifact) and not self.shipped(node)
+        return cast(Artifact, node.table).inputs if is_built else {}
+
+    @at_its_level
+    def models(self, node: Node) -> dict[str, Calibration]:
+        """What each family of fitted models behind the node's season learnt from."""
+        if node.table.fit:
+            shipped = self.shipped(node)
+            fitted = shipped.calibration if shipped else self.policy.fitted_on(node)
+            return {node.table.fit.family: fitted}
+        found: dict[str, Calibration] = {}
+        for given in (i for i in self.inputs(node).values() if i.scope == "same"):
+            behind = [self.models(parent) for parent in self.resolve(given, node.season)]
+            if (shipped := self.stand_in(given, node.season)) and (fit := given.table.fit):
+                behind = [{fit.family: shipped.calibration}]
+            for family, fitted in (pair for models in behind for pair in models.items()):
+                found[f"{given.level.upper()} {family}" if given.level else family] = fitted
+        return found
+
+    def calibration(self, node: Node) -> Calibration | None:
+        """Sum up `models`: the least settled of them, with a label that names them all."""
+        models = self.models(node)
+        if not models:
+            return None
+        families: dict[str, list[str]] = {}
+        for family, fitted in sorted(models.items()):
+            families.setdefault(fitted.label, []).append(family)
+        labels = [f"{label} ({', '.join(names)})" for label, names in families.items()]
+        label = " and ".join(families if len(families) == 1 else labels)
+        return replace(max(models.values(), key=lambda fitted: fitted.provisional), label=label)
 
     def _seasons_asked(self, given: Input, season: int) -> Sequence[int]:
         match given.scope:
@@ -127,28 +199,26 @@ class Plan:
             case "previous":
                 return [season - 1]
             case "earlier":
-                return range(self._first_season(given.table, season), season)
+                return range(self.at(given.level)._first_season(given.table, season), season)
             case "calibration":
-                return [self.calibration(season).season + given.shift]
+                return [self.policy.stored(season).season + given.shift]
 
-    def windows(self, artifact: Artifact) -> dict[Table, tuple[int, int]]:
-        """For each parent, the first and last season read, counted from the one being built.
+    def windows(self, artifact: Artifact) -> dict[tuple[Level, Table], tuple[int, int]]:
+        """For each parent and its level, the first and last season read.
 
-        They cover the seasons that are stored and the next one.
+        They are counted from the one being built, and cover the stored seasons and the next.
         """
-        offsets: dict[Table, list[int]] = {}
-        for given in artifact.inputs.values():
+        offsets: dict[tuple[Level, Table], list[int]] = {}
+        for given in (i for i in artifact.inputs.values() if i.level != self.level):
             sources = sources_of(given.table) if given.scope == "earlier" else [self.raw]
             stored = {season for source in sources for season in self.built(source)}
             found = []
             with suppress(InputError):  # the build will say that its calibration isn't stored
                 for season in {*stored, max(stored, default=date.today().year) + 1}:
                     found += [asked - season for asked in self._seasons_asked(given, season)]
-            offsets.setdefault(given.table, []).extend(found or [-1])
-        return {table: (min(found), max(found)) for table, found in offsets.items()}
-
-    def _has(self, table: Table, season: int) -> bool:
-        return self.available(Node(table, season))
+            parent = (given.level or self.level, given.table)
+            offsets.setdefault(parent, []).extend(found or [-1])
+        return {parent: (min(found), max(found)) for parent, found in offsets.items()}
 
     def _first_season(self, table: Table, season: int) -> int:
         if isinstance(table, Artifact):
@@ -156,11 +226,17 @@ class Plan:
         return min([season, *self.built(table)])
 
     def parents(self, node: Node) -> list[Node]:
-        inputs = node.table.inputs.values() if isinstance(node.table, Artifact) else ()
+        inputs = self.inputs(node).values()
         return list(dict.fromkeys(n for i in inputs for n in self.resolve(i, node.season)))
 
     def settings_of(self, artifact: Artifact) -> Settings:
         return artifact.view(self.settings) if artifact.view else self.settings
+
+    def settings_behind(self, artifact: Artifact) -> dict[str, Any]:
+        """Every setting that the table or anything upstream of it reads."""
+        upstream = (table for table in ancestors(artifact) if isinstance(table, Artifact))
+        read = {key: value for a in upstream for key, value in self.version(a).settings.items()}
+        return dict(sorted(read.items()))
 
     def trace(self, artifact: Artifact) -> Trace:
         return self.code.trace(artifact.build.__module__, artifact.build.__qualname__)
@@ -171,7 +247,7 @@ class Plan:
         settings = self.settings_of(artifact).model_dump(mode="json", include=set(trace.attributes))
         declared = [
             [(column.name, str(column.dtype)) for column in artifact.columns],
-            [(k, i.table.name, i.scope, i.required, i.shift) for k, i in inputs.items()],
+            [(k, i.table.name, i.scope, i.required, i.shift, i.level) for k, i in inputs.items()],
             list(artifact.key),
             artifact.by_date,
         ]
@@ -190,13 +266,15 @@ class Plan:
         assert isinstance(artifact, Artifact)
         version = self.version(artifact)
         settings: dict[str, Any] = dict(version.settings)
-        if "calibration" in self.trace(artifact).attributes:
-            chosen = self.calibration(node.season)
-            settings["calibrated on"] = chosen.season
+        if "calibration" in self.trace(artifact).attributes and (chosen := self.calibration(node)):
+            settings["calibrated on"] = chosen.label
             settings["calibrated through"] = str(chosen.through)
             settings["provisional"] = chosen.provisional
         inputs = {}
-        for given in artifact.inputs.values():
+        stand_ins = (self.stand_in(given, node.season) for given in self.inputs(node).values())
+        for shipped in filter(None, (self.shipped(node), *stand_ins)):
+            inputs[f"shipped {shipped.record.name}"] = shipped.record.sha256
+        for given in self.inputs(node).values():
             for parent in self.resolve(given, node.season):
                 manifest = self.manifest(parent) or Manifest()
                 if through := self.through(given, node.season):
@@ -208,8 +286,9 @@ class Plan:
     def through(self, given: Input, season: int) -> date | None:
         """The last date that an input may read, if it has one."""
         cut = given.scope == "calibration" and getattr(given.table, "by_date", False)
-        return self.calibration(season).through if cut else None
+        return self.policy.stored(season).through if cut else None
 
+    @at_its_level
     def reasons(self, node: Node) -> list[str]:
         """Why the node must be built. Empty if it is fresh."""
         reasons, manifest = self.outdated(node), self.manifest(node)
@@ -222,6 +301,7 @@ class Plan:
             return [] if is_published(site, manifest) else [UNPUBLISHED]
         return reasons
 
+    @at_its_level
     def outdated(self, node: Node) -> list[str]:
         """The reasons that pass down the graph. A damaged file spoils nothing made before it."""
         if not isinstance(node.table, Artifact):
@@ -253,9 +333,16 @@ class Plan:
         )
         return {node: self.reasons(node) for node in nodes if self.reasons(node)}
 
+    def check_level(self, table: Table) -> None:
+        if self.level not in table.levels:
+            level = table.levels[0]
+            raise InputError(f"{table.name} exists only for {level}. Ask with --level {level}.")
+
+    @at_its_level
     def read(self, node: Node, since: date = date.min) -> pl.LazyFrame:
         """The node's rows. Refuses unless they are fresh. A daily source's start at `since`."""
         label = f"{self.level}/{node.table.name} {node.partition}"
+        self.check_level(node.table)
         flag = "" if self.level == "mlb" else f" --level {self.level}"
         if isinstance(node.table, Source):
             for partition in self.unreadable(node):
@@ -275,6 +362,7 @@ class Plan:
             return self.store.scan(self.level, node.table, wanted)
         return self.scan(node)
 
+    @at_its_level
     def scan(self, node: Node) -> pl.LazyFrame:
         """The node's rows, fresh or not: only for describing what was just written."""
         return self.store.scan(self.level, node.table, self.stored(node))
@@ -283,7 +371,7 @@ class Plan:
 def by_season(nodes: Iterable[Node]) -> dict[int, list[Artifact]]:
     """The nodes as runs, earliest season first."""
     runs: dict[int, list[Artifact]] = {}
-    for table, season in sorted(nodes, key=lambda node: node.season):
+    for table, season, _ in sorted(nodes, key=lambda node: node.season):
         assert isinstance(table, Artifact)
         runs.setdefault(season, []).append(table)
     return runs

@@ -23,6 +23,23 @@ def choices(features: pl.LazyFrame, model: str) -> pl.LazyFrame:
     return features if model == "reference" else features.filter("is_choice")
 
 
+def with_triple_a(majors: pl.LazyFrame, minors: pl.LazyFrame) -> pl.LazyFrame:
+    """Add the Triple-A pitches that each pitcher threw while he lacked a full history in MLB.
+
+    So a call-up has a history, and a veteran's is not changed by a rehabilitation outing.
+    """
+    so_far = majors.group_by(FIT_KEY).len().sort(FIT_KEY)
+    full = so_far.filter(pl.col("len").cum_sum().over("pitcher_id") >= HISTORY)
+    established = full.group_by("pitcher_id").agg(established=pl.min("game_date"))
+    minors = (
+        minors.join(so_far, on=FIT_KEY, how="anti", maintain_order="left")
+        .join(established, on="pitcher_id", how="left", maintain_order="left")
+        .filter((pl.col("game_date") < pl.col("established")).fill_null(True))
+        .drop("established")
+    )
+    return pl.concat([majors.with_columns(triple_a=False), minors.with_columns(triple_a=True)])
+
+
 def outing_sample(features: pl.LazyFrame, outings: pl.DataFrame, model: str) -> Sample:
     """A fit for each outing, on his last pitches before it. `features` are in pitch order."""
     his = pl.col("pitcher_id").is_in(outings["pitcher_id"].unique().implode())
@@ -79,11 +96,13 @@ def describe_fits(sample: Sample, model: str) -> pl.DataFrame:
 
 def list_outings(pitches: pl.LazyFrame, features: pl.LazyFrame, model: str) -> pl.DataFrame:
     """Everyone who pitched on each date of `pitches`, with his role and status."""
-    slim = features.select(ESSENTIALS)
+    triple_a = pl.col("triple_a") if "triple_a" in features.collect_schema() else pl.lit(False)
+    slim = features.select(*ESSENTIALS, triple_a=triple_a)
     sample = outing_sample(slim, _roles(pitches), model)
     past, stop = sample.windows[:, 0], sample.windows[:, 1]
     days = np.r_[0, sample.array("game_date").cumsum(dtype=np.int64)]
     years = np.r_[0, sample.pitches["game_date"].dt.year().to_numpy().cumsum(dtype=np.int64)]
+    minors = np.r_[0, sample.array("triple_a").cumsum(dtype=np.int64)]
     n_history, today = pl.col("n_history"), pl.col("game_date")
     status = (
         pl.when("incomplete").then(pl.lit("incomplete"))
@@ -98,6 +117,7 @@ def list_outings(pitches: pl.LazyFrame, features: pl.LazyFrame, model: str) -> p
         .with_columns(
             status=status,
             n_pitches="thrown",
+            n_history_aaa=minors[stop] - minors[past],
             history_age=today.cast(pl.Int64) - pl.Series(days[stop] - days[past]) / n_history,
             last_season_share=today.dt.year() - pl.Series(years[stop] - years[past]) / n_history,
         )

@@ -12,7 +12,8 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from deception_assets.pitches.threads import in_threads
+from deception_assets.numerics.model import Model
+from deception_assets.numerics.threads import in_threads
 from deception_assets.unpredictability.blocks import Block, block_fits, make_block
 from deception_assets.unpredictability.league_features import LeagueFeatures
 from deception_assets.unpredictability.network import ChoiceNetwork, Choices, softmax
@@ -20,8 +21,11 @@ from deception_assets.unpredictability.sample import Sample
 
 FOLDS = 2
 MIN_PITCHES = 5_000  # to train on, for each fold
-BASELINE_HIDDEN, BASELINE_EPOCHS = (48, 24), 4
-LAYER_HIDDEN, LAYER_EPOCHS = (64, 32), 5
+HIDDEN = (48, 24)
+BASELINE_EPOCHS, LAYER_EPOCHS = 4, 6
+LAYER_MEMBERS = (
+    2  # networks that are averaged, since one alone keeps the noise of its first weights
+)
 
 SCHEMA = pl.Schema(
     {"fold": pl.Int8(), "stage": pl.String(), "layer": pl.Int8(), "position": pl.Int16()}
@@ -50,14 +54,18 @@ class TrainingSet:
     all_features: list[str]
 
 
-@dataclass(frozen=True)
-class LeagueModel:
+@dataclass
+class LeagueModel(Model):
     """For each fold of pitchers, the stages trained on the other folds. With none, it is unfitted.
 
     Later seasons keep the folds, so that their scores stand on the same footing as the scale.
     """
 
     folds: tuple[Stages, ...] = ()
+
+    @property
+    def feature_names(self) -> list[str]:
+        return self.folds[0].layer.feature_names if self.folds else []
 
     @classmethod
     def fit(cls, sample: Sample, own: np.ndarray, seed: int) -> Self:
@@ -145,13 +153,14 @@ def _fit_stages(data: TrainingSet, fold: int, seed: int) -> Stages:
     choices = data.choices
     train = np.flatnonzero((data.folds != fold) & (choices.thrown >= 0))
     baseline = ChoiceNetwork.fit(
-        choices, data.logits, train, data.mix_features, BASELINE_HIDDEN, BASELINE_EPOCHS, seed
+        choices, data.logits, train, data.mix_features, HIDDEN, BASELINE_EPOCHS, seed
     )
     logits = baseline.predict(choices, data.logits)
-    layer = ChoiceNetwork.fit(
-        choices, logits, train, data.all_features, LAYER_HIDDEN, LAYER_EPOCHS, seed
-    )
-    return Stages(baseline, layer)
+    members = [
+        ChoiceNetwork.fit(choices, logits, train, data.all_features, HIDDEN, LAYER_EPOCHS, seed + n)
+        for n in range(LAYER_MEMBERS)
+    ]
+    return Stages(baseline, ChoiceNetwork.average(members))
 
 
 def _choices(features: LeagueFeatures, block: Block) -> Choices:

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from deception_assets.errors import DeceptionError
-from deception_assets.pitches.forward import forward
+from deception_assets.numerics.forward import forward
 from deception_assets.unpredictability.sample import expand
 
 UNIT = 32  # features are held as bytes, in 32nds, so that a season's fit in 400 MB
@@ -92,6 +92,21 @@ class ChoiceNetwork:
             rate = LEARNING_RATE * min(step / WARM_UP, 1 - step / len(batches))
             parameters -= rate * (mean / np.sqrt(square) + WEIGHT_DECAY * parameters)
         return network
+
+    @classmethod
+    def average(cls, networks: Sequence[Self]) -> Self:
+        """Put networks of one shape side by side, as one whose adjustment is the mean of theirs."""
+        from scipy.linalg import block_diag
+
+        layers, depth = [], len(networks[0].layers)
+        for number, alike in enumerate(zip(*(network.layers for network in networks), strict=True)):
+            weights, biases = zip(*alike, strict=True)
+            if number == depth - 1:
+                layers.append((np.vstack(weights) / len(networks), biases[0]))
+            else:
+                joined = block_diag(*weights) if number else np.hstack(weights)
+                layers.append((joined, np.concatenate(biases)))
+        return cls(networks[0].feature_names, layers)
 
     def predict(self, choices: Choices, logits: np.ndarray) -> np.ndarray:
         """Return `logits`, of shape (n_rows,), with the network's adjustments added."""

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from deception_assets.pitches.threads import in_threads
+from deception_assets.numerics.threads import in_threads
 from deception_assets.settings import Settings
 from deception_assets.unpredictability import solver
 from deception_assets.unpredictability.design import INTERCEPT, design

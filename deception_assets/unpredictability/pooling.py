@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from deception_assets.pitches import exact
+from deception_assets.numerics import exact
 
 OUTING = ["game_date", "pitcher_id"]
 # Each mean's column, and the column of the pitch scores that it averages.

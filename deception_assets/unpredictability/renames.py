@@ -15,8 +15,10 @@ Array = np.ndarray
 
 # How much each measure varies among one pitcher's pitches of one type, in mph and feet.
 USUAL_SPREAD = {"speed": 1.5, "horizontal_break": 0.25, "vertical_break": 0.25}
-# Distances are mean squares, in usual spreads, from the centre of the old label's pitches.
-NEAR_PITCH, NEAR_CENTRE = 2.0, 0.6  # for one pitch to look the same, and for their mean to
+LATEST = 40  # pitches under the old label that give its centre, since a pitch's shape drifts
+# Distances are mean squares from that centre, in usual spreads.
+NEAR_PITCH = 2.5  # for one pitch to look the same
+NEAR_CENTRE, NEAR_MERGED_CENTRE = 1.2, 0.6  # for their mean, under a new label and a familiar one
 FEWEST_OLD, FEWEST_NEW = 3, 2  # pitches under each label
 FEWEST_MERGED = 10  # pitches, if he threw the new label all along and only its use grew
 LEAST_REPLACED = 0.4  # the share of the old label's expected pitches that the new one must supply
@@ -59,7 +61,15 @@ def find_renames(sample: Sample) -> np.ndarray:
     related = np.array(
         [[any({a, b} <= set(group) for group in RELATED) for b in CLASS_NAMES] for a in CLASS_NAMES]
     )
-    return _new_classes(sample.windows, sample.classes, sample.array("game_date"), shapes, related)
+    new_classes = np.tile(np.arange(len(CLASS_NAMES)), (len(sample.windows), 1))
+    for history, goes_by in zip(sample.windows, new_classes, strict=True):
+        since = related.astype(np.int64)
+        _handovers(history, sample.classes, sample.array("game_date"), shapes, since)
+        while since.any():  # of two renames that clash, the later stands
+            old, new = divmod(since.argmax(), len(since))
+            goes_by[old] = new
+            since[old, :] = since[new, :] = since[:, old] = 0
+    return new_classes
 
 
 def _relabelled(labels: pl.Series, new_classes: np.ndarray, fit: np.ndarray) -> pl.Series:
@@ -68,65 +78,92 @@ def _relabelled(labels: pl.Series, new_classes: np.ndarray, fit: np.ndarray) -> 
     return new.zip_with(old.is_not_null(), labels)
 
 
+# The kernels use plain loops, which compile in a fraction of the time that array expressions take.
 @njit(cache=True, nogil=True, error_model="numpy")
-def _new_classes(
-    windows: Array, classes: Array, dates: Array, shapes: Array, related: Array
-) -> Array:
-    """Try every pair of classes in each history. Of two renames that clash, the later stands."""
-    n_classes = len(related)
-    new_classes = np.empty((len(windows), n_classes), np.int8)
-    for fit in range(len(windows)):
-        history = slice(windows[fit, 0], windows[fit, 1])
-        thrown, days = classes[history], dates[history]
-        counts = np.bincount(thrown, minlength=n_classes)
-        since = np.zeros((n_classes, n_classes), np.int64)
-        for old in np.flatnonzero(counts >= FEWEST_OLD):
-            if not _still_thrown(thrown == old, days):
-                gaps = _gaps(shapes[history], thrown == old)
-                for new in np.flatnonzero(counts >= FEWEST_NEW):
-                    if new != old and (gaps.shape[1] > 1 or (gaps.size and related[old, new])):
-                        since[old, new] = _handover(thrown == old, thrown == new, days, gaps)
-        new_classes[fit] = np.arange(n_classes)
-        while since.any():
-            old, new = divmod(since.argmax(), n_classes)
-            new_classes[fit, old] = new
-            since[old, :] = since[new, :] = since[:, old] = 0
-    return new_classes
+def _handovers(history: Array, classes: Array, dates: Array, shapes: Array, since: Array) -> None:
+    """Set `since[old, new]` to the row from which `new` stands in for `old`, where it does.
+
+    `history` holds one history's first row and its end. On entry, `since` is 1 for related labels.
+    """
+    first, end = history[0], history[1]
+    thrown, days, gaps = (
+        classes[first:end],
+        dates[first:end],
+        np.empty((end - first, shapes.shape[1])),
+    )
+    counts, on_last_date = np.zeros(len(since)), np.zeros(len(since))
+    for row in range(len(thrown)):
+        counts[thrown[row]] += 1
+        on_last_date[thrown[row]] += days[row] == days[-1]
+    for old in range(len(since)):
+        usual = counts[old] * on_last_date.sum() / max(len(thrown), 1)
+        waning = counts[old] >= FEWEST_OLD and (on_last_date[old] < max(2, usual / 2))
+        measures = _fill_gaps(shapes[first:end], thrown, old, gaps) if waning else 0
+        for new in range(len(since)):
+            possible = measures + since[old, new] > 1 and new != old and counts[new] >= FEWEST_NEW
+            since[old, new] = (
+                _handover(thrown, days, gaps[:, :measures], old, new) if possible else 0
+            )
 
 
 @njit(cache=True, error_model="numpy")
-def _still_thrown(old: Array, dates: Array) -> bool:
-    """Tell whether a label came up more than once on the last date, at half its rate or more."""
-    latest = old[np.searchsorted(dates, dates[-1]) :]
-    return latest.sum() > 1 and latest.mean() >= old.mean() / 2
+def _fill_gaps(shapes: Array, thrown: Array, old: int, gaps: Array) -> int:
+    """Fill a column with each pitch less the centre of `old`, for each measure that it has."""
+    measures = 0
+    for measure in range(shapes.shape[1]):
+        total, n = 0.0, 0
+        for row in range(len(thrown) - 1, -1, -1):
+            if thrown[row] == old and n < LATEST and not np.isnan(shapes[row, measure]):
+                total, n = total + shapes[row, measure], n + 1
+        if n:
+            for row in range(len(thrown)):
+                gaps[row, measures] = shapes[row, measure] - total / n
+            measures += 1
+    return measures
 
 
 @njit(cache=True, error_model="numpy")
-def _gaps(shapes: Array, old: Array) -> Array:
-    """Return each pitch less the centre of the `old` ones, in the measures that those have."""
-    centre = np.array([np.nanmean(values[old]) for values in shapes.T])
-    return (shapes - centre)[:, ~np.isnan(centre)]
+def _mean_square(values: Array) -> float:
+    total = 0.0
+    for value in values:
+        total += value * value
+    return total / len(values)
 
 
 @njit(cache=True, error_model="numpy")
-def _handover(old: Array, new: Array, dates: Array, gaps: Array) -> int:
-    """Return the latest row that starts a date from which `new` stands in for `old`, or else 0."""
-    heirs = new & ((gaps**2).sum(axis=1) < NEAR_PITCH * gaps.shape[1])
-    old_so_far, new_so_far, heirs_so_far = old.cumsum(), new.cumsum(), heirs.cumsum()
-    for last in range(len(old) - 2, -1, -1):
-        if dates[last] == dates[last + 1] or old_so_far[last] < FEWEST_OLD:
+def _handover(thrown: Array, dates: Array, gaps: Array, old: int, new: int) -> int:
+    """Return the latest row that starts a date from which `new` stands in for `old`, or else 0.
+
+    Heirs are the pitches under the new label that look like the old one's.
+    """
+    old_before = new_before = heirs_before = 0
+    for row in range(len(thrown)):
+        old_before += thrown[row] == old
+        new_before += thrown[row] == new
+        heirs_before += thrown[row] == new and _mean_square(gaps[row]) < NEAR_PITCH
+    strays = n_new = n_heirs = 0
+    heirs_gaps = np.zeros(gaps.shape[1])
+    for row in range(len(thrown) - 1, 0, -1):
+        if thrown[row] == old:
+            old_before, strays = old_before - 1, strays + 1
+        elif thrown[row] == new:
+            new_before, n_new = new_before - 1, n_new + 1
+            if _mean_square(gaps[row]) < NEAR_PITCH:
+                heirs_before, n_heirs = heirs_before - 1, n_heirs + 1
+                for measure in range(len(heirs_gaps)):
+                    heirs_gaps[measure] += gaps[row, measure]
+        if dates[row] == dates[row - 1] or old_before < FEWEST_OLD:
             continue
-        later = (len(old) - last - 1) / (last + 1)  # pitches after the date, for each before it
-        expected_old, usual_heirs = later * old_so_far[last], later * heirs_so_far[last]
-        n_heirs, n_new = heirs_so_far[-1] - heirs_so_far[last], new_so_far[-1] - new_so_far[last]
-        extra = n_heirs - usual_heirs
-        if new_so_far[last] <= MOST_STRAYS * old_so_far[last]:
+        later = (len(thrown) - row) / row  # pitches from this date on, for each one before it
+        expected_old, usual_heirs = later * old_before, later * heirs_before
+        extra, distance = n_heirs - usual_heirs, _mean_square(heirs_gaps) / n_heirs**2
+        if new_before <= MOST_STRAYS * old_before:
             clear = extra >= FEWEST_NEW and n_heirs >= LEAST_REPLACED * n_new
-        else:  # two of his pitches may always have overlapped, and speed can't part them
-            clear = extra >= max(FEWEST_MERGED, 3 * usual_heirs**0.5) and gaps.shape[1] > 1
-        stopped = old_so_far[-1] - old_so_far[last] <= MOST_STRAYS * min(extra, expected_old)
+            clear = clear and distance < NEAR_CENTRE
+        else:  # two of his pitches may always have overlapped, and speed alone can't part them
+            clear = extra >= max(FEWEST_MERGED, 3 * np.sqrt(usual_heirs)) and gaps.shape[1] > 1
+            clear = clear and distance < NEAR_MERGED_CENTRE
+        stopped = strays <= MOST_STRAYS * min(extra, expected_old)
         if clear and stopped and extra >= LEAST_REPLACED * expected_old:
-            centre = gaps[last + 1 :][heirs[last + 1 :]].sum(axis=0) / n_heirs
-            if (centre**2).mean() < NEAR_CENTRE:
-                return last + 1
+            return row
     return 0

@@ -5,8 +5,15 @@ from typing import Any, Self
 
 import polars as pl
 
+from deception_assets.numerics.model import Model
 from deception_assets.pitches.vocabulary import REGULAR
-from deception_assets.unpredictability.pooling import N_PITCHES, OUTING, pool, pool_to_date
+from deception_assets.unpredictability.pooling import (
+    N_PITCHES,
+    OUTING,
+    SURPRISES,
+    pool,
+    pool_to_date,
+)
 from deception_assets.unpredictability.shrinkage import HabitPrior
 from deception_assets.unpredictability.terms import FEWEST_PITCHERS, PLUS, SEASON_PITCHES, Z_95
 
@@ -33,12 +40,16 @@ class Scale:
         return 10 * differences / _number(self.sd)
 
 
-@dataclass(frozen=True)
-class Scales:
+@dataclass
+class Scales(Model):
     """The scales by unit and metric. With a `habit` prior, a season's Deception+ is shrunk."""
 
     scales: dict[tuple[str, str], Scale]
     habit: HabitPrior | None
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [*PLUS, "n_pitches_test", *(SURPRISES if self.habit else ())]
 
     @classmethod
     def fit(cls, outings: pl.DataFrame, model: str, study: bool = False) -> Self:
@@ -62,9 +73,9 @@ class Scales:
 
     def score_outings(self, outings: pl.DataFrame) -> pl.DataFrame:
         """Add each outing's plus scores, and its pitcher's season scores as that date ended."""
-        so_far = self.score(pool_to_date(outings.filter(game_type=REGULAR)), "season")
+        so_far = self.predict(pool_to_date(outings.filter(game_type=REGULAR)), "season")
         to_date = so_far.select(*OUTING, pl.col(*PLUS.values()).name.suffix("_to_date"))
-        return self.score(outings, "outing").join(to_date, on=OUTING, how="left")
+        return self.predict(outings, "outing").join(to_date, on=OUTING, how="left")
 
     def score_seasons(self, pooled: pl.DataFrame) -> pl.DataFrame:
         """Add the plus scores and their 95% intervals to the rows that `pool` returns."""
@@ -81,9 +92,9 @@ class Scales:
                 variance = self.habit.predict()["variance"]
             margin = scale.points(Z_95 * variance.sqrt())
             bounds |= {f"{name}_low": pl.col(name) - margin, f"{name}_high": pl.col(name) + margin}
-        return self.score(pooled, "season").with_columns(**bounds)
+        return self.predict(pooled, "season").with_columns(**bounds)
 
-    def score(self, rows: pl.DataFrame, unit: str) -> pl.DataFrame:
+    def predict(self, rows: pl.DataFrame, unit: str) -> pl.DataFrame:
         """Add the plus scores, their reliabilities, and a `note` where there is no scale."""
         habit, scored = self.habit if unit == "season" else None, pl.col(RATIO).is_not_null()
         columns = {"estimated_ratio": _estimate(habit)}

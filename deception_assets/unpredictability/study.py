@@ -76,7 +76,7 @@ def run_study(
         basis = scores(Sample(sample.pitches, fits))
     scales = Scales.fit(_by_date(basis, pitchers), settings.model, study=True)
     ranked = (
-        scales.score(pooling.measure(pitchers.lazy(), held_out, ["pitcher_id"]), "season")
+        scales.predict(pooling.measure(pitchers.lazy(), held_out, ["pitcher_id"]), "season")
         .join(names, on="pitcher_id")
         .sort("estimated_ratio", "pitcher_id", descending=[True, False], nulls_last=True)
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from deception_assets.pitches import exact
+from deception_assets.numerics import exact
 from deception_assets.pitches.vocabulary import PLATE_APPEARANCES, REGULAR, STRIKEOUTS, WHIFFS
 from deception_assets.unpredictability.terms import PLUS
 from deception_assets.validation.figures import Figure, by_role, correlation

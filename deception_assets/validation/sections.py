@@ -22,6 +22,7 @@ SECTIONS = {
     "dependence": "Correlation of season scores with what they should not measure",
     "outcomes": "Correlation of season scores with results",
     "outcomes_given_quality": "The same, with the three whiff grades held fixed",
+    "surprise_pays": "What one more nat of surprise adds to a pitch's result, per 100 pitches",
     "grades": "The whiff models behind the grades, on this season's pitches",
     "grade_roc": "The share of whiffs caught at each false positive rate",
     "grade_calibration": "The whiff rate of tenths of the pitches, after their mean prediction",

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from deception_assets.pitches import exact
+from deception_assets.numerics import exact
 from deception_assets.unpredictability import pooling
 from deception_assets.unpredictability.terms import SEASON_PITCHES
 from deception_assets.validation import accuracy, outcomes, stability

@@ -5,7 +5,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from deception_assets.pitches import exact
+from deception_assets.numerics import exact
 from deception_assets.pitches.schema import PITCH_KEY
 from deception_assets.pitches.vocabulary import CLASSES, REGULAR
 from deception_assets.unpredictability.pooling import OUTING

@@ -46,7 +46,9 @@ def report(
     graphics = {}
     if day:
         check_day(appearances, day)
-        graphics = daily_graphics(appearances, day, describe(plan, season))
+        graphics = daily_graphics(
+            appearances, day, describe(plan, Node(scored_appearances, season))
+        )
     if plan.reasons(node):
         build(store, level, season, [site])
     pages = dict(catalog.plan(store, level).read(node).collect().iter_rows())

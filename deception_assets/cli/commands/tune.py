@@ -91,7 +91,7 @@ def _training_rows(store: "Store", level: Level, season: int | None) -> "pl.Data
     if season is not None:
         check_season(level, season)
     elif stored := plan.built(plan.raw):
-        calibration = plan.calibration(stored[-1])
+        calibration = plan.policy.stored(stored[-1])
         season, wanted = calibration.season, pl.col("game_date") <= calibration.through
     else:
         raise DeceptionError(f"No {level} pitches are stored. Run `deception season YEAR` first.")

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from deception_assets.pitches import exact
+from deception_assets.numerics import exact
 from deception_assets.unpredictability.scouting.persistence import persistence
 from deception_assets.unpredictability.shrinkage import toward_zero
 from deception_assets.unpredictability.terms import Z_95

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from deception_assets.pitches import exact
+from deception_assets.numerics import exact
 from deception_assets.unpredictability.scouting import cues
 from deception_assets.unpredictability.scouting.expectation import (
     allow_for,

@@ -1,24 +1,17 @@
 """Which stored pitches a season's models and scales are fitted on."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
 from deception_assets.errors import InputError
 from deception_assets.pitches.vocabulary import POSTSEASON, REGULAR
+from deception_assets.store.declare import Calibration
 
 FULL_SEASON_DATES = 120
 FEWEST_DATES = 20
 SHORT_SEASONS = {2020: 60}  # and the dates that make one whole
 FULL_SCHEDULE = 2428  # of MLB's 2,430 games, of which one or two may never be made up
-
-
-@dataclass(frozen=True)
-class Calibration:
-    season: int
-    through: date
-    provisional: bool
 
 
 def is_full(coverage: Mapping[str, Any]) -> bool:
@@ -57,10 +50,13 @@ def choose_calibration(
     chosen = named or next((y for y in reversed(years) if y < season and is_whole(y)), season)
     days = sorted(day for day in regular_dates if day.year == chosen)
     if not days:
-        return Calibration(season, date(season, 1, 1), provisional=True)
-    final = chosen in ended and is_whole(chosen, SHORT_SEASONS.get(chosen, FULL_SEASON_DATES))
+        return Calibration(season, date(season, 1, 1), provisional=True, full=False)
+    full = is_whole(chosen, SHORT_SEASONS.get(chosen, FULL_SEASON_DATES))
     if chosen != season or days[-1] >= date(season, 9, 20):
-        return Calibration(chosen, days[-1], provisional=chosen >= season and not final)
+        provisional = chosen >= season and not (full and chosen in ended)
+        return Calibration(chosen, days[-1], provisional, full=full)
     # Leaving out the current month moves the scale once a month, not every night.
     settled = [day for day in days if day.month < days[-1].month]
-    return Calibration(season, (settled if len(settled) >= FEWEST_DATES else days)[-1], True)
+    return Calibration(
+        season, (settled if len(settled) >= FEWEST_DATES else days)[-1], True, full=False
+    )

@@ -1,0 +1,78 @@
+"""`deception pitcher`, from an empty folder."""
+
+import sys
+
+import polars as pl
+import pytest
+
+from deception_assets import api
+from deception_assets.store.folder import Store
+
+STATS = {
+    "gamesPlayed": 3, "gamesStarted": 3, "outs": 51, "earnedRuns": 6, "battersFaced": 70,
+    "strikeOuts": 19, "baseOnBalls": 5, "hitBatsmen": 1, "homeRuns": 2, "hits": 14,
+}  # fmt: skip
+
+
+@pytest.fixture
+def starters(mlb, pitches):
+    """The ids of three starters, of whom the last two are namesakes."""
+    mlb.rows = pitches
+    ids = pitches["pitcher"].value_counts().sort("count", "pitcher")["pitcher"].tail(3).to_list()
+    mlb.lines = [
+        {"player": {"id": number, "fullName": name}, "sport": {"id": 1}, "stat": STATS}
+        for number, name in zip(ids, ("Abel Stone", "Luis Field", "Luis Field"), strict=True)
+    ]
+    return ids
+
+
+def test_his_card_has_every_score_and_nothing_is_stored(mlb, starters, cli, tmp_path):
+    ran = cli("pitcher", "abel stone", "--season", 2024, "--out", tmp_path / "card")
+    assert ran.status == 0
+    card = tmp_path / f"card/pitchers/{starters[0]}.html"
+    assert card.as_uri() in ran.output
+    assert "shipped MLB 2024" in ran.output
+    assert "Among MLB 2024&#39;s pitchers" in card.read_text("utf-8")
+    asked = [(q["game_date_gt"][:4], q.get("minors"), q["pitchers_lookup[]"]) for q in mlb.searches]
+    him = str(starters[0])
+    assert asked == [
+        (y, level, him)
+        for y, level in (("2024", None), ("2023", None), ("2023", "true"), ("2024", "true"))
+    ]
+    assert not Store().root.exists()
+
+
+def test_his_scores_come_back_in_python(starters):
+    row = api.pitcher(starters[0], 2024).summary.row(0, named=True)
+    scores = (
+        "deception_plus",
+        "surprise_plus",
+        "run_value_plus",
+        "stuff_plus",
+        "fra",
+        "era_forecast",
+    )
+    assert None not in [row[name] for name in scores]
+    assert row["era"] == pytest.approx(27 * 6 / 51)
+
+
+def test_namesakes_get_a_choice(starters, cli, monkeypatch, mlb):
+    ran = cli("pitcher", "Luis Field", "--season", 2024)
+    assert ran.status == 2
+    assert all(f"({number})" in ran.output for number in starters[1:])
+    assert not mlb.searches
+
+    mlb.rows = mlb.rows.clear()
+    monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
+    answers = iter([7, 2])
+    monkeypatch.setattr("typer.prompt", lambda *_, **__: next(answers))
+    assert "from 1 to 2" in cli("pitcher", "Luis Field", "--season", 2024).output
+    assert mlb.searches[0]["pitchers_lookup[]"] == str(max(starters[1:]))
+
+
+def test_what_goes_wrong_is_named(starters, cli, mlb):
+    assert "nearest names are: Abel Stone" in cli("pitcher", "Abel Stoan", "--season", 2024).output
+    assert "Savant has no mlb pitches of 2024" in cli("pitcher", 5, "--season", 2024).output
+    mlb.api_status = 406
+    assert "Give his id" in cli("pitcher", "Abel Stone", "--season", 2024).output
+    assert api.pitcher(starters[0], 2024).summary.select(pl.count("run_value_plus")).item() == 1

@@ -1,0 +1,147 @@
+"""Shipped models: when they are used, when they are refused, and that today's are current."""
+
+import shutil
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from assets_tests.operating.test_math_changes import FILES
+from deception_assets import api, catalog
+from deception_assets.calibration import shipped
+from deception_assets.errors import InputError, StaleError
+from deception_assets.store.fingerprint import Code
+from deception_assets.store.folder import Store
+from deception_assets.store.staleness import Node
+
+CLUBS = {"SIM01": "BOS", "SIM02": "NYY", "SIM03": "SD", "SIM04": "COL"}
+
+
+def as_real(pitches):
+    """Simulated pitches under ids and clubs that pass for MLB's."""
+    return pitches.with_columns(
+        pl.col("game_pk") % 1_000_000 + 700_000, pl.col("home_team", "away_team").replace(CLUBS)
+    )
+
+
+@pytest.fixture(scope="module")
+def fortnight(league):
+    return as_real(league[2025].pitches.filter(pl.col("game_date").rank("dense") <= 14))
+
+
+def test_the_shipped_models_are_those_of_todays_math():
+    """If this fails, export them again: docs/models.md says how."""
+    listed = api.models()
+    assert set(listed["model"]) == {fit.name for fit in catalog.fits()}
+    assert listed["problem"].drop_nulls().unique().to_list() == []
+    assert sum(path.stat().st_size for path in shipped.FOLDER.iterdir()) < 5_000_000
+    for model in shipped.shipped_models(shipped.FOLDER):
+        assert not model.record.simulated
+        assert not {"pitcher_id", "game_pk", "game_date"} & set(model.read().columns)
+
+
+def test_a_few_dates_are_scored_with_the_shipped_models_and_say_so(fortnight):
+    seasons = api.unpredictability(fortnight)
+    scale = api.model("standardization_params").scales["season", "unpredictability_ratio"]
+    scored = seasons.drop_nulls("estimated_ratio")
+    expected = 100 + 10 * (scored["estimated_ratio"] - scale.mean) / scale.sd
+    assert scored.height > 10
+    assert scored["deception_plus"].to_numpy() == pytest.approx(expected.to_numpy())
+    assert set(seasons["calibration"]) == {"shipped MLB 2024"}
+    assert not seasons["provisional"].any()
+
+
+def test_a_pitchers_grades_are_the_same_alone_as_with_his_league(fortnight):
+    him = fortnight["pitcher"].min()
+    alone, together = (api.grades(rows) for rows in (fortnight.filter(pitcher=him), fortnight))
+    assert alone["run_value_plus"].null_count() == 0
+    assert_frame_equal(alone, together.filter(pitcher_id=him))
+
+
+def test_a_setting_or_a_full_season_chooses_stored_data(fortnight, league):
+    def label(analysis):
+        plan = catalog.plan(analysis.store, "mlb")
+        return plan.calibration(Node(catalog.find("pitcher_seasons"), 2025)).label
+
+    full = api.Analysis(as_real(league[2024].pitches), fortnight)
+    assert label(full) == "stored MLB 2024"
+    (full.store.root / "deception.toml").write_text('calibrate_on = "shipped"')
+    assert label(full) == "shipped MLB 2024"
+    assert label(api.Analysis(fortnight, calibrate_on="stored")) == "stored MLB 2025"
+
+
+def test_after_an_edit_to_the_league_layer_no_table_uses_the_shipped_one(fortnight):
+    analysis, file = api.Analysis(fortnight), "unpredictability/league.py"
+    analysis.table("pitchers"), analysis.table("arsenals")
+    edited = FILES[file].replace(b"\nLAYER_MEMBERS = ", b"\nLAYER_MEMBERS = 1 + ")
+    plan = catalog.plan(analysis.store, "mlb", Code(FILES | {file: edited}))
+    for artifact in catalog.artifacts("mlb"):
+        used = plan.models(Node(artifact, 2025))
+        assert "unpredictability" not in used or "stored" in used["unpredictability"].label
+    stale = {node.table.name for node in plan.stale(catalog.artifacts())}
+    assert {"league_model", "standardization_params", "pitcher_seasons"} <= stale
+    assert "arsenals" not in stale
+    why = plan.policy.why_not_shipped(Node(catalog.find("standardization_params"), 2025))
+    assert "the math behind league_model has changed" in why
+
+
+def test_other_settings_refit_on_what_is_stored_and_the_build_says_why(fortnight, cli, tmp_path):
+    with pytest.warns(UserWarning, match=r"other settings \(decay\)"):
+        analysis = api.Analysis(fortnight, decay=0.02)
+        assert analysis.model("league_model").record.trained_on.startswith(
+            "MLB pitches of 14 dates"
+        )
+    shutil.copytree(analysis.store.root, tmp_path / "data")
+    ran = cli("season", 2025, "--offline", "--select", "standardization_params")
+    assert "calibrated on what is stored, because the shipped league_model" in ran.output
+    with pytest.raises(StaleError, match="other settings"):
+        api.model("league_model")
+    assert "Not usable" in cli("models").output
+
+
+def test_no_shipped_forecast_has_seen_the_season_that_it_forecasts():
+    policy = catalog.plan(Store(), "mlb").policy
+    trained = {
+        season: model and model.record.through.year
+        for season in (2012, 2019, 2031)
+        for model in [policy.shipped(Node(catalog.find("forecast_model"), season))]
+    }
+    assert trained == {2012: None, 2019: 2019, 2031: 2025}
+
+
+def test_exporting_twice_gives_the_same_bytes_and_they_stand_in_for_the_fit(
+    folder, cli, tmp_path, monkeypatch, league
+):
+    (folder / "deception.toml").write_text("")
+    first, second = tmp_path / "first", tmp_path / "second"
+    for out in (first, second):
+        assert cli("models", "export", "--out", out).status == 0
+    files = [{path.name: path.read_bytes() for path in out.iterdir()} for out in (first, second)]
+    assert files[0] == files[1]
+
+    monkeypatch.setattr(shipped, "FOLDER", first)
+    both = league[2024].pitches, league[2025].pitches
+    found = api.Analysis(*both, calibrate_on="shipped").table("pitchers")
+    scores = ["pitcher_id", "deception_plus", "surprise_plus"]
+    assert_frame_equal(found.select(scores), api.load("pitchers", 2025).select(scores))
+
+
+def test_export_refuses_what_must_not_ship_or_be_overwritten(folder, cli, tmp_path):
+    assert "simulated" in cli("models", "export").output
+    assert "not fitted on a full" in cli("models", "export", "--season", 2024, "--out", "x").output
+    (tmp_path / "notes.txt").write_text("mine")
+    assert cli("models", "export", "--out", tmp_path).status == 2
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", [fit.name for fit in catalog.fits() if fit.fit.model])
+def test_a_model_is_saved_and_loaded_with_its_record(name, tmp_path):
+    model, path = api.model(name), tmp_path / "model.parquet"
+    model.save(path)
+    loaded = type(model).load(path)
+    assert loaded.feature_names == model.feature_names != []
+    assert loaded.record.code_version == model.record.code_version
+    assert_frame_equal(loaded.to_table(), model.to_table())
+    path.write_bytes(path.read_bytes()[:-1])
+    with pytest.raises(InputError, match="damaged"):
+        type(model).load(path)

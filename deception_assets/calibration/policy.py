@@ -1,0 +1,103 @@
+"""Choose between a stored season and the shipped models, and say why."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from functools import cache
+
+from deception_assets.calibration.seasons import choose_calibration, has_ended, is_full
+from deception_assets.calibration.shipped import shipped_model
+from deception_assets.store.declare import Artifact, Calibration, Fit, Shipped
+from deception_assets.store.staleness import Node, Plan, differing
+
+LEAGUE_LINES = 100  # a table with fewer is somebody's selection of pitchers
+
+
+class CalibrationPolicy:
+    """Answers a plan's questions about one level. `fits` lists every table that can ship."""
+
+    def __init__(self, plan: Plan, fits: Sequence[Artifact]) -> None:
+        self.plan, self.fits = plan, fits
+        for name in ("stored", "_regular_dates", "_objection"):
+            setattr(self, name, cache(getattr(self, name)))
+
+    def stored(self, season: int) -> Calibration:
+        """Return the stored pitches that the season's models are fitted on, unless they ship."""
+        plan = self.plan
+        named = plan.settings.calibration_season.get(plan.level)
+        years = {named or season, season, *(y for y in plan.built(plan.raw) if y < season)}
+        regular_dates = {day: full for y in years for day, full in self._regular_dates(y).items()}
+        ended = {year for year in years if year >= season and self._has_ended(year)}
+        chosen = choose_calibration(season, regular_dates, named, ended)
+        return replace(chosen, label=f"stored {plan.level.upper()} {chosen.season}")
+
+    def fitted_on(self, node: Node) -> Calibration:
+        """Return what a model is fitted on when it is built from stored data."""
+        if _fit(node).lines:
+            label = f"stored {self.plan.level.upper()} {node.season}"
+            return Calibration(node.season, date(node.season, 12, 31), False, label)
+        return self.stored(node.season)
+
+    def shipped(self, node: Node) -> Shipped | None:
+        """Return the shipped model that stands in for this fit, if one should and can."""
+        usable = self._wants_shipped(node) and not self.objection(node)
+        return self.candidate(node) if usable else None
+
+    def why_not_shipped(self, node: Node) -> str | None:
+        """Explain why a fit that should use the shipped model is built from stored data."""
+        return self.objection(node) if self._wants_shipped(node) else None
+
+    def objection(self, node: Node) -> str | None:
+        """Say why the shipped model can't be used. A family's models go together or not at all."""
+        family = [fit for fit in self.fits if fit.fit and fit.fit.family == _fit(node).family]
+        return next(filter(None, (self._objection(Node(a, node.season)) for a in family)), None)
+
+    def _objection(self, node: Node) -> str | None:
+        assert isinstance(node.table, Artifact)
+        name, model = node.table.name, self.candidate(node)
+        if model is None:
+            return f"no {name} ships for {node.season}"
+        if model.record.code_version == self.plan.version(node.table).code_version:
+            return None
+        if keys := differing(model.record.settings, self.plan.settings_behind(node.table)):
+            return f"the shipped {name} was fitted with other settings ({', '.join(keys)})"
+        return f"the math behind {name} has changed since the shipped one was fitted"
+
+    def candidate(self, node: Node) -> Shipped | None:
+        """Return the shipped model for this fit, whether or not it can be used."""
+        # A forecast must not come from a model that has seen the season that it forecasts.
+        return shipped_model(node.table.name, node.season if _fit(node).lines else None)
+
+    def _wants_shipped(self, node: Node) -> bool:
+        plan, lines = self.plan, _fit(node).lines
+        if lines and plan.level != "mlb":
+            return False
+        if plan.settings.calibrate_on != "auto":
+            return plan.settings.calibrate_on == "shipped"
+        if plan.store.simulated:
+            return False
+        if lines:
+            earlier = (Node(t, year) for t in lines for year in plan.built(t) if year < node.season)
+            manifests = filter(None, map(plan.manifest, earlier))
+            return all(manifest.rows < LEAGUE_LINES for manifest in manifests)
+        return (
+            plan.level not in plan.settings.calibration_season and not self.stored(node.season).full
+        )
+
+    def _has_ended(self, season: int) -> bool:
+        dates = self.plan.stored(Node(self.plan.raw, season)).values()
+        return has_ended(manifest.notes["game_types"] for manifest in dates if manifest.rows)
+
+    def _regular_dates(self, season: int) -> dict[date, bool]:
+        plan, node = self.plan, Node(self.plan.raw, season)
+        # A damaged date counts, so that it stops the builds and doesn't change their calibration.
+        return {date.fromisoformat(day): True for day in plan.unreadable(node)} | {
+            date.fromisoformat(day): is_full(manifest.notes["game_types"]["R"])
+            for day, manifest in plan.stored(node).items()
+            if "R" in manifest.notes["game_types"] and manifest.rows
+        }
+
+
+def _fit(node: Node) -> Fit:
+    assert node.table.fit
+    return node.table.fit

@@ -1,0 +1,76 @@
+"""Who has just arrived in MLB, and what his pitches were worth in Triple-A."""
+
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from deception_assets.forecast.progress import from_opening_day
+from deception_assets.numerics import exact
+
+KINDS = DEBUT, FIRST_STORED, CALL_UP = ("debut", "first stored outing", "call-up")
+GRADES = ("run_value_plus", "stuff_runs_plus", "command_plus")
+OUTING = (
+    "game_date", "pitcher_id", "pitcher_name", "team", "p_throws", "role", "status", "n_pitches",
+    "n_history_aaa", "surprise_plus", "deception_plus",
+)  # fmt: skip
+KEY = ["game_date", "pitcher_id"]
+SEASONS_AWAY = 3  # a pitcher seldom comes back after missing so many, so he is taken to be new
+
+
+def call_ups(
+    season: int,
+    outings: pl.LazyFrame,
+    graded: pl.LazyFrame,
+    minors: Sequence[pl.LazyFrame],
+    past: Mapping[int, pl.LazyFrame],
+) -> pl.DataFrame:
+    """List the MLB outings that are a pitcher's first, or that follow one in Triple-A.
+
+    `minors` has Triple-A pitch grades on MLB's scale, and `past` has earlier seasons' lines. A
+    first outing is called a debut only where the stored data leaves little doubt.
+    """
+    rows = outings.select(OUTING).sort(KEY).collect()
+    veterans = [pitcher for lines in past.values() for pitcher in lines.collect()["pitcher_id"]]
+    last_outing = pl.col("game_date").shift().over("pitcher_id")
+    first = last_outing.is_null() & ~pl.col("pitcher_id").is_in(veterans)
+    known = all(season - back in past for back in range(1, SEASONS_AWAY + 1))
+    sure = known and rows.height > 0 and from_opening_day(rows["game_date"])
+    # Last year's Triple-A outings say nothing of where he was this spring.
+    came_up = pl.col("aaa_date") > last_outing.fill_null(pl.date(season, 1, 1))
+    kind = (
+        pl.when(first, sure).then(pl.lit(DEBUT))
+        .when(came_up).then(pl.lit(CALL_UP))
+        .when(first, season - 1 in past).then(pl.lit(FIRST_STORED))
+    )  # fmt: skip
+    return (
+        rows.join_asof(
+            _to_date([graded.clear().with_columns(n=0), *map(_by_date, minors)]),
+            left_on="game_date",
+            right_on="aaa_date",
+            by="pitcher_id",
+            allow_exact_matches=False,
+            check_sortedness=False,
+        )
+        .with_columns(pl.col("aaa_pitches").fill_null(0), kind=kind)
+        .drop_nulls("kind")
+        .join(graded.select(*KEY, *GRADES).collect(), on=KEY, how="left")
+    )
+
+
+def _by_date(pitches: pl.LazyFrame) -> pl.LazyFrame:
+    return pitches.group_by(KEY).agg(*(exact.mean(name) for name in GRADES), n=pl.len())
+
+
+def _to_date(outings: Sequence[pl.LazyFrame]) -> pl.DataFrame:
+    """Average each pitcher's Triple-A grades up to and including each of his dates."""
+    rows = pl.concat([days.select(*KEY, *GRADES, "n") for days in outings], how="vertical_relaxed")
+
+    def so_far(values: pl.Expr) -> pl.Expr:
+        return values.fill_null(0).cum_sum().over("pitcher_id")
+
+    def mean(name: str) -> pl.Expr:
+        weight = pl.col("n") * pl.col(name).is_not_null()
+        return (so_far(weight * pl.col(name)) / so_far(weight)).fill_nan(None).alias(f"aaa_{name}")
+
+    totals = {"aaa_date": pl.col("game_date"), "aaa_pitches": so_far(pl.col("n"))}
+    return rows.sort(KEY).select("pitcher_id", *map(mean, GRADES), **totals).collect()
