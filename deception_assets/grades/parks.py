@@ -68,15 +68,15 @@ def neutral_park(parks: Parks) -> list[pl.Expr]:
         # Columbus and Colorado are both COL, so a park is known only if the visitors are too.
         clubs = [*effects["offset"], *(OTHER_CODES.get(club, club) for club in effects["offset"])]
         park = pl.when(pl.col("away_team").is_in(clubs)).then("home_team")
-        value = pl.col(name) - look_up(park, effects["offset"], 0)
+        offset = look_up(park, effects["offset"], 0)
         if name not in MOVEMENT:
-            return value
+            return pl.col(name) - offset
+        offset += look_up(_kind_in(park), effects["kind_offset"], 0)
         air = look_up(park, effects["factor"], look_up(pl.col("home_team"), thin, 1))
         # Only his mean for the day is rescaled. The scatter around it is partly the cameras'
         # error, which thin air doesn't shrink.
-        scatter = pl.col(name) - exact.mean(name).over(*PITCH, "game_date")
-        centre = value - scatter - look_up(_kind_in(park), effects["kind_offset"], 0)
-        return (centre / air + scatter).cast(pl.Float32)
+        day = exact.mean(name).over(*PITCH, "game_date")
+        return (pl.col(name) + day * (1 / air - 1) - offset / air).cast(pl.Float32)
 
     return [neutral(name, effects) for name, effects in parks.items()]
 

@@ -53,7 +53,8 @@ def first_that_fits(outcomes: dict[str, pl.Expr]) -> pl.Expr:
 def fit_count_values(pitches: pl.LazyFrame) -> list[float | None]:
     """Value each `COUNT` at the mean result of the plate appearances that pass through it."""
     found = (
-        pitches.select(count=COUNT, result=RESULT.last().over("game_pk", "at_bat_number"))
+        pitches.with_columns(result=RESULT)
+        .select(count=COUNT, result=pl.col("result").last().over("game_pk", "at_bat_number"))
         .group_by("count")
         .agg(exact.mean("result"))
         .collect()
