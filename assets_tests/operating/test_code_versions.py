@@ -184,11 +184,11 @@ def test_an_assignment_from_the_command_line_s_code_marks_the_descendants(tiny_b
 def test_no_plumbing_is_part_of_the_math():
     plan = catalog.plan(Store(), "mlb")
     for artifact in catalog.artifacts():
-        parts = {re.split("[./]", name)[0] for name in plan.trace(artifact).hashes}
-        shown = {"report", "store"} if artifact.group == "report" else set()
-        assert not parts & {"api", "cli", "graph", "report", "sources", "store"} - shown, (
-            artifact.name
-        )
+        # A build may name its own columns, which are `Column`s.
+        names = plan.trace(artifact).hashes.keys() - {"store.columns"}
+        plumbing = {"api", "cli", "graph", "sources"}
+        plumbing |= set() if artifact.group == "report" else {"report", "store"}
+        assert not plumbing & {re.split("[./]", name)[0] for name in names}, artifact.name
 
 
 def test_line_endings_mark_nothing(tiny_built):

@@ -17,7 +17,7 @@ def downloads(monkeypatch):
     asked = []
     monkeypatch.setattr(machine.platform, "system", lambda: "Darwin")
     monkeypatch.setattr(importlib, "import_module", import_module)
-    monkeypatch.setattr(building, "download", lambda request, _: asked.append(request) or [])
+    monkeypatch.setattr(building, "download", lambda request, *_: asked.append(request) or [])
     return asked
 
 
