@@ -16,6 +16,7 @@ import polars as pl
 
 from deception_assets import api
 from deception_assets.changes.alarms import find_changes
+from deception_assets.changes.league import league_speeds
 from deception_assets.changes.outings import outing_shapes
 from deception_assets.changes.terms import ALL, OUTING
 from deception_assets.grades.parameters import Parameters
@@ -40,7 +41,8 @@ class Season:
         self.pitches = self.pitches.with_columns(pitcher_id="pitcher")
         self.parks = Parameters.from_table(api.load("grade_models", year)).parks
         self.shapes = self.summed(self.pitches)
-        self.changes = find_changes(self.shapes, date.min)
+        self.league = league_speeds(self.shapes)
+        self.changes = find_changes(self.shapes, self.league, date.min)
 
     def choose_starts(self) -> None:
         starts = self.shapes.filter("started", pitch_type=ALL).group_by("pitcher_id")
@@ -60,10 +62,8 @@ class Season:
         return planted.filter(PLANTED)
 
     def flagged(self, pitches: pl.DataFrame) -> pl.DataFrame:
-        """Put these pitchers' pitches in place of their real ones, among the rest of the league."""
-        planted = self.summed(pitches)
-        league = pl.concat([planted, self.shapes.join(planted, on="pitcher_id", how="anti")])
-        return self.within_three_starts(find_changes(league, date.min))
+        """Keep the real league's speed, or a drop planted in everyone would pass for weather."""
+        return self.within_three_starts(find_changes(self.summed(pitches), self.league, date.min))
 
 
 def slower(season: Season) -> Trials:
@@ -130,7 +130,9 @@ def raised(shapes: pl.DataFrame) -> pl.DataFrame:
     """An alarm is a change that stands after an outing and did not after the one before."""
     outings = shapes.filter(pitch_type=ALL).sort(OUTING)
     outings = outings.select(*OUTING, "started", at=pl.int_range(pl.len()).over("pitcher_id"))
-    changes = find_changes(shapes, date.min).join(outings, on=OUTING).sort("at")
+    changes = (
+        find_changes(shapes, league_speeds(shapes), date.min).join(outings, on=OUTING).sort("at")
+    )
     return changes.filter(pl.col("at").diff().over("pitcher_id", "kind", "subject").ne_missing(1))
 
 

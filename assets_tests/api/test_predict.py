@@ -1,4 +1,5 @@
 import pytest
+from polars.testing import assert_frame_equal
 
 from deception_assets import api
 
@@ -54,3 +55,18 @@ def test_bad_questions_name_their_cause(folder, cli, arguments, cause):
     ran = cli("predict", *arguments)
     assert ran.status == 2
     assert cause in ran.output
+
+
+@pytest.mark.parametrize("said", [{"stand": "L"}, {"last_pitch": "FF", "last_result": "ball"}])
+def test_every_count_at_once_agrees_with_each_alone(folder, said):
+    every = api.predict(9000001, count="all", **said)
+    assert every["count"].n_unique() == (10 if "last_result" in said else 12)
+    alone = api.predict(9000001, count="2-1", **said)
+    assert_frame_equal(every.filter(count="2-1").drop("count"), alone, abs_tol=1e-5)
+
+
+def test_a_batter_brings_his_side(folder, cli, league):
+    batter, stand = league[2025].pitches["batter", "stand"].row(0)
+    ran = cli("predict", 9000001, "--batter", batter, "--count", "all")
+    assert f"stand {stand}" in ran.output
+    assert "\n3-2 " in ran.output

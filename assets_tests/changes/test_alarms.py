@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 from deception_assets.changes.alarms import daily_boards, find_changes
+from deception_assets.changes.league import league_speeds
 from deception_assets.changes.outings import outing_shapes
 
 ARSENAL = {
@@ -55,7 +56,8 @@ def summed(pitches, parks=None):
 
 
 def found(pitches, parks=None):
-    return find_changes(summed(pitches, parks), date.min)
+    shapes = summed(pitches, parks)
+    return find_changes(shapes, league_speeds(shapes), date.min)
 
 
 def relabel(where, label, **values):

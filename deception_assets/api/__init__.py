@@ -16,9 +16,11 @@ from deception_assets.api.functions import (
 )
 from deception_assets.api.lately import changes
 from deception_assets.api.one_pitcher import pitcher
+from deception_assets.api.scouting import advance
 
 __all__ = [
     "Analysis",
+    "advance",
     "changes",
     "export_models",
     "forecasts",

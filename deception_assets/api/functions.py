@@ -85,8 +85,9 @@ def predict(
     season: int | None = None,
     level: Level = "mlb",
     before: date | None = None,
+    batter: str | int | None = None,
     **situation: Any,
 ) -> pl.DataFrame:
     """`deception predict` on the data folder, with its flags as keywords."""
     said = guesses.situation(**situation)
-    return guesses.guess(Store(), check_level(level), pitcher, said, season, before).chances
+    return guesses.guess(Store(), check_level(level), pitcher, said, season, before, batter).chances

@@ -2,26 +2,32 @@
 
 import re
 from datetime import date
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
 
 from deception_assets import catalog
-from deception_assets.catalog.pitches import roster
+from deception_assets.api.lineups import find_batters
+from deception_assets.api.past import Past
 from deception_assets.catalog.unpredictability import HISTORY, history_of, league_model
-from deception_assets.errors import InputError, StaleError
-from deception_assets.levels import Level, check_season
+from deception_assets.errors import InputError
+from deception_assets.levels import Level
 from deception_assets.pitches import features
-from deception_assets.pitches.names import find_player
 from deception_assets.pitches.vocabulary import PITCH_NAMES
 from deception_assets.store.build import read
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import Node
+
+if TYPE_CHECKING:
+    from deception_assets.unpredictability.predict import Predictor
+
+EVERY_COUNT = "all"
 
 
 class Guess(NamedTuple):
     pitcher_name: str
+    batter_name: str | None
     season: int
+    situation: dict[str, Any]  # as it was said, with the batter's side
     chances: pl.DataFrame
 
 
@@ -42,7 +48,7 @@ def situation(
     codes = {name: code for code, name in PITCH_NAMES.items()}
     classes = features.PitchClass.categories.to_list()
     said = {
-        "count": (count, features.Count.categories.to_list()),
+        "count": (count.lower(), [*features.Count.categories, EVERY_COUNT]),
         "stand": (stand and stand.upper(), ["L", "R"]),
         "outs": (outs, range(3)),
         "inning": (inning, range(1, 31)),
@@ -62,47 +68,62 @@ def situation(
             choices = f"{allowed[0]} to {allowed[-1]}" if isinstance(allowed, range) else allowed
             raise InputError(f"{name} can't be {value!r}. It takes {choices}.")
     given = {name: value for name, (value, _) in said.items() if value is not None}
-    _check_last_result(count, last_result and last_result.lower())
+    if not _counts(given):
+        raise InputError(
+            f"That can't happen: a last_result of {last_result} never leads to a {count} count."
+        )
     if runners is not None:
         given["base_state"] = "".join(base if base in runners else "-" for base in "123")
     return given
 
 
-def _check_last_result(count: str, result: str | None) -> None:
-    """Refuse a result that can't lead to the count. Any result can end the at-bat before."""
-    balls, strikes = map(int, count.split("-"))
-    possible = {None: True, "ball": balls > 0, "in_play": False}.get(result, strikes > 0)
-    if count != "0-0" and not possible:
-        raise InputError(
-            f"That can't happen: a last_result of {result} never leads to a {count} count."
-        )
+def _counts(said: dict[str, Any]) -> list[str]:
+    """The counts asked for that the last result can lead to. Any can end the at-bat before."""
+
+    def possible(count: str) -> bool:
+        balls, strikes = map(int, count.split("-"))
+        follows = {None: True, "ball": balls > 0, "in_play": False}
+        return count == "0-0" or follows.get(said.get("last_result"), strikes > 0)
+
+    counts = features.Count.categories if said["count"] == EVERY_COUNT else [said["count"]]
+    return list(filter(possible, counts))
 
 
 def guess(
     store: Store,
     level: Level,
     pitcher: str | int,
-    features: dict[str, Any],
+    said: dict[str, Any],
     season: int | None = None,
     before: date | None = None,
+    batter: str | int | None = None,
 ) -> Guess:
     """From his last pitches of the season (the latest built, by default), or before a date."""
-    from deception_assets.unpredictability.league import LeagueModel
-    from deception_assets.unpredictability.predict import next_pitch
-
-    plan = catalog.plan(store, level)
-    if season is not None:
-        check_season(level, season)
-    season = season or (before.year if before else max(plan.built(league_model), default=None))
-    if season is None:
-        raise StaleError(
-            f"No {level} season is built. Run `deception season YEAR --level {level}`."
+    past = Past.of(catalog.plan(store, level), season, before)
+    him = past.find_pitcher(pitcher)
+    predictor = fit_predictor(past, pitcher_history(past, him["pitcher_id"]))
+    tendencies, name = {}, None
+    if batter is not None:
+        (found,) = find_batters(
+            past, [batter], predictor.history["p_throws"][-1], said.get("stand")
         )
-    pitchers = plan.read(Node(roster, season)).collect()
-    him = find_player(pitchers, str(pitcher), f"pitcher of {season}")
-    stored = {name: read(plan, given, season) for name, given in HISTORY.items()}
-    history = history_of(plan.settings.model, **stored).filter(
-        pl.col("game_date") < (before or date.max), pitcher_id=him["pitcher_id"]
-    )
-    league = LeagueModel.from_table(plan.read(Node(league_model, season)).collect())
-    return Guess(him["pitcher_name"], season, next_pitch(history, league, features, plan.settings))
+        tendencies, name, said = found.tendencies, found.name, said | {"stand": found.stand}
+    chances = predictor.predict(said | tendencies, _counts(said))
+    chances = chances if said["count"] == EVERY_COUNT else chances.drop("count")
+    return Guess(him["pitcher_name"], name, past.season, said, chances)
+
+
+def pitcher_history(past: Past, pitcher_id: int) -> pl.LazyFrame:
+    """Return the features of all his pitches that a prediction may learn from."""
+    his = (pl.col("pitcher_id") == pitcher_id) & past.known
+    stored = {name: read(past.plan, given, past.season) for name, given in HISTORY.items()}
+    inputs: dict[str, Any] = {k: None if v is None else v.filter(his) for k, v in stored.items()}
+    return history_of(past.plan.settings.model, **inputs)
+
+
+def fit_predictor(past: Past, history: pl.LazyFrame) -> "Predictor":
+    from deception_assets.unpredictability.league import LeagueModel
+    from deception_assets.unpredictability.predict import Predictor
+
+    league = LeagueModel.from_table(past.fitted(league_model))
+    return Predictor.fit(history, league, past.plan.settings, past.before)

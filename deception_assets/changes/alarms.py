@@ -38,7 +38,7 @@ def daily_boards(shapes: pl.DataFrame, since: date) -> pl.DataFrame:
     )
     dates = active.filter(pl.col("game_date") >= since)["game_date"].unique()
     return (
-        find_changes(shapes, earliest)
+        find_changes(shapes, league_speeds(shapes), earliest)
         .join(outings, on=OUTING)
         .explode("listed")
         .rename({"game_date": "last_outing", "listed": "game_date"})
@@ -46,12 +46,10 @@ def daily_boards(shapes: pl.DataFrame, since: date) -> pl.DataFrame:
     )
 
 
-def find_changes(shapes: pl.DataFrame, since: date) -> pl.DataFrame:
+def find_changes(shapes: pl.DataFrame, league: pl.DataFrame, since: date) -> pl.DataFrame:
     """Return the changes that stand after each outing from `since` on, in figures and in words."""
     active = shapes.filter((pl.col("game_date") >= since).any().over("pitcher_id"))
-    windows = compare_windows(active, league_speeds(shapes), since).with_columns(
-        main_fastball=_main_fastball()
-    )
+    windows = compare_windows(active, league, since).with_columns(main_fastball=_main_fastball())
     tests = [*((name, *_shift(name)) for name in MEASURES), *_usage_tests()]
     alarms = pl.concat(
         windows.filter(strength >= 1).select(

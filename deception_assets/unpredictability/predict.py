@@ -1,66 +1,190 @@
 """What will he throw next? The model's guess in a situation, averaged over what is left unsaid.
 
-His recent pitches in the same count supply the unsaid parts: each is replayed with its outing so
-far, changed to match what was said.
+His recent pitches supply the unsaid parts: each is replayed with its outing so far, changed to
+match what was said. All the replays of one question are scored in one batch.
 """
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
 from deception_assets.errors import InputError
-from deception_assets.pitches.features import FEATURES, high_leverage
+from deception_assets.pitches.features import Count, Hand, high_leverage
 from deception_assets.pitches.schema import PITCH_ORDER
 from deception_assets.pitches.vocabulary import PITCH_NAMES
 from deception_assets.settings import Settings
 from deception_assets.unpredictability.histories import HISTORY, MIN_HISTORY, choices, followed
 from deception_assets.unpredictability.league import LeagueModel
-from deception_assets.unpredictability.sample import CLASS_NAMES, Sample
+from deception_assets.unpredictability.sample import CLASS_NAMES, Sample, class_array
 from deception_assets.unpredictability.scoring import fit_and_score
+
+Situation = dict[str, Any]  # features by name
 
 REPLAYS = 60
 FEWEST_REPLAYS = 8
 LAGS = {"last_pitch_type": 1, "pitch_two_back": 2}
+SEQUENCE = {*LAGS, "last_result"}
+# In each count, the baseline for a game not yet begun weighs as much as this many replays. Replays
+# repeat the plans of past days, and are few in a rare count. Chosen on 2024.
+FRESH_GAME = 30
+USUAL_REST = timedelta(5)
+CELLS = pl.DataFrame(
+    [(s, f"{b}-{k}", b, k, k == 2, k > b) for s in "LR" for b in range(4) for k in range(3)],
+    ["stand", "count", "balls", "strikes", "two_strikes", "ahead_in_count"],
+    orient="row",
+).cast({"stand": Hand, "count": Count, "balls": pl.Int8, "strikes": pl.Int8})
+CELL = pl.col("stand").to_physical() * len(Count.categories) + pl.col("count").to_physical()
 
 
-def next_pitch(
-    features: pl.LazyFrame, league: LeagueModel, situation: dict[str, Any], settings: Settings
-) -> pl.DataFrame:
-    """Probabilities by class, from one pitcher's features. `situation` holds features by name."""
-    history = choices(features, settings.model).sort(PITCH_ORDER).tail(HISTORY).collect()
-    if history.height < MIN_HISTORY:
-        raise InputError(
-            f"He has {history.height} pitches of history, and it takes {MIN_HISTORY}. "
-            "Spring games and outings that lack pitches don't count."
+@dataclass(frozen=True)
+class Predictor:
+    """One pitcher's history, ready for questions about a game on `day`."""
+
+    history: pl.DataFrame
+    league: LeagueModel
+    settings: Settings
+    day: date
+
+    @classmethod
+    def fit(
+        cls, features: pl.LazyFrame, league: LeagueModel, settings: Settings, day: date | None
+    ) -> Self:
+        """Keep the last of one pitcher's `features`. With no `day`, he gets a starter's rest."""
+        history = choices(features, settings.model).sort(PITCH_ORDER).tail(HISTORY).collect()
+        if history.height < MIN_HISTORY:
+            raise InputError(
+                f"He has {history.height} pitches of history, and it takes {MIN_HISTORY}. "
+                "Spring games and outings that lack pitches don't count."
+            )
+        day = day or history["game_date"][-1] + USUAL_REST
+        return cls(_under_todays_labels(history, settings.model), league, settings, day)
+
+    def predict(self, situation: Situation, counts: Sequence[str]) -> pl.DataFrame:
+        """Return each class's chance in each of `counts`, the likeliest first."""
+        if SEQUENCE & situation.keys():
+            chances = self._after_a_sequence(situation, counts)
+        else:
+            cells = self.by_count([situation]).filter(pl.col("count").is_in(counts))
+            sides = [situation["stand"]] if "stand" in situation else ["L", "R"]
+            weight = pl.col("weight").sum().over("stand")
+            chances = (
+                cells.filter(pl.col("stand").is_in(sides))
+                .with_columns(weight=weight)
+                .group_by("count", "pitch_class")
+                .agg(weighted_mean("probability"), weighted_mean("baseline"))
+            )
+        overall = self.history.group_by(pl.col("pitch_class").cast(pl.String)).agg(
+            overall=pl.len() / self.history.height
         )
-    history = _under_todays_labels(history, settings.model)
-    situation = _completed(situation)
-    replays = [_replay(history, row, situation) for row in _alike(history, situation)]
-    stops = history.height + np.cumsum([replay.height for replay in replays])
-    fits = pl.DataFrame({"test": stops - [replay.height for replay in replays], "test_stop": stops})
-    fits = fits.with_columns(
-        game_date=pl.int_range(pl.len()).cast(pl.Date),  # only a key
-        pitcher_id=history["pitcher_id"][0],
-        past=0,
-        past_stop=history.height,
+        return (
+            chances.join(overall, on="pitch_class")
+            .sort(
+                pl.col("count").cast(Count),
+                "probability",
+                "pitch_class",
+                descending=[False, True, False],
+            )
+            .select(
+                pl.col("count").cast(pl.String),
+                "pitch_class",
+                pl.col("pitch_class").replace_strict(PITCH_NAMES).alias("pitch"),
+                "probability",
+                "baseline",
+                "overall",
+            )
+        )
+
+    def by_count(self, situations: Sequence[Situation]) -> pl.DataFrame:
+        """Return a row for each `situation` (by its place in the list), side, count and class.
+
+        The situations say nothing of earlier pitches, so his whole history is replayed in each.
+        `weight` is about how often he has met that side and count.
+        """
+        history, cell = self.history, self.history.select(CELL).to_series().to_numpy()
+        fresh = history[-1].drop(CELLS.columns).join(CELLS, how="cross").select(history.columns)
+        standing = [{k: v for k, v in said.items() if k not in CELLS} for said in [{}, *situations]]
+        runs = [
+            *fresh.iter_slices(1),
+            *(_changed(history, said, pl.lit(True)) for said in standing),
+        ]
+        model, baseline = self._score(runs)
+        at_the_start = baseline[: CELLS.height]
+
+        in_cell = (cell == np.arange(CELLS.height)[:, None]).astype(np.float32)
+        shape = len(standing), history.height, -1
+        sums = in_cell @ model[CELLS.height :].reshape(shape)
+        # How far each situation moves each class, over all the counts with as many strikes.
+        kind = CELLS.select(pl.struct("stand", "strikes").rank("dense")).to_numpy()
+        totals = (kind == kind.T) @ sums + 1e-3
+        tilted = _shares(at_the_start * totals[1:] / totals[0])
+        chances = _shares(sums[1:] + FRESH_GAME * tilted)
+        usual = _shares(
+            in_cell @ baseline[CELLS.height :].reshape(shape)[0] + FRESH_GAME * at_the_start
+        )
+
+        cells = CELLS.select("stand", "count", weight=in_cell.sum(axis=1, dtype=float) + 0.5)
+        return pl.concat(
+            _by_class(cells.with_columns(situation=number), found, usual)
+            for number, found in enumerate(chances)
+        )
+
+    def _after_a_sequence(self, situation: Situation, counts: Sequence[str]) -> pl.DataFrame:
+        """Replay the pitches that are most like each count's, with their last pitches changed."""
+        history, runs, replays = self.history, [], []
+        first_rows = history["game_date"].search_sorted(history["game_date"], "left")
+        for count in counts:
+            said = situation | CELLS.drop("stand").filter(count=count).row(0, named=True)
+            rows = _alike(history, said)
+            outings = (history[first_rows[row] : row + 1].with_columns(run=row) for row in rows)
+            runs += _replay(pl.concat(outings), said).partition_by("run", include_key=False)
+            replays += [count] * len(rows)
+        lasts = np.cumsum([run.height for run in runs]) - 1
+        model, baseline = (chances[lasts] for chances in self._score(runs))
+        found = _by_class(pl.DataFrame({"count": replays}), model, baseline)
+        return found.group_by("count", "pitch_class").mean()
+
+    def _score(self, runs: Sequence[pl.DataFrame]) -> tuple[np.ndarray, np.ndarray]:
+        """Return the model's and the baseline's chances, each of shape (n_rows, n_classes)."""
+        history, lengths = self.history, np.array([run.height for run in runs])
+        stops = history.height + lengths.cumsum()
+        fits = pl.DataFrame({"test": stops - lengths, "test_stop": stops}).with_columns(
+            game_date=pl.int_range(pl.len()).cast(pl.Date),  # only a key
+            pitcher_id=history["pitcher_id"][0],
+            past=0,
+            past_stop=history.height,
+        )
+        # Outings are told apart by a change of date, so they take turns on two dates.
+        run = pl.Series("run", np.arange(len(runs)).repeat(lengths))
+        turn = pl.struct("game_date", run).rle_id() % 2
+        tests = pl.concat(runs).with_columns(game_date=self.day + pl.duration(days=turn))
+        scores = fit_and_score(
+            Sample(pl.concat([history, tests]), fits), self.league, self.settings
+        )
+        return np.nan_to_num(class_array(scores, "p_")), np.nan_to_num(class_array(scores, "base_"))
+
+
+def weighted_mean(name: str) -> pl.Expr:
+    return (pl.col(name) * pl.col("weight")).sum() / pl.sum("weight")
+
+
+def _shares(amounts: np.ndarray) -> np.ndarray:
+    return amounts / amounts.sum(axis=-1, keepdims=True)
+
+
+def _by_class(rows: pl.DataFrame, model: np.ndarray, baseline: np.ndarray) -> pl.DataFrame:
+    """Repeat `rows` for each class that he throws, with its two chances."""
+    return pl.concat(
+        rows.with_columns(
+            pitch_class=pl.lit(CLASS_NAMES[code]),
+            probability=model[:, code].astype(float),
+            baseline=baseline[:, code].astype(float),
+        )
+        for code in np.flatnonzero(model.any(axis=0))
     )
-    dated = (
-        r.with_columns(game_date=day) for r, day in zip(replays, fits["game_date"], strict=True)
-    )
-    scores = fit_and_score(Sample(pl.concat([history, *dated]), fits), league, settings)
-    guess = scores.unique("game_date", keep="last").select(pl.col(pl.Float32).mean())
-    return pl.DataFrame(
-        {
-            "pitch_class": name,
-            "pitch": PITCH_NAMES[name],
-            "probability": guess[f"p_{name}"].item(),
-            "baseline": guess[f"base_{name}"].item(),
-            "overall": (history["pitch_class"] == name).mean(),
-        }
-        for name in CLASS_NAMES
-        if (history["pitch_class"] == name).any()
-    ).sort("probability", descending=True)
 
 
 def _under_todays_labels(history: pl.DataFrame, model: str) -> pl.DataFrame:
@@ -69,21 +193,7 @@ def _under_todays_labels(history: pl.DataFrame, model: str) -> pl.DataFrame:
     return followed(Sample(history, fit), model).pitches.tail(end)
 
 
-def _completed(situation: dict[str, Any]) -> dict[str, Any]:
-    """Add the features that follow from those given."""
-    balls, strikes = map(int, situation["count"].split("-"))
-    follows: dict[str, Any] = {
-        "balls": balls,
-        "strikes": strikes,
-        "two_strikes": strikes == 2,
-        "ahead_in_count": strikes > balls,
-    }
-    if "base_state" in situation:
-        follows["is_risp"] = situation["base_state"][1:] != "--"
-    return situation | follows
-
-
-def _alike(history: pl.DataFrame, situation: dict[str, Any]) -> list[int]:
+def _alike(history: pl.DataFrame, situation: Situation) -> list[int]:
     """His latest rows that share the most with the situation, while there are enough of them."""
     said = [pl.col(name) != "NONE" for name in LAGS if name in situation]
     same = [(pl.col("count") == "0-0") == (situation["count"] == "0-0")]
@@ -99,19 +209,24 @@ def _alike(history: pl.DataFrame, situation: dict[str, Any]) -> list[int]:
     return rows["index"].tail(REPLAYS).to_list()
 
 
-def _replay(history: pl.DataFrame, row: int, situation: dict[str, Any]) -> pl.DataFrame:
-    """The outing up to `row`, with its last pitches changed to fit the situation."""
-    day = history[: row + 1].filter(pl.col("game_date") == history["game_date"][row])
-
-    def change(name: str, value: Any, back: int = 0) -> pl.Expr:
-        there = pl.int_range(pl.len()) == pl.len() - 1 - back
-        new = pl.lit(value).cast(day.schema[name])
-        return pl.when(there).then(new).otherwise(name).alias(name)
-
-    for name, back in LAGS.items():
-        if name in situation:
-            day = day.with_columns(change("pitch_class", situation[name], back))
+def _replay(outings: pl.DataFrame, situation: Situation) -> pl.DataFrame:
+    """Change the last pitches of each `run` to fit the situation."""
+    back = (pl.len() - 1 - pl.int_range(pl.len())).over("run")
+    for name, lag in LAGS.items():
+        # A class that he has never thrown can't be scored, but the next pitch still follows it.
+        if name in situation and situation[name] in outings["pitch_class"]:
+            outings = _changed(outings, {"pitch_class": situation[name]}, back == lag)
     if "last_result" in situation:
-        day = day.with_columns(change("result", situation["last_result"], 1))
-    day = day.with_columns(change(k, v) for k, v in situation.items() if k in FEATURES)
-    return day.with_columns(high_leverage=high_leverage(pl.col("score_diff")))
+        outings = _changed(outings, {"result": situation["last_result"]}, back == 1)
+    return _changed(outings, situation, back == 0)
+
+
+def _changed(pitches: pl.DataFrame, values: Situation, where: pl.Expr) -> pl.DataFrame:
+    """Set these features, and those that follow from them."""
+    if "base_state" in values:
+        values = values | {"is_risp": values["base_state"][1:] != "--"}
+    types = pitches.schema
+    return pitches.with_columns(
+        pl.when(where).then(pl.lit(value).cast(types[name])).otherwise(name).alias(name)
+        for name, value in values.items()
+    ).with_columns(high_leverage=high_leverage(pl.col("score_diff")))

@@ -1,0 +1,1 @@
+"""The advance report: what each batter can expect of one pitcher."""
