@@ -115,9 +115,8 @@ def renamed(season: Season) -> Trials:
         pitches = season.starters.join(chosen, on="pitcher_id", maintain_order="left")
         relabel = pl.when(PLANTED, pitch_type=pl.col("old")).then("to").otherwise("pitch_type")
         found = season.flagged(pitches.with_columns(pitch_type=relabel))
-        extra = found.join(season.changes, on=["pitcher_id", "kind"], how="anti").join(
-            chosen, on="pitcher_id"
-        )
+        real = season.within_three_starts(season.changes)
+        extra = found.join(real, on=["pitcher_id", "kind"], how="anti")
         yield f"Renamed {label}, any alarm of a kind that he had not raised", extra, chosen.height
         yield (
             f"Renamed {label}, a new or dropped pitch",

@@ -9,9 +9,11 @@ import polars as pl
 from deception_assets.api.past import Past
 from deception_assets.catalog.advance import batter_names
 from deception_assets.catalog.features import batter_days, pitch_features
+from deception_assets.catalog.raw import players
 from deception_assets.errors import InputError
 from deception_assets.pitches.names import SUFFIXES, matching_names
 from deception_assets.pitches.tendencies import tendencies, unseen_batter
+from deception_assets.store.staleness import Node
 
 MOST_BATTERS = 26  # a whole roster
 SIDE_GIVEN = re.compile(r"(.*?)\s*\(([LR])\)", re.IGNORECASE)
@@ -39,7 +41,7 @@ def find_batters(
     """Each bats from his usual side against this hand, unless `stand` or "Name (L)" says not."""
     if not 0 < len(lineup) <= MOST_BATTERS:
         raise InputError(f"A lineup takes 1 to {MOST_BATTERS} batters, and this has {len(lineup)}.")
-    known = [_names(rows) for rows in past.seasons(batter_names)]
+    known = _known_batters(past)
     named = [_named(past, known, str(entry).strip(), stand) for entry in lineup]
     theirs = pl.col("batter").is_in([number for number, *_ in named if number is not None])
     seen = past.read(pitch_features).filter(theirs).select("batter", "stand", "p_throws").collect()
@@ -65,9 +67,19 @@ def lineup_table(batters: Sequence[Batter]) -> pl.DataFrame:
     return rows.select(pl.int_range(1, pl.len() + 1).alias("order"), pl.all())
 
 
-def _names(rows: pl.LazyFrame) -> pl.DataFrame:
-    name = pl.col("batter_name").drop_nulls().mode().min()
-    return rows.group_by("batter_id").agg(name).sort("batter_id").collect()
+def _known_batters(past: Past) -> list[pl.DataFrame]:
+    """Each season's batters, named by their plays or else by the Stats API."""
+    name, official = pl.col("batter_name").drop_nulls().mode().min(), Node(players, past.season)
+    seasons = [rows.group_by("batter_id").agg(name) for rows in past.seasons(batter_names)]
+    if past.plan.available(official):
+        names = past.plan.read(official).select("name", batter_id="player_id")
+        seasons = [
+            rows.join(names, on="batter_id", how="left").select(
+                "batter_id", pl.coalesce("batter_name", "name")
+            )
+            for rows in seasons
+        ]
+    return [rows.sort("batter_id").collect() for rows in seasons]
 
 
 def _named(

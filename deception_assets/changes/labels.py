@@ -7,7 +7,7 @@ pitches that one label gained have the speed and movement of those that another 
 import polars as pl
 
 from deception_assets.changes.terms import ALL, OUTING
-from deception_assets.unpredictability.renames import NEAR_PITCH, RELATED, USUAL_SPREAD
+from deception_assets.unpredictability.renames import RELATED, USUAL_SPREAD
 
 Point = list[pl.Expr]  # speed and both movements, in usual spreads
 
@@ -18,13 +18,17 @@ SPREADS = {
     "arm_side_break": 12 * USUAL_SPREAD["horizontal_break"],
     "vertical_break": 12 * USUAL_SPREAD["vertical_break"],
 }
+# Mean square distances between two centres, in usual spreads.
+NEAR, NEARER, IDENTICAL = 2.5, 0.7, 0.2
 SMALLEST_FLOW = 0.03  # of his pitches
 MUCH = 0.3  # of a label's use, or of its gain or loss
 
 
 def without_relabelling(alarms: pl.DataFrame, windows: pl.DataFrame) -> pl.DataFrame:
     """Drop the alarms that another label of the same window explains."""
-    rows = windows.filter(pl.col("pitch_type") != ALL).join(alarms, on=WINDOW, how="semi")
+    latest = pl.when(n_outings=1).then("usage").max().over(*OUTING, "pitch_type")
+    rows = windows.filter(pl.col("pitch_type") != ALL).join(alarms, on=OUTING, how="semi")
+    rows = rows.with_columns(latest_usage=latest)
     others = rows.select(*WINDOW, pl.exclude(WINDOW).name.prefix("other_"))
     pairs = (
         alarms.select(*PITCH, "kind", "measure")
@@ -32,32 +36,42 @@ def without_relabelling(alarms: pl.DataFrame, windows: pl.DataFrame) -> pl.DataF
         .join(others, on=WINDOW)
         .filter(pl.col("pitch_type") != pl.col("other_pitch_type"))
     )
-    kind, gain, other_gain = pl.col("kind"), _gain(""), _gain("other_")
-    opposite = (gain * other_gain < 0) & (other_gain.abs() >= SMALLEST_FLOW)
-    # A new pitch takes a little from every other. A new label takes much from one.
-    lost = pl.max_horizontal(-_gain(x) / pl.col(f"{x}norm_usage") for x in ("", "other_"))
-    near = pl.when(lost >= MUCH).then(1.25 * NEAR_PITCH).otherwise(NEAR_PITCH / 2)
-    renamed = (
-        opposite
-        & (other_gain.abs() >= MUCH * gain.abs())
-        & (_square(_gaps(_centre(""), _centre("other_"))) < near)
-    )
-    # A pitch is not new, or gone, if he threw or throws its twin under another label.
-    twins = {
-        "new_pitch": (_means(""), _means("other_norm_"), "other_norm_usage"),
-        "dropped_pitch": (_means("norm_"), _means("other_"), "other_usage"),
-    }
-    twin = pl.any_horizontal(
-        (kind == name)
-        & (_square(_gaps(one, other)) < NEAR_PITCH / 3)
-        & (pl.col(use) >= SMALLEST_FLOW)
-        for name, (one, other, use) in twins.items()
-    )
+    kind = pl.col("kind")
     # A tired arm slows every pitch, which would pass for the other label's taking some in.
     gave = _absorbed("", "other_") & (kind != "speed")
-    relabelled = renamed | twin | gave | _absorbed("other_", "")
+    relabelled = _renamed() | _has_a_twin() | gave | _absorbed("other_", "")
     explained = relabelled & _comparable() & ~((kind == "speed") & _both_changed_speed())
     return alarms.join(pairs.filter(explained), on=[*PITCH, "measure"], how="anti")
+
+
+def _renamed() -> pl.Expr:
+    """Whether one label gained, near the same place, much of what the other lost."""
+    gain, other_gain = _gain(""), _gain("other_")
+    near = pl.when(_one_lost_much()).then(NEAR).otherwise(NEARER)
+    return (
+        (gain * other_gain < 0)
+        & (other_gain.abs() >= pl.max_horizontal(SMALLEST_FLOW, MUCH * gain.abs()))
+        & (_square(_gaps(_centre(""), _centre("other_"))) < near)
+    )
+
+
+def _has_a_twin() -> pl.Expr:
+    """A pitch is not new, or gone, if he threw or throws the same one under the other label."""
+    # On a label's first day, the window's earlier outings hide what the old one has lost.
+    stopped = pl.col("other_latest_usage") <= MUCH * pl.col("other_norm_usage")
+    near = pl.when(_one_lost_much() | stopped).then(NEARER).otherwise(IDENTICAL)
+
+    def twin(kind: str, own: str, other: str) -> pl.Expr:
+        alike = _square(_gaps(_means(own), _means(other))) < near
+        return (pl.col("kind") == kind) & alike & (pl.col(f"{other}usage") >= SMALLEST_FLOW)
+
+    return twin("new_pitch", "", "other_norm_") | twin("dropped_pitch", "norm_", "other_")
+
+
+def _one_lost_much() -> pl.Expr:
+    """A new pitch takes a little from every other, but a new label takes much from one."""
+    lost = (-_gain(label) / pl.col(f"{label}norm_usage") for label in ("", "other_"))
+    return pl.max_horizontal(lost) >= MUCH
 
 
 def _gain(label: str) -> pl.Expr:
@@ -91,9 +105,11 @@ def _absorbed(giver: str, taker: str) -> pl.Expr:
     toward, moved = _gaps(_centre(giver), before), _gaps(_means(taker), before)
     along = pl.mean_horizontal(a * b for a, b in zip(toward, moved, strict=True))
     explained = pl.col(f"{taker}usage") * along / _square(toward) / -_gain(giver)
+    # The squared cosine of 30 degrees, or of 45 where a change that is missed costs less.
+    aligned = pl.when(pl.col("kind").is_in(["speed", "new_pitch"])).then(0.75).otherwise(0.5)
     return (
         (_gain(giver).abs() >= SMALLEST_FLOW)
-        & (along**2 >= _square(toward) * _square(moved) * 0.75)  # within 30 degrees
+        & (along**2 >= _square(toward) * _square(moved) * aligned)
         & explained.is_between(MUCH, 1 / MUCH)
     )
 
