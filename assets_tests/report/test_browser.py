@@ -1,43 +1,13 @@
-"""The published site, opened from disk in Chromium."""
+"""The pages show the tables' numbers."""
 
 import csv
-import shutil
 
 import polars as pl
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from assets_tests.report.conftest import NAMES, SCRIPT, SEASON, read
-from deception_assets.report.site import PAGES, TRUST
-from deception_assets.store.folder import Store
-from deception_assets.store.site import site_folder
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
-    if path is None:
-        pytest.skip("needs Chromium on the PATH")
-    with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path, args=["--disable-background-networking"])
-
-
-@pytest.fixture
-def visit(browser, named_folder):
-    """Opens a page. A console message, a dialog or an outside request fails the test."""
-    page, faults = browser.new_page(offline=True), []
-    page.on("console", lambda message: faults.append(message.text))
-    page.on("pageerror", faults.append)
-    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda r: r.url.startswith(("file:", "blob:")) or faults.append(r.url))
-
-    def open_page(path, root=named_folder):
-        page.goto(f"{site_folder(Store(root), 'mlb', SEASON).as_uri()}/{path}")
-        return page
-
-    yield open_page
-    page.close()
-    assert not faults
+from assets_tests.report.conftest import NAMES, SCRIPT, read
+from deception_assets.report.pages import MENU
 
 
 def column(page, name):
@@ -50,7 +20,7 @@ def names(page):
 
 def test_a_board_sorts_and_filters_the_tables_numbers(visit, named_folder):
     rows = read(named_folder, "leaderboard").filter(pl.col("n_pitches_test") >= 200)
-    page = visit("index.html")
+    page = visit("leaderboard.html")
     best = rows.sort("run_value_plus", descending=True).head(50)
     assert names(page) == best["pitcher_name"].to_list()
     for name, digits in (("deception_plus", 1), ("stuff_runs_plus", 1), ("era_forecast", 2)):
@@ -59,7 +29,7 @@ def test_a_board_sorts_and_filters_the_tables_numbers(visit, named_folder):
     team = best["team"][0]
     for name, value in (("role", "starter"), ("p_throws", "R"), ("team", team)):
         page.select_option(f"[name={name}]", value)
-    page.fill("[name=minimum]", "500")
+    page.fill("[name=pitches]", "500")
     page.click("th[data-name=fra]")
     left = rows.filter(pl.col("n_pitches_test") >= 500, role="starter", p_throws="R", team=team)
     assert left.height > 1
@@ -78,7 +48,7 @@ def test_the_pitch_type_filter(visit, named_folder):
 
 
 def test_search_ignores_accents_and_opens_a_card_with_the_tables_numbers(visit, named_folder):
-    page = visit("index.html")
+    page = visit("leaderboard.html")
     page.fill("[name=search]", "munoz ANDRES")
     page.click("#board td a")
     expect(page.locator("h1")).to_have_text("Andrés Muñoz")
@@ -94,15 +64,71 @@ def test_search_ignores_accents_and_opens_a_card_with_the_tables_numbers(visit, 
 
     thrown = read(named_folder, "season_pitches").filter(pitcher=him["pitcher_id"])
     first_pitches = thrown.filter(stand="L", balls=0, strikes=0).drop_nulls("pitch_type")
-    expect(page.locator("[data-stand=L] .count small").nth(1)).to_have_text(
-        str(first_pitches.height)
-    )
+    left = page.locator("[data-stand=L]")
+    expect(left.locator("[data-count='0-0'] .n")).to_have_text(str(first_pitches.height))
+    two_strikes = thrown.filter(stand="L", strikes=2)["pitch_type"].drop_nulls()
+    shares = [
+        100 * (two_strikes == code).mean() for code in left.locator(".chip").all_inner_texts()
+    ]
+    shown = left.locator("[data-count='Two strikes'] td:not(.n)").all_inner_texts()
+    assert [int(text.replace("<1", "0")) for text in shown] == pytest.approx(shares, abs=0.501)
 
     scores = read(named_folder, "pitch_scores").filter(pitcher_id=him["pitcher_id"])
     last = scores.filter(game_date=pl.max("game_date")).to_dicts()
     assert page.locator(".pitch > .chip").all_text_contents() == [p["pitch_class"] for p in last]
     chances = [int(text.rstrip("%!")) for text in page.locator(".chance").all_text_contents()]
     assert chances == pytest.approx([100 * p[f"p_{p['pitch_class']}"] for p in last], abs=0.501)
+
+    turns = thrown.filter(game_date=last[0]["game_date"]).unique(
+        "at_bat_number", maintain_order=True
+    )
+    people = dict(read(named_folder, "players")["player_id", "name"].rows())
+    assert page.locator(".at-bats h3").all_text_contents() == [
+        f"Inning {inning} · {people[batter]} ({side})"
+        for inning, batter, side in turns["inning", "batter", "stand"].rows()
+    ]
+    (opponent,) = {turns["home_team"][0], turns["away_team"][0]} - {him["team"]}
+    expect(page.locator("#outing option:checked")).to_contain_text(opponent)
+
+
+def test_any_pitcher_board_takes_a_minimum_of_innings(visit, named_folder):
+    seasons = read(named_folder, "leaderboard")
+    fewest = round(seasons.filter(role="starter")["ip"].median()) + 0.1
+    enough = seasons.filter(pl.col("ip") >= fewest, role="starter")
+    page = visit(f"leaderboard.html#role=starter&innings={fewest}&sort=stuff_plus")
+    assert names(page) == enough.sort("stuff_plus", descending=True)["pitcher_name"].to_list() != []
+    for file in ("unpredictability", "pitch-types", "splits", "best-pitches", "forecasts"):
+        page = visit(f"{file}.html#role=starter&innings={fewest}")
+        assert set() < set(names(page)) <= set(enough["pitcher_name"]), file
+
+
+def test_numbers_that_round_alike_sort_by_their_true_values(visit, named_folder):
+    rows = read(named_folder, "leaderboard").drop_nulls("pitching_plus")
+    assert rows["pitching_plus"].round(1).is_duplicated().any()
+    for order in ("asc", "desc"):
+        page = visit(f"leaderboard.html#pitches=0&sort=pitching_plus&order={order}")
+        ranked = rows.sort("pitching_plus", descending=order == "desc").head(50)
+        assert names(page)[: ranked.height] == ranked["pitcher_name"].to_list()
+
+
+def test_the_front_page_leads_to_the_boards_that_it_quotes(visit, named_folder):
+    outings = read(named_folder, "scored_appearances").filter(game_date=pl.max("game_date"))
+    grades = outings.select(
+        "pitcher_id", "game_date", "pitcher_name", "role", thrown="n_pitches"
+    ).join(read(named_folder, "outing_grades"), on=["pitcher_id", "game_date"])
+    starts = grades.filter(pl.col("thrown") >= 50, role="starter")
+    best = starts.sort("run_value_plus", descending=True)["pitcher_name"].to_list()
+    page = visit("index.html")
+    story = page.locator("section", has_text="Best starts")
+    assert story.locator("li a").all_text_contents() == best[:5] != []
+    story.locator(".more").click()
+    expect(page.locator("#board td a")).to_have_text(best)
+
+
+def test_opening_days_board_gives_the_reason(visit, sparse_folder):
+    page = visit("daily.html#2025-03-28", sparse_folder)
+    expect(page.locator("#message")).to_contain_text("the model needs a pitcher's earlier pitches")
+    expect(page.locator("#graphics h2")).to_contain_text("2025-03-28")
 
 
 def test_a_daily_board_steps_through_dates_and_names_the_unscored(visit, sparse_folder):
@@ -141,9 +167,12 @@ def test_names_stay_text_in_pages_and_downloads(visit):
 def test_every_kind_of_page_fits_a_phone(visit, request, data):
     root = request.getfixturevalue(data)
     by_work = read(root, "pitcher_seasons").sort("total_pitches")["pitcher_id"]
-    paths = [file for file, _ in (*PAGES.values(), TRUST)]
+    paths = [
+        page.file for pages in MENU.values() for page in pages if page.file != "mlb-scale.html"
+    ]
     visit("index.html", root).set_viewport_size({"width": 360, "height": 740})
     for path in (*paths, f"pitchers/{by_work[0]}.html", f"pitchers/{by_work[-1]}.html"):
         page = visit(path, root)
         assert page.evaluate("document.documentElement.scrollWidth") == 360, path
+        assert not page.locator("[title]").count(), path  # nothing needs a hover
         assert not {"NaN", "undefined", "null"} & set(page.inner_text("body").split()), path

@@ -4,20 +4,26 @@ import re
 import shutil
 from dataclasses import replace
 from datetime import date
+from pathlib import Path
 
 import polars as pl
 import pytest
 from matplotlib import rc_context
 from matplotlib.image import imread
 
+from assets_tests.folders import build_all
 from assets_tests.report.conftest import SEASON, read
 from deception_assets import catalog
+from deception_assets.catalog.simulated import store_league
 from deception_assets.cli.selection import describe
 from deception_assets.errors import InputError
 from deception_assets.pitches.names import daily_teams
-from deception_assets.report import cards, graphics, trust
+from deception_assets.report import cards, glossary, graphics, trust
+from deception_assets.report.outings import described
+from deception_assets.report.pages import MOVED
 from deception_assets.report.percentiles import peers, percentiles
 from deception_assets.report.site import build_site
+from deception_assets.sources.simulated import simulate
 from deception_assets.store.folder import Store
 from deception_assets.store.site import RECORD, publish
 from deception_assets.store.staleness import Node
@@ -26,7 +32,9 @@ from deception_assets.store.staleness import Node
 def inputs(root):
     plan = catalog.plan(Store(root), "mlb")
     parents = plan.parents(Node(catalog.find("report"), SEASON))
-    return {node.table.name: plan.read(node) for node in parents}, describe(plan, SEASON)
+    return {node.table.name: plan.read(node) for node in parents}, describe(
+        plan, Node(catalog.find("report"), SEASON)
+    )
 
 
 def files(folder):
@@ -42,12 +50,16 @@ def test_the_site_is_the_same_bytes_whatever_the_users_plot_style(named_folder):
 
 def test_every_page_states_its_origin_and_links_only_inside_the_site(sparse_folder):
     site = dict(read(sparse_folder, "report").iter_rows())
-    for path in (path for path in site if path.endswith(".html")):
+    for path in (path for path in site if path.endswith(".html") and path not in MOVED):
         page = site[path].decode()
-        for words in ("MLB 2025 · 2025-03-28 to 2025-04-08", "pooled model", "calibrated on 2025"):
+        for words in (
+            "MLB 2025 · 2025-03-28 to 2025-04-08",
+            "pooled model",
+            "calibrated on stored MLB 2025",
+        ):
             assert words in page
         assert "SIMULATED" in page and "Provisional" in page
-        for link in re.findall(r'(?:href|src)="([^"]*)"', page):
+        for link in re.findall(r'(?:href|src)="([^"#]*)', page):
             assert link.removeprefix("../") in site
 
 
@@ -62,6 +74,7 @@ def test_a_postseason_only_pitcher_has_a_card(sparse_folder):
     tables, _ = inputs(sparse_folder)
     everyone = read(sparse_folder, "roster")["pitcher_id"].to_list()
     tables["leaderboard"] = tables["leaderboard"].slice(1)
+    tables["scored_appearances"] = described(tables).lazy()
     assert [who["pitcher_id"] for who, _ in cards.cards(tables)] == everyone
 
 
@@ -82,14 +95,44 @@ def test_a_traded_pitcher_keeps_each_days_team():
     assert daily_teams(pitches).sort("game_date")["team_that_day"].to_list() == ["DET", "LAD"]
 
 
-def test_graphics_rank_the_days_qualified_pitchers_from_both_ends(named_folder):
-    rows = read(named_folder, "scored_appearances")
-    day = rows["game_date"].max()
+@pytest.mark.parametrize(
+    ("scores", "hardest", "easiest"),
+    [
+        ([120, 110, 101.1], [120, 110, 101.1], []),
+        ([104, 99, 90], [104], [90, 99]),
+        ([*range(107, 93, -1)], [107, 106, 105, 104, 103], [94, 95, 96, 97, 98]),
+        ([None] * 3, [None] * 2, [None]),
+    ],
+)
+def test_graphics_call_nobody_above_average_easy_to_guess(scores, hardest, easiest):
+    sides = graphics.extremes([{"surprise_plus": score} for score in scores])
+    assert [[row["surprise_plus"] for row in side] for side in sides] == [hardest, easiest]
+
+
+def test_each_dates_graphics_list_that_dates_pitchers(named_folder):
+    rows, site = read(named_folder, "scored_appearances"), dict(read(named_folder, "report").rows())
+    day = rows["game_date"].unique().sort()[-5]
     today = rows.filter(pl.col("n_pitches") >= 15, game_date=day, role="reliever")
-    hardest, easiest = graphics.extremes(rows.lazy(), day, "reliever")
-    ranked = sorted(today["surprise_plus"].drop_nulls())
-    assert easiest["surprise_plus"].to_list() == ranked[: min(5, len(ranked) // 2)] != []
-    assert hardest["surprise_plus"].to_list() == ranked[easiest.height :][::-1][:5]
+    file = json.loads(site[f"days/{day}.js"].removeprefix(b"loaded(").removesuffix(b");\n"))
+    texts = {text for _, _, text, *_ in file["graphics"]["reliever"]["texts"]}
+    assert {f"{today['surprise_plus'].max():.1f}", f"{today['surprise_plus'].min():.1f}"} <= texts
+    assert f"Simulated MLB 2025 · {day:%B} {day.day}" in texts
+
+
+def test_the_manuals_glossary_is_the_sites():
+    manual = Path(__file__).parents[2] / "docs" / "glossary.md"
+    assert manual.read_text(encoding="utf-8") == glossary.markdown()
+    assert all(meaning for terms in glossary.SECTIONS.values() for meaning in terms.values())
+
+
+def test_a_postseason_alone_is_said_to_be_one(cli, tmp_path):
+    pitches = simulate(SEASON, teams=2, dates=2).pitches.with_columns(game_type=pl.lit("W"))
+    pitches.write_parquet(tmp_path / "series.parquet")
+    assert cli("import", tmp_path / "series.parquet").status == 0
+    build_all(Store())
+    board = dict(read(Store().root, "report").rows())["leaderboard.html"].decode()
+    for text in (cli("show", "pitchers").output, board):
+        assert "Only postseason games are stored" in text and "· no pitches stored" not in text
 
 
 def test_validation_answers_follow_the_figures(named_folder):
@@ -127,6 +170,44 @@ def test_report_builds_itself_if_only_it_is_missing(cli, sparse_folder, tmp_path
     assert cli("report", "--season", SEASON, "--out", root / "mlb" / "roster").status == 2
     assert cli("report", "--season", SEASON, "--out", tmp_path / "site").status == 0
     assert files(tmp_path / "site") == dict(read(sparse_folder, "report").iter_rows())
+
+
+def test_report_without_a_season_joins_them_all(cli, named, tmp_path):
+    out, day = tmp_path / "site", "2024-05-01"
+    assert cli("report", "--out", out, "--date", day).status == 0
+    assert cli("report", "--out", out).status == 0
+    written = files(out)
+    assert b"url=mlb/2025/index.html" in written["index.html"]
+    assert f"mlb/2024/graphics/{day}-starters.png" in written
+    for season in (2024, 2025):
+        own = dict(read(named, "report", season).rows())
+        differs = [name for name in own if written[f"mlb/{season}/{name}"] != own[name]]
+        assert differs == ["where.js"]
+    assert cli("report", "--out", out, "--date", "2023-05-01").status == 2
+    assert cli("report", "--out", out, "--level", "aaa").status == 1
+    assert files(out) == written
+
+
+@pytest.mark.slow
+def test_a_new_date_rewrites_only_its_season_and_the_shared_index(cli, sparse_folder, tmp_path):
+    root, out = shutil.copytree(sparse_folder, tmp_path / "data"), tmp_path / "site"
+
+    def play(dates):
+        store_league(Store(root), simulate(SEASON, teams=2, dates=dates, level="aaa"))
+        build_all(Store(root))
+        assert cli("report", "--out", out).status == 0
+        sites = (out, root / "all-seasons", root / "mlb/site", root / "aaa/site")
+        return {path: path.stat().st_mtime_ns for site in sites for path in site.rglob("*.*")}
+
+    before, after = play(2), play(3)
+    rewritten = {path for path in after if after[path] != before.get(path)}
+    assert {out / "aaa/2025/days/2025-03-30.js", out / "seasons.js"} <= rewritten
+    assert not [path for path in rewritten if "mlb" in path.relative_to(tmp_path).parts]
+
+    shutil.rmtree(root / "all-seasons")
+    assert cli("verify").status == 1
+    build_all(Store(root))
+    assert b"Simulated Triple-A 2025" in (root / "all-seasons/seasons.js").read_bytes()
 
 
 def test_a_new_site_replaces_only_its_own_files(tmp_path):

@@ -286,6 +286,6 @@ def test_only_unknown_players_are_asked_for_and_a_failure_only_warns(mlb, raw, c
     assert list(players.fetch(request)) == ["2024"]
     fetch()
     list(players.fetch(request))
-    everyone = sorted({*mlb.rows["pitcher"], *mlb.rows["fielder_2"]})
+    everyone = sorted({*mlb.rows["pitcher"], *mlb.rows["fielder_2"], *mlb.rows["batter"]})
     assert sorted(mlb.people_asked) == everyone
     assert raw.store.read("mlb", players, "2024").collect()["player_id"].to_list() == everyone

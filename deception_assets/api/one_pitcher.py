@@ -69,7 +69,8 @@ def pitcher(
 
     years = range(max(season - LINES_BACK, FIRST_SEASON[level]), season)
     lines |= {year: one_pitcher.league_lines(level, year) for year in years}
-    _store_lines(analysis, him, lines)
+    met = {*now["batter"].drop_nulls(), *now["fielder_2"].drop_nulls()}  # the card names them
+    _store_lines(analysis, him, one_pitcher.people({him, *met}), lines)
     summary, card = analysis.table("leaderboard", season), None
     if out is not None:
         pages = dict(analysis.table("report", season)["path", "content"].rows())
@@ -78,18 +79,20 @@ def pitcher(
     return Pitcher(him, summary, analysis, card)
 
 
-def _store_lines(analysis: Analysis, him: int, lines: dict[int, pl.DataFrame | None]) -> None:
+def _store_lines(
+    analysis: Analysis, him: int, who: pl.DataFrame | None, lines: dict[int, pl.DataFrame | None]
+) -> None:
     """Store the league's lines, which set the level of FIP and of his forecast."""
-    from deception_assets.sources import one_pitcher
     from deception_assets.sources.season_lines import is_over
 
-    store, level, who = analysis.store, analysis.level, one_pitcher.person(him)
+    store, level = analysis.store, analysis.level
+    birthday = None if who is None else who.filter(player_id=him)["birth_date"].first()
     for year, league in lines.items():
         if who is not None and who.height:
             store.put(level, players, str(year), who)
         if league is None or him not in league["pitcher_id"]:
             continue
-        born = pl.when(pitcher_id=him).then(None if who is None else who["birth_date"].first())
+        born = pl.when(pitcher_id=him).then(birthday)
         status = pl.DataFrame({"season": year, "final": is_over(year)})
         store.put(level, official_lines, str(year), league.with_columns(birth_date=born))
         store.put(level, line_status, str(year), status)

@@ -38,7 +38,7 @@ raw_pitches = Source(
 
 players = Source(
     name="players",
-    description="Names and birth dates of the season's pitchers and catchers, from the Stats API.",
+    description="Names and birth dates of the season's players, from the Stats API.",
     group="pitches",
     columns=[
         Column("player_id", pl.Int64, "MLB's id of the player"),

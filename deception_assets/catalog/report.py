@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from deception_assets.catalog.changes import changes
 from deception_assets.catalog.forecast import forecasts, fra_study, rest_of_season
 from deception_assets.catalog.grades import (
     arsenals,
@@ -13,7 +14,9 @@ from deception_assets.catalog.grades import (
 from deception_assets.catalog.pitches import season_pitches
 from deception_assets.catalog.plus_scores import pitcher_seasons, scored_appearances
 from deception_assets.catalog.quantiles import league_quantiles
+from deception_assets.catalog.raw import players
 from deception_assets.catalog.scouting import catchers, splits, tells
+from deception_assets.catalog.triple_a import call_ups, mlb_scale_arsenals
 from deception_assets.catalog.unpredictability import Rows, pitch_scores
 from deception_assets.catalog.validation import validation
 from deception_assets.report import summary
@@ -48,14 +51,15 @@ def leaderboard(
 SHOWN = (
     leaderboard, pitcher_seasons, scored_appearances, season_pitches, pitch_scores, arsenals,
     outing_grades, best_pitches, grade_diagnostics, tells, splits, catchers, validation,
-    grade_splits, league_quantiles,
+    grade_splits, league_quantiles, changes,
 )  # fmt: skip
 
 
 @artifact(
     group=GROUP,
     inputs={t.name: t for t in SHOWN}
-    | {t.name: optional(t) for t in (forecasts, rest_of_season, fra_study)},
+    | {t.name: optional(t) for t in (forecasts, rest_of_season, fra_study, players)}
+    | {t.name: optional(t) for t in (call_ups, mlb_scale_arsenals)},  # each is of one level
     columns=[
         Column("path", pl.String, "The file's place in the site"),
         Column("content", pl.Binary, "Its bytes"),
@@ -64,7 +68,7 @@ SHOWN = (
     is_site=True,
 )
 def report(context: BuildContext, **tables: Rows | None) -> pl.DataFrame:
-    """The static site: boards, a card for each pitcher, graphics and the validation page."""
+    """The season's static site: a front page, the boards, and a card for each pitcher."""
     from deception_assets.report.site import build_site
 
     about = About(

@@ -25,6 +25,7 @@ DETAILS = {
     "team": "roster",
     "p_throws": "roster",
     "role": "pitcher_seasons",
+    "ip": "leaderboard",
 }
 SIZES = ("n_pitches", "n_pitches_test", "total_pitches")
 
@@ -181,8 +182,11 @@ def describe(plan: Plan, node: Node, regular: bool = False, span: Span = WHOLE) 
     ]
     days = list(filter(span.holds, days))
     dates = (min(days), max(days)) if days else None
+    postseason_only = regular and not days and describe(plan, node, span=span).dates is not None
     model, calibration = plan.settings.model, plan.calibration(node)
-    return About(plan.level, season, dates, model, calibration, plan.store.simulated)
+    return About(
+        plan.level, season, dates, model, calibration, plan.store.simulated, postseason_only
+    )
 
 
 def check_day(outings: pl.LazyFrame, day: date) -> None:

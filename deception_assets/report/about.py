@@ -11,6 +11,7 @@ from deception_assets.store.declare import Calibration
 LEVEL_NAMES = {"mlb": "MLB", "aaa": "Triple-A"}
 SIMULATED = "SIMULATED data: these pitchers and games are not real."
 PROVISIONAL = "Provisional: the scale comes from this unfinished season, and will move."
+POSTSEASON = "Only postseason games are stored, and season figures cover the regular season."
 CREDIT = "Data: MLB Advanced Media's Statcast, through Baseball Savant."
 
 
@@ -22,6 +23,7 @@ class About:
     model: str
     calibration: Calibration | None  # None for a table that no fitted model is behind
     simulated: bool
+    postseason_only: bool = False  # a table of the regular season is empty for this reason
 
     @property
     def league(self) -> str:
@@ -33,16 +35,24 @@ class About:
         return f"{self.model} model{calibrated}"
 
     @property
-    def line(self) -> str:
+    def period(self) -> str:
         if self.dates is None:
-            return f"{self.league} · no pitches stored"
-        span = " to ".join(dict.fromkeys(map(str, self.dates)))
-        return f"{self.league} · {span} · {self.method}"
+            return f"no {'regular-season ' * self.postseason_only}pitches stored"
+        return " to ".join(dict.fromkeys(map(str, self.dates)))
+
+    @property
+    def line(self) -> str:
+        return " · ".join([self.league, self.period, *([self.method] if self.dates else [])])
 
     @property
     def warnings(self) -> list[str]:
         provisional = bool(self.calibration and self.calibration.provisional and self.dates)
-        return [SIMULATED] * self.simulated + [PROVISIONAL] * provisional
+        holds = {
+            SIMULATED: self.simulated,
+            PROVISIONAL: provisional,
+            POSTSEASON: self.postseason_only,
+        }
+        return [warning for warning, is_so in holds.items() if is_so]
 
     @property
     def credit(self) -> str:

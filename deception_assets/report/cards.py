@@ -22,12 +22,14 @@ ARSENAL = (
     "speed", "spin_rate", "vertical_break", "arm_side_break", "whiff_rate", "xwoba",
     "runs_saved_per_100", *(GRADES[model] for model in WHIFF_MODELS), "n_thrown", "note",
 )  # fmt: skip
+MLB_SCALE = ("pitch_type", *RUN_GRADES.split(), *(f"{model}_percentile" for model in RUN_MODELS))
+BY_USE = [pl.col("pitch_type") == ALL, -pl.col("n_thrown"), pl.col("pitch_type")]
 GRADE_SPLIT = (
     "pitch_type", "split", "n_thrown", "usage", *RUN_GRADES.split(), "whiff_rate",
     "called_strike_rate", "xwoba", "runs_saved_per_100",
 )  # fmt: skip
 OUTING = (
-    "game_date", "game_type", "status", "n_pitches", "n_new_pitches", "surprise_plus",
+    "game_date", "game_type", "opponent", "status", "n_pitches", "n_new_pitches", "surprise_plus",
     "deception_plus", *RUN_GRADES.split(), "deception_plus_to_date", "surprise_plus_to_date",
 )  # fmt: skip
 SPLIT = (
@@ -46,25 +48,25 @@ FEWEST_IN_SPLIT = 50
 FEWEST_IN_GRADE_SPLIT = 20
 
 
-def cards(tables: Mapping[str, pl.LazyFrame]) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
-    """Who he is and his card's data, for everyone who pitched. `tables` is by asset name."""
-    outings = (
-        tables["scored_appearances"]
-        .join(
-            tables["outing_grades"].select("game_date", "pitcher_id", *GRADES.values()),
-            on=["game_date", "pitcher_id"],
-            how="left",
-        )
-        .sort("pitcher_id", "game_date")
+def everyone(tables: Mapping[str, pl.LazyFrame]) -> pl.DataFrame:
+    """Return the leaderboard, and who the pitchers are that pitched only in the postseason."""
+    rows = [tables["leaderboard"], tables["scored_appearances"].select("pitcher_id", *WHO)]
+    return (
+        pl.concat(rows, how="diagonal")
+        .unique("pitcher_id", keep="first")
+        .sort("pitcher_id")
         .collect()
     )
-    seasons = tables["leaderboard"].collect()
-    # One who pitched only in the postseason has no season row.
-    everyone = pl.concat(rows.select("pitcher_id", *WHO) for rows in (seasons, outings))
-    everyone = everyone.unique("pitcher_id", keep="first").sort("pitcher_id")
-    arsenals = tables["arsenals"].sort(
-        pl.col("pitch_type") == ALL, -pl.col("n_thrown"), "pitch_type"
-    )
+
+
+def cards(tables: Mapping[str, pl.LazyFrame]) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+    """Yield who he is and his card's data, for everyone who pitched.
+
+    `tables` is by asset name, and its `scored_appearances` are as `outings.described` gives them.
+    """
+    outings, seasons = tables["scored_appearances"].collect(), tables["leaderboard"].collect()
+    pitchers = everyone(tables).select("pitcher_id", *WHO)
+    arsenals = tables["arsenals"].sort(BY_USE)
     splits = tables["splits"].filter(pl.col("n_pitches_test") >= FEWEST_IN_SPLIT)
     among = peers(tables["leaderboard"], tables["league_quantiles"])
     parts = {
@@ -89,9 +91,13 @@ def cards(tables: Mapping[str, pl.LazyFrame]) -> Iterator[tuple[dict[str, Any], 
     for name in ("forecasts", "rest_of_season"):
         if name in tables:
             parts[name] = tables[name].select("pitcher_id", "method", *OUTLOOK).collect()
-    ids = everyone["pitcher_id"].to_list()
+    if "mlb_scale_arsenals" in tables:
+        scaled = tables["mlb_scale_arsenals"].sort(BY_USE)
+        parts["mlb_scale"] = scaled.select("pitcher_id", *MLB_SCALE).collect()
+    ids = pitchers["pitcher_id"].to_list()
     by_pitcher = {part: payloads(rows, "pitcher_id", ids) for part, rows in parts.items()}
     pitches = pack_pitches(tables["season_pitches"], tables["pitch_scores"], outings)
-    for who in everyone.iter_rows(named=True):
+    for who in pitchers.iter_rows(named=True):
         his = {part: found[who["pitcher_id"]] for part, found in by_pitcher.items()}
-        yield who, his | {"hand": who["p_throws"], "pitches": pitches.get(who["pitcher_id"], {})}
+        own = {"id": who["pitcher_id"], "hand": who["p_throws"]}
+        yield who, his | own | {"pitches": pitches.get(who["pitcher_id"], {})}

@@ -29,13 +29,24 @@ TYPES = tuple(words.PITCH_NAMES)
 WORDS = {"type": TYPES, "stand": ("L", "R"), "result": (*OUTCOMES, *CALLS)}
 # ...or than the number of steps above a low end, given here as (low, step).
 WHOLE = (0, 1)
+BASE = 255  # a batter's place in the list of `batters` takes two digits of this base
 NUMBERS = {
     **dict.fromkeys(["outing", "at_bat", "inning", "balls", "strikes", "speed"], WHOLE),
+    **dict.fromkeys(["batter_high", "batter_low"], WHOLE),
     **dict.fromkeys(["run", "rise"], (-32, 0.25)),
     "x": (-4, 1 / 32),
     "z": (-1.5, 1 / 32),
     **dict.fromkeys(words.CLASSES, (0, 0.01)),  # the model's chance of each
 }
+
+
+def batters(pitches: pl.LazyFrame, players: pl.LazyFrame | None) -> list[str | None]:
+    """Return the names of the season's batters in order of id, with None for the unknown."""
+    if players is None:
+        return []
+    ids = pitches.select(player_id=pl.col("batter").drop_nulls().unique())
+    named = ids.join(players, on="player_id", how="left").sort("player_id")
+    return named.select("name").collect().to_series().to_list()
 
 
 def pack_pitches(
@@ -50,7 +61,8 @@ def pack_pitches(
     )
     chances = scores.select(*PITCH_KEY, **{c: _byte(c, pl.col(f"p_{c}")) for c in words.CLASSES})
     rows = (
-        pitches.drop_nulls("pitch_type")
+        pitches.with_columns(batter=pl.col("batter").rank("dense") - 1)
+        .drop_nulls("pitch_type")
         .join(places, on=["game_date", "pitcher"], maintain_order="left")
         .select(*PITCH_KEY, "pitcher", **{n: _byte(n, value) for n, value in _values().items()})
         .join(chances, on=PITCH_KEY, how="left", maintain_order="left")
@@ -79,6 +91,8 @@ def _values() -> dict[str, pl.Expr]:
         "result": pl.coalesce(place("events", OUTCOMES), place("description", CALLS)),
         "outing": pl.col("outing"),
         "at_bat": pl.col("at_bat_number"),
+        "batter_high": pl.col("batter") // BASE,
+        "batter_low": pl.col("batter") % BASE,
         "inning": pl.col("inning"),
         "balls": pl.col("balls").clip(0, 3),
         "strikes": pl.col("strikes").clip(0, 2),

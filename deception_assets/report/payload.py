@@ -24,16 +24,32 @@ def payloads(rows: pl.DataFrame, key: str, wanted: Sequence[Any]) -> dict[Any, P
     return {value: {"columns": columns, "rows": groups.get(value, [])} for value in wanted}
 
 
+def with_ties(rows: pl.DataFrame, *within: str) -> pl.DataFrame:
+    """Add `NAME_tie` for each number: its place among those that round to the same figure.
+
+    A board then sorts as the unrounded values would, without having to load them.
+    """
+    names = [n for n in cs.expand_selector(rows, cs.float()) if not n.endswith(("_low", "_high"))]
+    return rows.with_columns(
+        pl.col(name).rank("dense").over(_round(name), *within).fill_null(0).alias(f"{name}_tie")
+        for name in names
+    )
+
+
+def _round(name: str) -> pl.Expr:
+    field = FIELDS[name]
+    return pl.col(name).cast(pl.Float64).round((field.digits or 0) + 2 * (field.style == "percent"))
+
+
 def _rounded(rows: pl.DataFrame) -> pl.DataFrame:
     """Rounded once, to the digits that are shown, so that a page agrees with the terminal."""
-    fields = {name: FIELDS[name] for name in cs.expand_selector(rows, cs.float())}
-    return rows.with_columns(
-        cs.date().cast(pl.String),
-        *(
-            pl.col(name).cast(pl.Float64).round((f.digits or 0) + 2 * (f.style == "percent"))
-            for name, f in fields.items()
-        ),
-    )
+    floats = cs.expand_selector(rows, cs.float())
+    return rows.with_columns(cs.date().cast(pl.String), *map(_round, floats))
+
+
+def data_file(value: Any) -> str:
+    """Return a script that hands `value` to the page that asked for it."""
+    return f"loaded({encode(value)});\n"
 
 
 def encode(value: Any) -> Markup:

@@ -1,4 +1,4 @@
-"""The static site, as files in memory."""
+"""One season's static site, as files in memory. It stands alone, or joins other seasons'."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, replace
@@ -9,46 +9,63 @@ from typing import Any
 import polars as pl
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from deception_assets.pitches.names import NICKNAMES, SUFFIXES
 from deception_assets.pitches.vocabulary import REGULAR
-from deception_assets.report import cards, packing, percentiles, trust
+from deception_assets.report import cards, careers, front, glossary, packing, pages, trust
 from deception_assets.report.about import About
-from deception_assets.report.boards import BOARDS, DAILY, Board
+from deception_assets.report.board_pages import DATED, Tables, board_page, board_rows, date_files
+from deception_assets.report.boards import BOARDS
 from deception_assets.report.export import FORMULA
 from deception_assets.report.fields import FIELDS
 from deception_assets.report.graphics import daily_graphics
-from deception_assets.report.payload import encode, payload, payloads
+from deception_assets.report.outings import days_of, described
+from deception_assets.report.payload import encode, payload
+from deception_assets.report.percentiles import RANKED, peers
+from deception_assets.store import site_index
 
 HERE = Path(__file__).parent
-# The boards that have a page, each with its file and its name in the menu.
-PAGES = {
-    "leaderboard": ("index.html", "Leaderboard"),
-    "appearances": ("daily.html", "Daily"),
-    "pitchers": ("unpredictability.html", "Unpredictability"),
-    "tells": ("tells.html", "Tells"),
-    "splits": ("splits.html", "Splits"),
-    "catchers": ("catchers.html", "Catchers"),
-    "pitch_types": ("pitch-types.html", "Pitch types"),
-    "best_pitches": ("best-pitches.html", "Best pitches"),
-    "forecasts": ("forecasts.html", "Forecasts"),
-    "rest_of_season": ("rest-of-season.html", "Rest of season"),
-    "buy_low": ("buy-low.html", "Buy low"),
-    "sell_high": ("sell-high.html", "Sell high"),
-}
-TRUST = ("validation.html", "Can I trust it?")
-CHOICES = ("role", "p_throws", "team", "pitch_type", "kind")
 
-Tables = Mapping[str, pl.LazyFrame]
 Files = Iterator[tuple[str, str | bytes]]
 Render = Callable[..., tuple[str, str]]  # from a path, a template and its values
 
 
-def build_site(tables: Tables, about: About) -> pl.DataFrame:
-    """Each file's `path` and `content`. `tables` is by asset name, and may lack the forecasts."""
-    appearances = tables["scored_appearances"]
-    regular = _days(appearances.filter(game_type=REGULAR)) or _days(appearances)
-    boards = [name for name in PAGES if BOARDS[name].asset in tables]
-    if "rest_of_season" in boards and tables["rest_of_season"].head(1).collect().is_empty():
-        boards.remove("rest_of_season")  # the season is over
+def build_site(stored: Tables, about: About) -> pl.DataFrame:
+    """Return each file's `path` and `content`. `stored` is by asset name.
+
+    A board whose table isn't among them gets no page.
+    """
+    outings = described(stored).lazy()
+    tables = {**stored, "scored_appearances": outings}
+    tables["pitchers"] = cards.everyone(tables).lazy()
+    days = days_of(outings)
+    # Season figures are for the regular season, and outings include the postseason.
+    span = _span(days_of(outings.filter(game_type=REGULAR)))
+    regular = replace(about, dates=span, postseason_only=bool(days) and span is None)
+    about = replace(about, dates=_span(days))
+    line_period = _line_period(tables, regular)
+    names = [name for name in pages.BOARD_FILES if BOARDS[name].asset in tables]
+    boards = {name: board_rows(name, tables) for name in names}
+    if "rest_of_season" in boards and boards["rest_of_season"].is_empty():
+        del boards["rest_of_season"]  # the season is over
+    menu = pages.menu(list(boards))
+    render = _renderer(menu=menu, about=regular, line_period=line_period)
+    chapters = front.chapters(boards, days[-1] if days else None, tables["pitchers"])
+    files = [
+        render(pages.FRONT.file, "front.html", chapters=chapters, about=about),
+        render(pages.COMPARE.file, "compare.html"),
+        render(pages.GLOSSARY.file, "glossary.html", sections=glossary.SECTIONS),
+        render(pages.TRUST.file, "validation.html", findings=trust.findings(tables, about.model)),
+        *_boards(boards, tables, days, about, render),
+        *_cards(tables, render),
+        *careers.summary_files(tables, regular, line_period),
+        *_index(tables, about, [file for section in menu.values() for file in section]),
+        *_static(tables, regular, line_period),
+    ]
+    rows = [(path, c.encode() if isinstance(c, str) else c) for path, c in files]
+    return pl.DataFrame(rows, {"path": pl.String, "content": pl.Binary}, orient="row")
+
+
+def _renderer(**shared: Any) -> Render:
     templates = Environment(
         loader=FileSystemLoader(HERE / "templates"),
         autoescape=True,
@@ -57,98 +74,89 @@ def build_site(tables: Tables, about: About) -> pl.DataFrame:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals |= {
-        "menu": [*(PAGES[name] for name in boards), TRUST],
-        "about": replace(about, dates=_span(regular)),
-        "fields": FIELDS,
-        "root": "",
-        "notes": [],
-    }
+    templates.globals |= {"fields": FIELDS, "root": "", "notes": [], **shared}
 
     def render(path: str, template: str, **values: Any) -> tuple[str, str]:
         return path, templates.get_template(template).render(path=path, **values)
 
-    files = [
-        *(file for name in boards for file in _board(name, tables, about, render)),
-        *_cards(tables, render),
-        render(TRUST[0], "validation.html", findings=trust.findings(tables, about.model)),
-        *_static(tables, about),
-    ]
-    rows = [(path, c.encode() if isinstance(c, str) else c) for path, c in files]
-    return pl.DataFrame(rows, {"path": pl.String, "content": pl.Binary}, orient="row")
+    return render
 
 
-def _board(name: str, tables: Tables, about: About, render: Render) -> Files:
-    board = BOARDS[name]
-    rows, table = _board_rows(board, tables), tables[board.asset]
-    values = _board_page(name, rows) | {"notes": board.caveats(table), "days": [], "graphics": {}}
-    if board is DAILY and (days := _days(table)):
-        for day, found in payloads(rows, "game_date", [str(day) for day in days]).items():
-            yield f"days/{day}.js", f"showDay({encode(day)},{encode(found)});\n"
-        graphics = daily_graphics(table, days[-1], about)
-        yield from graphics.items()
-        values |= {"graphics": graphics, "days": days, "about": replace(about, dates=_span(days))}
-    yield render(PAGES[name][0], "board.html", **values)
+def _boards(
+    boards: Mapping[str, pl.DataFrame],
+    tables: Tables,
+    days: list[date],
+    about: About,
+    render: Render,
+) -> Files:
+    for name, rows in boards.items():
+        values = board_page(name, rows, tables, days)
+        if name in DATED:
+            values["about"] = about
+            yield from date_files(name, rows, days, about)
+        yield render(pages.BOARD_FILES[name], "board.html", **values)
+    for file, name in pages.MOVED.items():
+        if name in boards:
+            yield render(file, "moved.html", target=pages.BOARD_FILES[name])
+    if days:
+        yield from daily_graphics(tables["scored_appearances"], days[-1], about).items()
 
 
 def _cards(tables: Tables, render: Render) -> Files:
     seasons = tables["leaderboard"]
     shared = {
-        "peers": percentiles.peers(seasons, tables["league_quantiles"]).words,
+        "peers": peers(seasons, tables["league_quantiles"]).words,
         "notes": BOARDS["leaderboard"].caveats(seasons),
     }
     for who, card in cards.cards(tables):
-        path = f"pitchers/{who['pitcher_id']}.html"
+        path = pages.card_file(who["pitcher_id"])
         yield render(path, "card.html", root="../", who=who, data=encode(card), **shared)
 
 
-def _static(tables: Tables, about: About) -> Files:
-    pitchers = tables["scored_appearances"].select(pl.col("pitcher_id").unique().sort())
+def _index(tables: Tables, about: About, files: list[str]) -> Files:
+    # The search lists the busiest first.
+    busiest = tables["pitchers"].sort(-pl.col("total_pitches"), "pitcher_id", nulls_last=True)
+    pitchers = busiest.select("pitcher_id", "pitcher_name", "team").collect().rows()
+    season = site_index.Season(about.level, about.season, about.league, files)
+    yield from site_index.own_index(season, pitchers).items()
+
+
+def _static(tables: Tables, about: About, line_period: str) -> Files:
+    innings = payload(tables["pitchers"].select("pitcher_id", "ip").collect())
     shared = {
-        "fields": {name: asdict(field) for name, field in FIELDS.items()},
-        "ranked": percentiles.RANKED,
-        "minimum": percentiles.peers(tables["leaderboard"], tables["league_quantiles"]).minimum,
-        "packing": {"words": packing.WORDS, "numbers": packing.NUMBERS},
-        "formula": FORMULA,
-        "pitchers": pitchers.collect().to_series().to_list(),
+        "level": about.level,
+        "season": about.season,
         "label": about.league,
         "simulated": about.simulated,
+        "period": about.period,
+        "linePeriod": line_period,
+        "fields": {name: asdict(field) for name, field in FIELDS.items()},
+        "ranked": RANKED,
+        "minimum": peers(tables["leaderboard"], tables["league_quantiles"]).minimum,
+        "packing": {"words": packing.WORDS, "numbers": packing.NUMBERS, "base": packing.BASE},
+        "batters": packing.batters(tables["season_pitches"], tables.get("players")),
+        "innings": dict(innings["rows"]),  # of everyone who has a card
+        "summaryFiles": careers.FILES,
+        "mostCompared": careers.MOST_COMPARED,
+        "nicknames": NICKNAMES,
+        "suffixes": SUFFIXES,
+        "formula": FORMULA,
     }
     yield "static/data.js", f"const SITE = {encode(shared)};\n"
     for file in sorted((HERE / "static").rglob("[!.]*.*")):
         yield file.relative_to(HERE).as_posix(), file.read_bytes()
 
 
-def _board_page(name: str, rows: pl.DataFrame) -> dict[str, Any]:
-    board = BOARDS[name]
-    names = board.names(wide=True)
-    data = {
-        "name": name,
-        "shown": names,
-        "sort": board.sort[0],
-        "reverse": board.reverse,
-        "scoredOnly": board.scored_only,
-        "size": board.size,
-        "minimum": board.default_minimum(rows.lazy()),
-        "table": payload(rows.clear() if board is DAILY else rows),
-    }
-    choices = {n: rows[n].drop_nulls().unique().sort().to_list() for n in CHOICES if n in rows}
-    return {"board": board, "names": names, "choices": choices, "data": encode(data)}
-
-
-def _board_rows(board: Board, tables: Tables) -> pl.DataFrame:
-    """The rows in order, with the columns to show and a few more for the script."""
-    rows, names = board.rows(tables[board.asset]), board.names(wide=True)
-    if lacking := [name for name in names if name not in rows.collect_schema()]:
-        details = tables["leaderboard"].select("pitcher_id", *lacking)
-        rows = rows.join(details, on="pitcher_id", how="left", maintain_order="left")
-    hidden = ("pitcher_id", "game_date", "status", "kind")
-    kept = dict.fromkeys([*(n for n in hidden if n in rows.collect_schema()), *names])
-    return board.ranked(rows).select(*kept).collect()
-
-
-def _days(appearances: pl.LazyFrame) -> list[date]:
-    return appearances.select(pl.col("game_date").unique().sort()).collect().to_series().to_list()
+def _line_period(tables: Tables, about: About) -> str:
+    """Say what innings and ERA cover. A downloaded line doesn't stop at the stored pitches."""
+    lines = tables.get("forecasts", pl.LazyFrame()).head(1).collect()
+    if lines.is_empty() or lines["line_source"][0] == "pitches":
+        return "counted from the stored pitches"
+    return {
+        True: f"for the whole {about.season} season",
+        False: f"for the {about.season} season so far",
+        None: f"from the imported {about.season} table",
+    }[lines["final"][0]]
 
 
 def _span(days: list[date]) -> tuple[date, date] | None:

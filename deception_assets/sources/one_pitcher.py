@@ -1,6 +1,7 @@
 """Find one pitcher, and download his pitches and lines alone."""
 
 import logging
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import polars as pl
@@ -44,10 +45,10 @@ def league_lines(level: Level, season: int, needed: bool = False) -> pl.DataFram
         return None
 
 
-def person(pitcher: int) -> pl.DataFrame | None:
-    """Return his name and birth date. His scores don't need them, so a failure gives None."""
+def people(ids: Iterable[int]) -> pl.DataFrame | None:
+    """Return players' names and birth dates. Scores don't need them, so a failure gives None."""
     try:
-        return statsapi.people([pitcher])
+        return statsapi.people(ids)
     except ServiceError as error:
         log.warning(f"{error}. His name comes from his pitches, and his age is unknown.")
         return None

@@ -1,4 +1,4 @@
-"""Names and birth dates of a season's pitchers and catchers."""
+"""Names and birth dates of a season's pitchers, catchers and batters."""
 
 import logging
 from collections.abc import Iterator
@@ -18,8 +18,8 @@ def fetch_players(request: Request, pitches: Source, players: Source) -> Iterato
     store, level, season = request.store, request.level, str(request.season)
     with store.lock("download"):
         raw = RawDates(store, level, pitches)
-        seen = raw.rows(*raw.season(request.season)).select("pitcher", "fielder_2").unique()
-        ids = set(seen.unpivot().collect()["value"].drop_nulls())
+        seen = raw.rows(*raw.season(request.season)).select("pitcher", "fielder_2", "batter")
+        ids = set(seen.unpivot().select("value").unique().collect()["value"].drop_nulls())
         damaged = store.damage(level, players, season)
         known = (
             store.scan(level, players, {}) if damaged else store.read(level, players, season)

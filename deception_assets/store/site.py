@@ -1,4 +1,7 @@
-"""Unpack the site into a folder: the user's own, or `LEVEL/site/SEASON/` in the data folder."""
+"""Unpack the site into a folder: the user's own, or `LEVEL/site/SEASON/` in the data folder.
+
+The seasons in the data folder are joined into one site by the index in `all-seasons/`.
+"""
 
 import hashlib
 import json
@@ -12,15 +15,17 @@ from tempfile import TemporaryDirectory
 from pydantic import TypeAdapter, ValidationError
 
 from deception_assets.errors import InputError
-from deception_assets.levels import Level
+from deception_assets.levels import LEVELS, Level
+from deception_assets.store import site_index
 from deception_assets.store.declare import Table
-from deception_assets.store.files import first_damaged, patiently, sha256
+from deception_assets.store.files import first_damaged, patiently, replace_file, sha256
 from deception_assets.store.folder import Store
 from deception_assets.store.manifest import Manifest
 
 # Lists what was written to a folder, with the hashes that each file may have.
 RECORD = ".deception-site.json"
 VERSION = ".version"  # a file of the stored site: the hash of the table that it came from
+SHARED = "all-seasons"
 Record = dict[str, list[str]]
 
 
@@ -32,7 +37,9 @@ def is_published(folder: Path, manifest: Manifest) -> bool:
     with suppress(FileNotFoundError, InputError):
         hashes = {name: "".join(hashes) for name, hashes in _read_record(folder).items()}
         current = hashes.get(VERSION) == hashlib.sha256(manifest.output_hash.encode()).hexdigest()
-        return current and not first_damaged(folder, hashes)
+        shared = folder.parents[2] / SHARED
+        joined = all((shared / name).exists() for name in (site_index.INDEX, site_index.DOOR))
+        return current and joined and not first_damaged(folder, hashes)
     return False
 
 
@@ -44,11 +51,30 @@ def unpack(store: Store, level: Level, table: Table, partition: str) -> None:
         files = dict(store.scan(level, table, {partition: manifest}).collect().iter_rows())
         if folder.exists():
             patiently(shutil.rmtree)(folder)
+        files |= site_index.pointer(f"../../../{SHARED}/")
+        # The index goes first, so that a run that is cut short leaves the site unpublished.
+        publish({site_index.INDEX: files[site_index.INDEX]}, folder)
+        _join(store)
         publish(files | {VERSION: manifest.output_hash.encode()}, folder)
 
 
+def _join(store: Store) -> None:
+    """Rewrite the shared index from each unpacked season's own."""
+    with store.lock(SHARED):
+        own = {}
+        for level in LEVELS:
+            for path in site_folder(store, level, "").glob(f"*/{site_index.INDEX}"):
+                # A season that is being replaced, or is damaged, joins when it is unpacked again.
+                with suppress(FileNotFoundError, InputError):
+                    if _hash(path) in _read_record(path.parent).get(path.name, ()):
+                        own[f"../{level}/site/{path.parent.name}/"] = path.read_bytes()
+        (store.root / SHARED).mkdir(exist_ok=True)
+        for name, content in site_index.shared_index(own).items():
+            replace_file(store.root / SHARED / name, content)
+
+
 def publish(files: Mapping[str, bytes], folder: Path, keep: str | None = None) -> None:
-    """Replace an earlier site there. Its folder `keep` stays, as does every file not its own."""
+    """Replace an earlier site there. Folders named `keep` stay, as does any file not its own."""
     record = _read_record(folder)
     new = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     found = {name: _hash(folder / name) for name in record | new}
@@ -77,7 +103,7 @@ def publish(files: Mapping[str, bytes], folder: Path, keep: str | None = None) -
         note(ours | set(new), found, new)
         for name in (name for name in files if found[name] != new[name]):
             write(name, files[name])
-        kept = {name for name in ours if name in new or name.startswith(f"{keep}/")}
+        kept = {name for name in ours if name in new or Path(name).parent.name == keep}
         for name in ours - kept:
             patiently(os.unlink)(folder / name)
         note(kept | set(new), found | new)

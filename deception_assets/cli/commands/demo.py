@@ -27,7 +27,7 @@ def demo(
     from deception_assets.graph.home import BROKER
     from deception_assets.sources.simulated import simulate
     from deception_assets.store.folder import Store
-    from deception_assets.store.site import site_folder
+    from deception_assets.store.site import SHARED
 
     # Nothing of the user's own set-up: not the data, the run history or the workers.
     os.environ["DECEPTION_DATA"] = str(Path("demo-data").resolve())
@@ -41,7 +41,7 @@ def demo(
         build_season(store, "mlb", season, selected([]))
     for board in BOARDS:
         show(board, season=max(DATES), top=10)
-    typer.echo(f"The report: {site_folder(store, 'mlb', max(DATES)) / 'index.html'}")
+    typer.echo(f"The report: {store.root / SHARED / 'index.html'}")
     typer.echo(f"To try other commands on this league, set DECEPTION_DATA={store.root}")
     if not no_ui:
         ui(port)

@@ -1,21 +1,35 @@
-// A board: DataTables sorts and pages the rows that pass the form's filters.
+// A board, drawn from the address. DataTables sorts and pages the rows that pass the filters.
 "use strict";
 
 const form = document.getElementById("filters");
 const inputs = form.elements;
-const CHOICES = ["role", "p_throws", "team", "pitch_type", "kind"].filter((name) => inputs[name]);
+const element = document.getElementById("board");
+const CHOICES = DATA.choices;
+const MINIMUMS = Object.entries(DATA.minimums); // each input's name, and the column that it applies to
 const NAME = DATA.shown[0];
-const CARDS = new Set(SITE.pitchers);
-let rows = records(DATA.table);
-let minimumChosen = false;
+const shown = DATA.shown.filter((name) => !name.endsWith("_high"));
+let rows = withInnings(DATA.table);
+let day = null; // on a board that has dates, the date of `rows`
+let drawing = false;
 
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 const isScored = (row) => (row.status ?? "evaluated") === "evaluated";
 
+function withInnings(table) {
+  return records(table).map((row) => (DATA.addsInnings ? { ...row, season_ip: SITE.innings[row.pitcher_id] } : row));
+}
+
 function nameLink(row) {
-  if (!CARDS.has(row.pitcher_id)) return h("span", {}, row[NAME]);
-  const outing = inputs.day ? `#${inputs.day.value}` : "";
+  if (!(row.pitcher_id in SITE.innings)) return h("span", {}, row[NAME]);
+  const date = row.last_outing ?? row.game_date ?? day;
+  const outing = date?.startsWith(SITE.season) ? `#${date}` : "";
   return h("a", { href: `pitchers/${row.pitcher_id}.html${outing}` }, row[NAME]);
+}
+
+// A phone has no room for the columns of team, hand and role, so they go under the name.
+function nameCell(row) {
+  const details = [row.team, row.p_throws && `${row.p_throws}HP`, row.role && format("role", row.role)];
+  return h("span", { class: "who" }, h("span", { class: "rank" }),
+    h("span", {}, nameLink(row), h("small", {}, details.filter(Boolean).join(" · "))));
 }
 
 // The axis leaves out the wildest ends, which belong to the smallest samples.
@@ -27,8 +41,8 @@ function axis(name) {
 }
 
 function display(name) {
-  if (name === NAME) return (row) => h("span", {}, h("span", { class: "rank" }), nameLink(row));
-  if (name === "tell") return (row) => h("span", { class: "prose" }, sentence(row.tell));
+  if (name === NAME) return nameCell;
+  if (name === "tell" || name === "change") return (row) => h("span", { class: "prose" }, sentence(row[name]));
   if (name === "n_new_pitches")
     return (row) => h("span", { class: row[name] ? "flag" : null }, row[name] ? `${row[name]} new` : "");
   if (!name.endsWith("_low")) return (row) => cell(name, row[name]);
@@ -41,24 +55,21 @@ function display(name) {
     ]);
 }
 
-// Blanks go last whichever way a column is sorted.
+// Blanks go last whichever way a column is sorted. Numbers that round alike keep their true order.
 const collator = new Intl.Collator("en");
-const ordering = (sign) => (a, b) =>
-  a === "" || b === ""
-    ? (a === "") - (b === "")
-    : sign * (typeof a === "string" ? collator.compare(a, b) : a - b);
+const sortKey = (row, name) => (row[name] == null ? null : { value: row[name], tie: row[`${name}_tie`] ?? 0 });
+const ordering = (sign) => (a, b) => {
+  if (!a || !b) return !a - !b;
+  return sign * (typeof a.value === "string" ? collator.compare(a.value, b.value) : a.value - b.value || a.tie - b.tie);
+};
 DataTable.type("blanks-last", "order", { asc: ordering(1), desc: ordering(-1) });
 
-const shown = DATA.shown.filter((name) => !name.endsWith("_high"));
 const directions = (name) =>
   FIELDS[name].digits == null || FIELDS[name].better < 0 ? ["asc", "desc"] : ["desc", "asc"];
+const FIRST_ORDER = [DATA.sort, DATA.descending ? "desc" : "asc"];
 
-const nothing =
-  rows.length || inputs.day ? "Nobody matches these filters." : "The stored data gives none.";
-const element = document.getElementById("board");
 element.append(h("thead", {}, h("tr", {}, shown.map((name) =>
-  h("th", { title: FIELDS[name].about || null, "data-name": name },
-    name.endsWith("_low") ? "Interval" : FIELDS[name].label)))));
+  h("th", { "data-name": name }, name.endsWith("_low") ? "Interval" : FIELDS[name].label)))));
 
 const table = new DataTable(element, {
   columns: shown.map((name) => {
@@ -70,32 +81,85 @@ const table = new DataTable(element, {
       className: `${kind} is-${name}`,
       orderable: !name.endsWith("_low"),
       orderSequence: directions(name),
-      render: (_, purpose, row) => (purpose === "display" ? draw(row) : (row[name] ?? "")),
+      render: (_, purpose, row) => (purpose === "display" ? draw(row) : (sortKey(row, name) ?? "")),
     };
   }),
-  order: [[shown.indexOf(DATA.sort), directions(DATA.sort)[+DATA.reverse]]],
-  orderDescReverse: false, // ties keep the order of the unrounded values
+  orderDescReverse: false, // ties keep the board's own order
+  orderMulti: false,
   searching: false,
   autoWidth: false,
   pageLength: 50,
   layout: { topStart: null, topEnd: null, bottomStart: "info", bottomEnd: { paging: { buttons: 5, firstLast: false } } },
-  language: { emptyTable: nothing, info: "_START_ to _END_ of _TOTAL_", infoEmpty: "" },
-});
-table.on("draw", () => {
-  const first = table.page.info().start + 1;
-  element.querySelectorAll(".rank").forEach((rank, i) => (rank.textContent = first + i));
+  language: { emptyTable: "No rows", info: "_START_ to _END_ of _TOTAL_", infoEmpty: "" },
 });
 
-function applyFilters() {
-  const words = folded(inputs.search.value).split(/[\s,]+/).filter(Boolean);
-  // A search finds him at any sample size, unless the reader set a minimum.
-  if (inputs.minimum && !minimumChosen) inputs.minimum.value = words.length ? 0 : DATA.minimum;
+// A click on a heading or a page goes into the address, like any other choice.
+table.on("draw", () => {
+  const { start, page } = table.page.info(), [[place, order]] = table.order();
+  element.querySelectorAll(".rank").forEach((rank, i) => (rank.textContent = start + i + 1));
+  if (drawing) return;
+  const usual = String([shown[place], order]) === String(FIRST_ORDER);
+  const sort = usual ? { sort: null, order: null } : { sort: shown[place], order };
+  setTimeout(() => address.change({ ...sort, page: page ? page + 1 : null }));
+});
+
+// Scrolls a board that is wider than the screen until the sorted column is in view.
+function revealSorted(name) {
+  const box = element.closest(".dt-layout-table"), heading = element.querySelector(`[data-name=${name}]`);
+  const [room, pinned, sorted] = [box, element.querySelector("th"), heading].map((part) => part.getBoundingClientRect());
+  if (name !== NAME && (sorted.right > room.right || sorted.left < pinned.right))
+    box.scrollLeft += Math.min(sorted.right - room.right, sorted.left - pinned.right);
+}
+
+function fillForm(state) {
+  inputs.search.value = state.search ?? "";
+  for (const name of CHOICES) {
+    const select = inputs[name], value = state[name] ?? "";
+    // A link from another season may name a team that this one lacks.
+    if (![...select.options].some((option) => option.value === value)) select.append(h("option", {}, value));
+    select.value = value;
+  }
+  for (const [name, column] of MINIMUMS) {
+    // A search finds him at any sample size, unless the reader set a minimum.
+    const usual = column === DATA.size && !state.search ? DATA.minimum : 0;
+    // Writing back what was just typed would lose a half-typed number.
+    if (inputs[name] !== document.activeElement || +inputs[name].value !== +(state[name] ?? usual))
+      inputs[name].value = state[name] ?? (usual || "");
+  }
+}
+
+// Why no row is listed. `matching` passed every filter but the minimums.
+function whyEmpty(matching, named) {
+  if (!rows.length) return DATA.empty;
+  if (!named.size) {
+    const nearest = nearestNames(rows.map((row) => row[NAME]), inputs.search.value);
+    return `Nobody here has that name.${nearest.length ? ` The nearest are: ${nearest.join(", ")}.` : ""}`;
+  }
+  if (!matching.length) return "Nobody matches these filters.";
+  if (DATA.scoredOnly && !matching.some(isScored))
+    return "Nobody here could be scored: the model needs a pitcher's earlier pitches first. Each one's reason is below.";
+  const unknown = +inputs.innings?.value && matching.every((row) => row[DATA.minimums.innings] == null);
+  return unknown ? "No innings are stored for these pitchers." : "Nobody reaches the minimum.";
+}
+
+// `problem` says why there are no rows, if they should have been loaded.
+function drawBoard(state, problem) {
+  const named = matchingNames(rows.map((row) => row[NAME]), inputs.search.value);
   const matching = rows.filter((row) =>
-    CHOICES.every((name) => !inputs[name].value || row[name] === inputs[name].value) &&
-    words.every((word) => folded(row[NAME]).includes(word)));
-  const enough = (row) => !DATA.size || row[DATA.size] >= +inputs.minimum.value;
-  const listed = (row) => isScored(row) || !DATA.scoredOnly;
-  table.clear().rows.add(matching.filter((row) => listed(row) && enough(row))).draw();
+    named.has(row[NAME]) && CHOICES.every((name) => !state[name] || row[name] === state[name]));
+  const listed = matching.filter((row) => (isScored(row) || !DATA.scoredOnly) &&
+    MINIMUMS.every(([name, column]) => (row[column] ?? 0) >= +inputs[name].value));
+  const [sort, usual] = shown.includes(state.sort) ? [state.sort, directions(state.sort)[0]] : FIRST_ORDER;
+  const order = ["asc", "desc"].includes(state.order) ? state.order : usual;
+  drawing = true;
+  table.clear().rows.add(listed).order([[shown.indexOf(sort), order]]).draw();
+  const page = Math.min(parseInt(state.page) || 1, table.page.info().pages);
+  if (page > 1) table.page(page - 1).draw("page");
+  drawing = false;
+  const message = document.getElementById("message");
+  message.textContent = listed.length ? "" : (problem ?? whyEmpty(matching, named));
+  document.getElementById("rows").hidden = inputs.download.disabled = !listed.length;
+  revealSorted(sort);
   listUnscored(matching.filter((row) => !isScored(row)));
 }
 
@@ -112,9 +176,9 @@ function listUnscored(unscored) {
 }
 
 function download() {
-  const day = inputs.day?.value;
   const labels = { ...(day && { game_date: day }), ...(SITE.simulated && { simulated: true }) };
-  const names = [...new Set([...DATA.table.columns, ...Object.keys(labels)])];
+  const stored = DATA.table.columns.filter((name) => !name.endsWith("_tie"));
+  const names = [...new Set([...stored, ...DATA.shown, ...Object.keys(labels)])];
   const formula = new RegExp(SITE.formula);
   const quoted = (value) =>
     typeof value === "string"
@@ -125,41 +189,44 @@ function download() {
   // The byte order mark makes Excel read accents as UTF-8.
   const file = new Blob(["\ufeff", [names.join(","), ...lines, ""].join("\r\n")], { type: "text/csv" });
   const title = [SITE.label, DATA.name, day].filter(Boolean).join("-").replaceAll(" ", "-");
-  h("a", { href: URL.createObjectURL(file), download: `${title.toLowerCase()}.csv` }).click();
+  saveFile(file, `${title.toLowerCase()}.csv`);
 }
 
-// A page opened from disk may not fetch, so each date is a script that calls this.
-function showDay(day, found) {
-  if (day !== inputs.day.value) return;
-  rows = records(found);
-  element.dataset.day = day;
-  applyFilters();
-}
-
-function loadDay() {
-  const { options, selectedIndex, value } = inputs.day;
-  inputs.earlier.disabled = selectedIndex === options.length - 1;
-  inputs.later.disabled = selectedIndex === 0;
-  document.head.append(h("script", { src: `days/${value}.js` }));
-}
-
-function followAddress() {
-  inputs.day.value = location.hash.slice(1);
-  if (inputs.day.selectedIndex < 0) inputs.day.selectedIndex = 0;
-  loadDay();
+// The last date's rows are cleared first, so that they never stand under another date.
+async function drawDay(state) {
+  const { date } = state;
+  if (!date) return address.change({ date: DATA.days.at(-1) }, { replaces: true }); // so that a copied link holds
+  if (date === day) return drawBoard(state);
+  const show = (found, problem) => {
+    [rows, day] = found ? [withInnings(found.table), date] : [[], null];
+    element.dataset.day = day ?? "";
+    drawBoard(address.read(), problem);
+    showGraphics(date, found?.graphics);
+  };
+  inputs.date.value = date;
+  inputs.earlier.value = DATA.days.findLast((other) => other < date) ?? "";
+  inputs.later.value = DATA.days.find((other) => other > date) ?? "";
+  for (const button of [inputs.earlier, inputs.later]) button.disabled = !button.value;
+  if (!DATA.days.includes(date))
+    return show(null, `No game is stored for ${date}. The dates run from ${DATA.days[0]} to ${DATA.days.at(-1)}.`);
+  show(null, "Loading…");
+  const found = await load(`${DATA.folder}/${date}.js`).catch(() => null);
+  if (address.read().date === date) show(found, found ? null : `The file for ${date} did not load. Reload to try again.`);
 }
 
 form.addEventListener("submit", (event) => event.preventDefault());
+let typingIn = null; // Back undoes a whole word, not each letter
+form.addEventListener("focusout", () => (typingIn = null));
 form.addEventListener("input", ({ target }) => {
-  minimumChosen ||= target === inputs.minimum;
-  if (target === inputs.day) location.replace(`#${target.value}`);
-  else applyFilters();
+  const value = target.type === "number" ? target.value || "0" : target.value;
+  address.change({ [target.name]: value, page: null }, { replaces: target === typingIn });
+  typingIn = target.tagName === "INPUT" ? target : null;
 });
 inputs.download.addEventListener("click", download);
-if (inputs.day) {
-  for (const [button, step] of [[inputs.earlier, 1], [inputs.later, -1]])
-    button.addEventListener("click", () =>
-      location.replace(`#${inputs.day.options[inputs.day.selectedIndex + step].value}`));
-  addEventListener("hashchange", followAddress);
-  followAddress();
-} else applyFilters();
+for (const button of DATA.days.length ? [inputs.earlier, inputs.later] : [])
+  button.addEventListener("click", () => address.change({ date: button.value, page: null }));
+letScroll(element.closest(".dt-layout-table"));
+address.follow((state) => {
+  fillForm(state);
+  (DATA.days.length ? drawDay : drawBoard)(state);
+});

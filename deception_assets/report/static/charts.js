@@ -1,13 +1,29 @@
-// The card's charts, in plain SVG and canvas.
+// The charts of cards and comparisons, in plain SVG and canvas.
 "use strict";
 
 const MOST_DOTS = 900;
 const FEWEST_FOR_DENSITY = 25;
 const TREND_PITCHES = 300;
+const TREND_HEIGHT = 230;
+const WEEK = 7 * 24 * 60 * 60 * 1000;
 
 const linear = (low, high, from, to) => (x) => from + ((x - low) / (high - low)) * (to - from);
 const label = (x, y, text, anchor = "middle") => s("text", { x, y, "text-anchor": anchor }, text);
 const rule = (x1, y1, x2, y2, kind = "grid") => s("line", { x1, y1, x2, y2, class: kind });
+const marker = (type, x, y, r) =>
+  s("g", { transform: `translate(${x} ${y})` },
+    s("circle", { r, fill: pitchColor(type), stroke: "#fff", "stroke-width": 2 }),
+    s("text", { y: 3.5, class: "code", style: `fill:${pitchInk(type)}` }, type));
+const time = (outing) => Date.parse(outing.game_date);
+
+// The ends of an axis that holds the outings, and a tick at the start of each month on it.
+function dateAxis(outings) {
+  const [first, last] = [time(outings[0]) - WEEK / 2, time(outings.at(-1)) + WEEK / 2];
+  const ticks = Array.from({ length: 12 }, (_, month) => Date.UTC(SITE.season, month, 1))
+    .filter((month) => month > first && month < last - WEEK / 2)
+    .map((month) => [month, new Date(month).toLocaleString("en", { month: "short", timeZone: "UTC" })]);
+  return { first, last, ticks };
+}
 
 function movementChart(pitches, arsenal, hand) {
   const size = 360, reach = 27, middle = size / 2, arm = hand === "L" ? -1 : 1;
@@ -28,10 +44,7 @@ function movementChart(pitches, arsenal, hand) {
       fill: pitchColor(pitch.type), opacity: 0.42,
     })),
     arsenal.filter((row) => row.vertical_break != null && row.arm_side_break != null).reverse().map((row) =>
-      s("g", { transform: `translate(${x(inside(arm * row.arm_side_break))} ${y(inside(row.vertical_break))})` },
-        s("title", {}, format("pitch_type", row.pitch_type)),
-        s("circle", { r: 12, fill: pitchColor(row.pitch_type), stroke: "#fff", "stroke-width": 2 }),
-        s("text", { y: 3.5, class: "code", style: `fill:${pitchInk(row.pitch_type)}` }, row.pitch_type))));
+      marker(row.pitch_type, x(inside(arm * row.arm_side_break)), y(inside(row.vertical_break)), 12)));
 }
 
 // Bands that hold the densest quarter, half and three quarters of the pitches.
@@ -80,36 +93,55 @@ function locationMap(pitches, type) {
 
 // An outing's Deception+ and Surprise+ are on another scale than a season's, so their trends show
 // the season's score to date instead.
-function trendChart(outings, metric, width, choose) {
+function scoreChart(outings, metric, width, choose) {
   const toDate = `${metric}_to_date` in outings[0], shown = toDate ? `${metric}_to_date` : metric;
   const scored = outings.filter((outing) => outing[shown] != null);
-  if (!scored.length) return h("p", { class: "empty" }, "No outing has this score.");
-  const height = 230, time = (outing) => Date.parse(outing.game_date), week = 6048e5;
+  if (!scored.length) return empty("No outing has this score.");
   const values = scored.map((outing) => outing[shown]);
   const step = Math.max(5, 5 * Math.ceil((Math.max(100, ...values) - Math.min(100, ...values)) / 25));
   const low = 100 + step * Math.floor((Math.min(99, ...values) - 100) / step);
   const high = 100 + step * Math.ceil((Math.max(101, ...values) - 100) / step);
-  const [first, last] = [time(outings[0]) - week / 2, time(outings.at(-1)) + week / 2];
-  const x = linear(first, last, 32, width - 4), y = linear(low, high, height - 26, 10);
-  const year = new Date(first).getUTCFullYear();
-  const months = Array.from({ length: 12 }, (_, month) => Date.UTC(year, month, 1));
+  const { first, last, ticks } = dateAxis(outings);
+  const x = linear(first, last, 32, width - 4), y = linear(low, high, TREND_HEIGHT - 26, 10);
   const line = scored.map((outing, i) => {
     if (toDate) return `${x(time(outing))},${y(values[i])}`;
     let [sum, n] = [0, 0];
     for (; i >= 0 && n < TREND_PITCHES; n += scored[i--].n_pitches) sum += values[i] * scored[i].n_pitches;
     return `${x(time(outing))},${y(sum / n)}`;
   });
-  return s("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${FIELDS[metric].label} by outing` },
+  return s("svg", { viewBox: `0 0 ${width} ${TREND_HEIGHT}`, role: "img", "aria-label": `${FIELDS[metric].label} by outing` },
     Array.from({ length: (high - low) / step + 1 }, (_, i) => low + i * step).map((tick) => [
       rule(32, y(tick), width, y(tick), tick === 100 ? "axis" : "grid"),
       label(26, y(tick) + 4, String(tick), "end"),
     ]),
-    months.filter((month) => month > first && month < last - week / 2).map((month) =>
-      label(x(month), height - 6, new Date(month).toLocaleString("en", { month: "short", timeZone: "UTC" }))),
+    ticks.map(([at, text]) => label(x(at), TREND_HEIGHT - 6, text)),
     s("polyline", { points: line.join(" "), class: "average" }),
     scored.map((outing) => s("circle", {
       cx: x(time(outing)), cy: y(outing[shown]), r: 2.5 + Math.sqrt(outing.n_pitches) / (width < 600 ? 4 : 2.4),
       class: "outing", style: `fill:${shade((outing[shown] - 100) / FIELDS[metric].spread, "#b4bcc9")}`,
       onclick: () => choose(outing),
-    }, s("title", {}, `${outing.game_date}: ${format(metric, outing[shown])} ${toDate ? "to date" : `in ${outing.n_pitches} pitches`}`))));
+    })));
+}
+
+// A line of `name` for each pitch type. `points` have a `type`, a place `at` on the axis, and a `value`.
+function pitchLines(points, name, { first, last, ticks }, width) {
+  const known = points.filter((point) => point.value != null);
+  if (!known.length) return empty("The stored pitches don't have this.");
+  const values = known.map((point) => point.value);
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  const steps = FIELDS[name].style === "percent" ? [0.05, 0.1, 0.2] : [1, 2, 5, 10, 20, 50, 100, 200, 500];
+  const step = steps.find((size) => (most - least) / size <= 6) ?? steps.at(-1);
+  const [low, high] = [Math.floor(least / step), Math.floor(most / step) + 1];
+  const x = linear(first, last, 40, width - 12), y = linear(low * step, high * step, TREND_HEIGHT - 34, 12);
+  const tick = (value) => format(name, value).replace(/\.0+(?=%?$)/, "");
+  const line = ([type, his]) => [
+    s("polyline", { points: his.map((p) => `${x(p.at)},${y(p.value)}`).join(" "), class: "series", stroke: pitchColor(type) }),
+    his.map((p) => s("circle", { cx: x(p.at), cy: y(p.value), r: 3, fill: pitchColor(type) })),
+    marker(type, x(his.at(-1).at), y(his.at(-1).value), 10),
+  ];
+  return s("svg", { viewBox: `0 0 ${width} ${TREND_HEIGHT}`, role: "img", "aria-label": `${FIELDS[name].label} by pitch type` },
+    Array.from({ length: high - low + 1 }, (_, i) => (low + i) * step).map((value) =>
+      [rule(40, y(value), width, y(value)), label(34, y(value) + 4, tick(value), "end")]),
+    ticks.map(([at, text]) => label(x(at), TREND_HEIGHT - 6, text)),
+    Object.entries(Object.groupBy(known, (point) => point.type)).reverse().map(line));
 }

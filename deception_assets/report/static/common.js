@@ -1,7 +1,8 @@
-// What boards and cards share. Text only ever enters a page as a text node.
+// The parts that every page is built from. Text only ever enters a page as a text node.
 "use strict";
 
 const FIELDS = SITE.fields;
+const ROOT = document.body.dataset.root; // from this page to its season's folder
 const DATA = JSON.parse(document.getElementById("data").textContent);
 
 // From Okabe and Ito's and Tol's colour-blind-safe sets. A pitch's code always goes with its colour.
@@ -10,7 +11,10 @@ const PITCH_COLORS = {
   SV: "#882255", CU: "#332288", KC: "#6a55c2", CS: "#a99be0", CH: "#009e73", FS: "#cc79a7",
   FO: "#aa4499", KN: "#333b47",
 };
-const PALE_PITCHES = ["SI", "FT", "ST", "CS", "FS"];
+const PALE_PITCHES = ["SI", "FT", "ST", "CS", "CH", "FS"];
+const RUN_GRADES = ["run_value_plus", "stuff_runs_plus", "command_plus"];
+const SHAPES = ["speed", "vertical_break", "arm_side_break", "usage"];
+const RARE = 0.02; // a pitch thrown less often gets no map and no trend
 
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -28,7 +32,7 @@ const s = (tag, attributes = {}, ...children) =>
 
 const clamp = (x, low, high) => Math.min(high, Math.max(low, x));
 const percent = (share) => `${(100 * share).toFixed(2)}%`;
-const pitchColor = (type) => PITCH_COLORS[type] ?? "#6f7988";
+const pitchColor = (type) => PITCH_COLORS[type] ?? "#667080";
 const pitchInk = (type) => (PALE_PITCHES.includes(type) ? "#12213a" : "#fff");
 const pitchStyle = (type) => `background:${pitchColor(type)};color:${pitchInk(type)}`;
 const chip = (type) => h("span", { class: "chip", style: pitchStyle(type) }, type);
@@ -69,10 +73,53 @@ function intervalBar(name, row, low, high) {
   const at = (x) => clamp((x - low) / (high - low), 0, 1);
   const [from, to] = [at(row[`${name}_low`]), at(row[`${name}_high`])];
   const usual = FIELDS[name].spread ? 100 : FIELDS[name].style === "signed" ? 0 : null;
-  return h("span", { class: "interval", title: range(name, row) },
+  return h("span", { class: "interval" },
     usual != null && h("u", { style: `left:${percent(at(usual))}` }),
     h("i", { style: `left:${percent(from)};width:${percent(to - from)}` }),
     h("b", { style: `left:${percent(at(row[name]))}` }));
 }
 
-document.querySelector("nav [aria-current]")?.scrollIntoView({ inline: "center", block: "nearest" });
+const fill = (id, ...children) => filled(document.getElementById(id), {}, children);
+const empty = (text) => h("p", { class: "empty" }, text);
+const warning = (text) => h("p", { class: "warning" }, text);
+const hint = (...text) => h("p", { class: "hint" }, text);
+const legend = (types) =>
+  h("p", { class: "legend" }, types.map((type) => h("span", {}, chip(type), ` ${format("pitch_type", type)}`)));
+const glossary = (names) =>
+  h("dl", { class: "glossary" }, names.filter((name) => FIELDS[name].about).map((name) =>
+    h("div", {}, h("dt", {}, FIELDS[name].label), " ", h("dd", {}, FIELDS[name].about))));
+
+// Lets a table scroll sideways by touch or by keyboard, and says so whenever it is too wide.
+function letScroll(box) {
+  const cue = () => box.classList.toggle("too-wide", box.scrollWidth > box.clientWidth + 1);
+  const observer = new ResizeObserver(() => requestAnimationFrame(cue));
+  for (const part of [box, box.querySelector("table")]) observer.observe(part);
+  return filled(box, { tabindex: 0 }, []);
+}
+
+const scrolling = (head, body, kind = "") =>
+  letScroll(h("div", { class: "scroll" },
+    h("table", { class: `data ${kind}` }, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body))));
+const aligned = (name) => ({ class: FIELDS[name].digits == null ? "text" : "number" });
+const headings = (names) => names.map((name) => h("th", aligned(name), FIELDS[name].label));
+const cells = (names, row) =>
+  names.map((name) => h("td", { ...aligned(name), "data-name": name }, cell(name, row[name])));
+
+const saveFile = (blob, name) => h("a", { href: URL.createObjectURL(blob), download: name }).click();
+
+// A page opened from disk may not fetch, so each data file is a script that calls `loaded`.
+const requests = new Map();
+const loaded = (data) => (document.currentScript.data = data);
+
+function load(path) {
+  if (!requests.has(path))
+    requests.set(path, new Promise((resolve, reject) => {
+      const finish = ({ target }) => {
+        if (target.data) return resolve(target.data);
+        requests.delete(path); // so that it can be tried again
+        reject(new Error(`${path} did not load`));
+      };
+      document.head.append(h("script", { src: ROOT + path, onload: finish, onerror: finish }));
+    }));
+  return requests.get(path);
+}

@@ -50,9 +50,9 @@ def simulate(
     clubs = [make_team(number, season, seed, level) for number in range(teams)]
     pitchers = [pitcher for club in clubs for pitcher in club.starters + club.relievers]
     turns, thrown, earned_runs = _play_season(clubs, season, dates, seed, level)
-    catchers = [(c.id, c.name, None) for club in clubs for c in club.catchers]
+    batters = [(b.id, b.name, None) for club in clubs for b in club.catchers + club.fielders]
     players = pl.DataFrame(
-        [*((p.id, p.name, p.born) for p in pitchers), *catchers],
+        [*((p.id, p.name, p.born) for p in pitchers), *batters],
         schema={"player_id": pl.Int64, "name": pl.String, "birth_date": pl.Date},
         orient="row",
     )
