@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from deception_assets.catalog.advance import batter_names
 from deception_assets.catalog.changes import changes
 from deception_assets.catalog.forecast import forecasts, fra_study, rest_of_season
 from deception_assets.catalog.grades import (
@@ -51,7 +52,7 @@ def leaderboard(
 SHOWN = (
     leaderboard, pitcher_seasons, scored_appearances, season_pitches, pitch_scores, arsenals,
     outing_grades, best_pitches, grade_diagnostics, tells, splits, catchers, validation,
-    grade_splits, league_quantiles, changes,
+    grade_splits, league_quantiles, changes, batter_names,
 )  # fmt: skip
 
 

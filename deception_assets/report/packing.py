@@ -1,6 +1,7 @@
 """Every pitch of the season in a few bytes, from which the cards draw their charts."""
 
 from base64 import b64encode
+from collections.abc import Mapping
 
 import numpy as np
 import polars as pl
@@ -40,13 +41,20 @@ NUMBERS = {
 }
 
 
-def batters(pitches: pl.LazyFrame, players: pl.LazyFrame | None) -> list[str | None]:
-    """Return the names of the season's batters in order of id, with None for the unknown."""
-    if players is None:
-        return []
-    ids = pitches.select(player_id=pl.col("batter").drop_nulls().unique())
-    named = ids.join(players, on="player_id", how="left").sort("player_id")
-    return named.select("name").collect().to_series().to_list()
+def batters(tables: Mapping[str, pl.LazyFrame]) -> list[str | None]:
+    """Return the names of the season's batters in order of id, with None for the unknown.
+
+    A name is the Stats API's, or else the one in Savant's accounts of his plays.
+    """
+    names: dict[int, str] = {}
+    for table, number, name in (
+        ("batter_names", "batter_id", "batter_name"),
+        ("players", "player_id", "name"),
+    ):
+        if table in tables:
+            names |= dict(tables[table].select(number, name).drop_nulls().collect().rows())
+    ids = tables["season_pitches"].select(pl.col("batter").drop_nulls().unique().sort()).collect()
+    return [names.get(batter) for batter in ids["batter"]]
 
 
 def pack_pitches(

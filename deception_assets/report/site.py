@@ -134,7 +134,7 @@ def _static(tables: Tables, about: About, line_period: str) -> Files:
         "ranked": RANKED,
         "minimum": peers(tables["leaderboard"], tables["league_quantiles"]).minimum,
         "packing": {"words": packing.WORDS, "numbers": packing.NUMBERS, "base": packing.BASE},
-        "batters": packing.batters(tables["season_pitches"], tables.get("players")),
+        "batters": packing.batters(tables),
         "innings": dict(innings["rows"]),  # of everyone who has a card
         "summaryFiles": careers.FILES,
         "mostCompared": careers.MOST_COMPARED,
