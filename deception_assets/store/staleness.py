@@ -210,6 +210,8 @@ class Plan:
         """
         offsets: dict[tuple[Level, Table], list[int]] = {}
         for given in (i for i in artifact.inputs.values() if i.level != self.level):
+            if (given.level or self.level) not in given.table.levels:
+                continue
             sources = sources_of(given.table) if given.scope == "earlier" else [self.raw]
             stored = {season for source in sources for season in self.built(source)}
             found = []
