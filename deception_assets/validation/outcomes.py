@@ -10,7 +10,7 @@ from deception_assets.unpredictability.terms import PLUS
 from deception_assets.validation.figures import Figure, by_role, correlation
 
 OUTCOMES = ("whiff_rate", "called_strike_rate", "k_pct", "woba", "xfip", "siera")
-QUALITY = ("stuff_plus", "location_plus", "pitching_plus")
+QUALITY = ("run_value_plus", "stuff_runs_plus", "command_plus")
 
 
 def results(
