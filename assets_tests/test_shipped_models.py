@@ -10,6 +10,7 @@ from assets_tests.operating.test_math_changes import FILES
 from deception_assets import api, catalog
 from deception_assets.calibration import shipped
 from deception_assets.errors import InputError, StaleError
+from deception_assets.sources import pitch_import
 from deception_assets.store.fingerprint import Code
 from deception_assets.store.folder import Store
 from deception_assets.store.staleness import Node
@@ -20,7 +21,7 @@ CLUBS = {"SIM01": "BOS", "SIM02": "NYY", "SIM03": "SD", "SIM04": "COL"}
 def as_real(pitches):
     """Simulated pitches under ids and clubs that pass for MLB's."""
     return pitches.with_columns(
-        pl.col("game_pk") % 1_000_000 + 700_000, pl.col("home_team", "away_team").replace(CLUBS)
+        pl.col("game_pk") % 2_000_000 + 700_000, pl.col("home_team", "away_team").replace(CLUBS)
     )
 
 
@@ -58,7 +59,22 @@ def test_a_pitchers_grades_are_the_same_alone_as_with_his_league(fortnight):
     assert_frame_equal(alone, together.filter(pitcher_id=him))
 
 
-def test_a_setting_or_a_full_season_chooses_stored_data(fortnight, league):
+def test_his_deception_is_not_flattered_by_scoring_him_alone():
+    habit = api.model("standardization_params").habit
+    shift = habit.record_worth * habit.usual_record
+    rows = pl.DataFrame({"batter_record": [habit.usual_record, 0.0], "shift": [0.0, shift]}).select(
+        "batter_record", unpredictability_ratio=0.96 + pl.col("shift"), n_pitches_test=900,
+        expected_ratio=0.97 + pl.col("shift"), mean_surp_base=1.2, expected_surp_base=1.2,
+        expected_surp_model=1.16,
+    )  # fmt: skip
+    with_league, alone = rows.select(habit.predict()["estimated_ratio"]).to_series()
+    assert shift > 0.001
+    assert alone == pytest.approx(with_league)
+
+
+def test_a_setting_or_a_full_season_chooses_stored_data(fortnight, league, monkeypatch):
+    monkeypatch.setattr(pitch_import, "WHOLE_DAY_GAMES", 2)  # all that four clubs can play
+
     def label(analysis):
         plan = catalog.plan(analysis.store, "mlb")
         return plan.calibration(Node(catalog.find("pitcher_seasons"), 2025)).label
@@ -77,12 +93,12 @@ def test_after_an_edit_to_the_league_layer_no_table_uses_the_shipped_one(fortnig
     plan = catalog.plan(analysis.store, "mlb", Code(FILES | {file: edited}))
     for artifact in catalog.artifacts("mlb"):
         used = plan.models(Node(artifact, 2025))
-        assert "unpredictability" not in used or "stored" in used["unpredictability"].label
+        assert not any("shipped" in used[n].label for n in used.keys() & {"league model", "scales"})
     stale = {node.table.name for node in plan.stale(catalog.artifacts())}
     assert {"league_model", "standardization_params", "pitcher_seasons"} <= stale
     assert "arsenals" not in stale
     why = plan.policy.why_not_shipped(Node(catalog.find("standardization_params"), 2025))
-    assert "the math behind league_model has changed" in why
+    assert "the math behind standardization_params has changed" in why
 
 
 def test_other_settings_refit_on_what_is_stored_and_the_build_says_why(fortnight, cli, tmp_path):
@@ -93,7 +109,7 @@ def test_other_settings_refit_on_what_is_stored_and_the_build_says_why(fortnight
         )
     shutil.copytree(analysis.store.root, tmp_path / "data")
     ran = cli("season", 2025, "--offline", "--select", "standardization_params")
-    assert "calibrated on what is stored, because the shipped league_model" in ran.output
+    assert "calibrated on what is stored, because the shipped standardization" in ran.output
     with pytest.raises(StaleError, match="other settings"):
         api.model("league_model")
     assert "Not usable" in cli("models").output
@@ -114,7 +130,7 @@ def test_exporting_twice_gives_the_same_bytes_and_they_stand_in_for_the_fit(
 ):
     (folder / "deception.toml").write_text("")
     first, second = tmp_path / "first", tmp_path / "second"
-    for out in (first, second):
+    for out in (first, second, second):
         assert cli("models", "export", "--out", out).status == 0
     files = [{path.name: path.read_bytes() for path in out.iterdir()} for out in (first, second)]
     assert files[0] == files[1]

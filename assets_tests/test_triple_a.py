@@ -14,6 +14,7 @@ from deception_assets.api.imports import import_tables
 from deception_assets.graph.defs import build_defs
 from deception_assets.report.call_ups import call_ups
 from deception_assets.settings import Settings
+from deception_assets.sources import pitch_import
 from deception_assets.sources.pitch_rows import table_from_frame
 from deception_assets.store.staleness import Node
 from deception_assets.unpredictability.histories import with_triple_a
@@ -81,12 +82,19 @@ def test_a_revised_triple_a_date_makes_the_debut_stale_and_a_rebuild_equals_a_cl
     assert not clean.equals(before)
 
 
-def test_triple_a_gets_the_grades_that_its_pitches_would_get_in_mlb(levels):
-    alone = api.Analysis(levels[1], level="aaa", calibrate_on="auto").table("mlb_scale_arsenals")
-    in_mlb = api.grades(levels[1].with_columns(home_team=pl.lit("none"), away_team=pl.lit("none")))
+def test_triple_a_gets_the_grades_that_its_pitches_would_get_in_mlb(levels, monkeypatch):
+    monkeypatch.setattr(pitch_import, "WHOLE_DAY_GAMES", 2)  # all that four clubs can play
+    analysis = api.Analysis(levels[1], level="aaa")
+    alone = analysis.table("mlb_scale_arsenals")
+    monkeypatch.undo()
+    in_mlb = api.grades(levels[1].with_columns(home_team=pl.lit("BOS"), away_team=pl.lit("NYY")))
     grades = ["pitcher_id", "pitch_type", "command_plus", "stuff_plus", "stuff_percentile"]
     assert_frame_equal(alone.select(grades), in_mlb.select(grades))
     assert set(alone["calibration"]) == {"shipped MLB 2024"}
+    own = catalog.plan(analysis.store, "aaa").calibration(
+        Node(catalog.find("pitcher_seasons"), 2025)
+    )
+    assert own.label == "shipped MLB 2024 (league model) and stored AAA 2025 (scales)"
 
 
 def test_call_ups_have_their_triple_a_grades_to_that_date(levels, both):

@@ -22,7 +22,7 @@ from deception_assets.cli.commands.upkeep import refresh
 from deception_assets.errors import DeceptionError
 from deception_assets.pitches.clean import KEPT
 from deception_assets.sources.simulated import simulate
-from deception_assets.store import build, calibration
+from deception_assets.store import build
 from deception_assets.store.fingerprint import LOADED, Code
 from deception_assets.store.folder import Store
 from deception_assets.store.manifest import digest
@@ -88,7 +88,7 @@ class Folder:
         patch.setattr(os, "fsync", lambda _: None)
         patch.setattr(Code, "on_disk", lambda: LOADED)
         patch.setattr(Code, "as_used", lambda _: Code.on_disk(), raising=False)
-        patch.setattr(calibration, "FULL_SEASON_DATES", 5)
+        patch.setattr("deception_assets.calibration.seasons.FULL_SEASON_DATES", 5)
         # So that a league this small has scores and scales.
         patch.setattr("deception_assets.unpredictability.histories.MIN_HISTORY", 20)
         patch.setattr("deception_assets.unpredictability.scales.FEWEST_PITCHERS", 3)

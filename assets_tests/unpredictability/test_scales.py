@@ -31,7 +31,7 @@ def planted(pitchers, outings=20, noise=0.05):
     ).with_columns(
         game_type=pl.lit("R"), role=pl.lit("reliever"), status=pl.lit("evaluated"),
         mean_surp_base=1.0, expected_surp_base=1.0, n_pitches_test=25, n_pitches=25,
-        n_new_pitches=0, n_classes=4, arsenal_size=4.0, n_history=500,
+        batter_record=0.9, n_new_pitches=0, n_classes=4, arsenal_size=4.0, n_history=500,
     )  # fmt: skip
     return truth, rows.with_columns(**pooling.comparisons())
 

@@ -12,7 +12,6 @@ from deception_assets.errors import InputError, StaleError
 from deception_assets.levels import LEVELS, Level, check_level
 from deception_assets.numerics.model import Model, Record, save_table
 from deception_assets.store.declare import Artifact, Table
-from deception_assets.store.files import new_folder
 from deception_assets.store.folder import Store
 from deception_assets.store.staleness import Node, Plan
 
@@ -126,9 +125,12 @@ def export_models(season: int | None = None, out: Path | str | None = None) -> l
                 'one, set calibrate_on = "stored", and build it.'
             )
     tables = [(record_of(plan, node), plan.read(node).collect()) for node in nodes]
-    with new_folder(folder) as draft:
-        for record, table in tables:
-            save_table(table, record, draft / f"{record.name}-{record.through.year}.parquet")
+    folder.mkdir(parents=True, exist_ok=True)
+    names = [f"{record.name}-{record.through.year}" for record, _ in tables]
+    for name, (record, table) in zip(names, tables, strict=True):
+        save_table(table, record, folder / f"{name}.parquet")
+    for path in (path for path in list(folder.iterdir()) if path.stem not in names):
+        path.unlink()
     shipped.shipped_models.cache_clear()
     return sorted(folder.glob("*.parquet"))
 

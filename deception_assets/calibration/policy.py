@@ -1,11 +1,15 @@
 """Choose between a stored season and the shipped models, and say why."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cache
 
-from deception_assets.calibration.seasons import choose_calibration, has_ended, is_full
+from deception_assets.calibration.seasons import (
+    FEWEST_DATES,
+    choose_calibration,
+    has_ended,
+    is_full,
+)
 from deception_assets.calibration.shipped import shipped_model
 from deception_assets.store.declare import Artifact, Calibration, Fit, Shipped
 from deception_assets.store.staleness import Node, Plan, differing
@@ -14,11 +18,11 @@ LEAGUE_LINES = 100  # a table with fewer is somebody's selection of pitchers
 
 
 class CalibrationPolicy:
-    """Answers a plan's questions about one level. `fits` lists every table that can ship."""
+    """Answers a plan's questions about one level."""
 
-    def __init__(self, plan: Plan, fits: Sequence[Artifact]) -> None:
-        self.plan, self.fits = plan, fits
-        for name in ("stored", "_regular_dates", "_objection"):
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        for name in ("stored", "_regular_dates", "objection"):
             setattr(self, name, cache(getattr(self, name)))
 
     def stored(self, season: int) -> Calibration:
@@ -48,11 +52,7 @@ class CalibrationPolicy:
         return self.objection(node) if self._wants_shipped(node) else None
 
     def objection(self, node: Node) -> str | None:
-        """Say why the shipped model can't be used. A family's models go together or not at all."""
-        family = [fit for fit in self.fits if fit.fit and fit.fit.family == _fit(node).family]
-        return next(filter(None, (self._objection(Node(a, node.season)) for a in family)), None)
-
-    def _objection(self, node: Node) -> str | None:
+        """Say why the shipped model can't be used, if it can't."""
         assert isinstance(node.table, Artifact)
         name, model = node.table.name, self.candidate(node)
         if model is None:
@@ -80,6 +80,10 @@ class CalibrationPolicy:
             earlier = (Node(t, year) for t in lines for year in plan.built(t) if year < node.season)
             manifests = filter(None, map(plan.manifest, earlier))
             return all(manifest.rows < LEAGUE_LINES for manifest in manifests)
+        # The shipped scales are MLB's, so Triple-A has its own as soon as it can.
+        own_scale = plan.level != "mlb" and _fit(node).sets_scale
+        if own_scale and sum(self._regular_dates(node.season).values()) >= FEWEST_DATES:
+            return False
         return (
             plan.level not in plan.settings.calibration_season and not self.stored(node.season).full
         )

@@ -5,7 +5,7 @@ Build functions import their math lazily: `status` and `show` load this package 
 
 import importlib
 import pkgutil
-from functools import cache, partial
+from functools import cache
 
 from deception_assets.calibration.policy import CalibrationPolicy
 from deception_assets.errors import InputError
@@ -48,4 +48,4 @@ def find(name: str) -> Table:
 def plan(store: Store, level: Level, code: Code = LOADED) -> Plan:
     from deception_assets.catalog.raw import raw_pitches
 
-    return Plan(store, level, raw_pitches, partial(CalibrationPolicy, fits=fits()), code)
+    return Plan(store, level, raw_pitches, CalibrationPolicy, code)

@@ -55,7 +55,10 @@ def batter_days(context: BuildContext, pitches: pl.LazyFrame) -> pl.DataFrame:
             Column(n, pl.Float32, "Shrunk to the league's", between=(0, 1))
             for n in tendencies.RATES
         ),
-        *(Column(name, *features.FEATURES[name]) for name in tendencies.DIETS),
+        *(
+            Column(name, *features.FEATURES[name])
+            for name in (*tendencies.DIETS, tendencies.RECORD)
+        ),
     ],
     key=["game_date", "batter"],
     by_date=True,

@@ -27,7 +27,7 @@ def _named(context: BuildContext, rows: pl.DataFrame, who: Rows) -> pl.DataFrame
     columns=columns.MODELS,
     key=["part"],
     checks=[FITTED],
-    fit=Fit(GROUP, "grades.models:GradeModel"),
+    fit=Fit(GROUP, "grades.models:GradeModel", sets_scale=True),
 )
 def grade_models(context: BuildContext, pitches: Rows) -> pl.DataFrame:
     """The grade model, learnt on the calibration season, with its scales and park effects."""

@@ -53,11 +53,13 @@ from deception_assets.unpredictability.terms import PLUS
         number("expected_mean", "Of pitchers' expected ratios"),
         number("expected_variance", "Of pitchers' expected ratios"),
         number("expected_noise", "An expected ratio from n pitches has sampling variance this / n"),
+        number("usual_record", "The calibration season's mean `batter_record`"),
+        number("record_worth", "How far a ratio falls as that goes from 0 to 1"),
         Column("calibration_season", pl.Int32, "The season that they come from"),
     ],
     key=["unit", "metric"],
     checks=[HAS_SCALE],
-    fit=Fit(GROUP, "unpredictability.scales:Scales"),
+    fit=Fit("scales", "unpredictability.scales:Scales", sets_scale=True),
 )
 def standardization_params(
     context: BuildContext,
@@ -75,12 +77,13 @@ def standardization_params(
     from deception_assets.unpredictability.histories import evaluated_sample
     from deception_assets.unpredictability.league import LeagueModel
     from deception_assets.unpredictability.scales import Scales
-    from deception_assets.unpredictability.scoring import score_pitches
+    from deception_assets.unpredictability.scoring import score_pitches, worth_of_batters
 
     settings, league = context.settings, LeagueModel.from_table(layer.collect())
     sample = evaluated_sample(history_of(settings.model, **history), days, settings.model)
-    scores = score_pitches(sample, models.collect(), tables, league, settings)
-    scales = Scales.fit(pooling.measure(days, scores.lazy()), settings.model)
+    given = sample, models.collect(), tables, league, settings
+    measured = pooling.measure(days, score_pitches(*given).lazy())
+    scales = Scales.fit(measured, settings.model, worth_of_batters(*given))
     return scales.to_table().with_columns(calibration_season=context.calibration.season)
 
 

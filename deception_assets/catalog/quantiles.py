@@ -32,7 +32,7 @@ METRICS = (*PLUS.values(), *LINE, "whiff_rate")
         Column("league", pl.String, "Their level and season"),
     ],
     key=["percentile"],
-    fit=Fit("percentiles"),
+    fit=Fit("percentiles", sets_scale=True),
 )
 def league_quantiles(
     context: BuildContext, seasons: pl.LazyFrame, lines: pl.LazyFrame, grades: pl.LazyFrame

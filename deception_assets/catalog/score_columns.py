@@ -73,6 +73,7 @@ SCORES = [
 EXPECTED = [
     number("expected_surp_model", "The model's mean surprise if he threw as it says", NATS),
     number("expected_surp_base", "The baseline's, if he threw as the model says", NATS),
+    number("batter_record", "How much was known of the batters, from 0 to 1", (0, 1)),
 ]
 TO_DATE = [
     number(f"{score}_to_date", "His season's score as this date ended, on the seasons' scale")
@@ -81,7 +82,7 @@ TO_DATE = [
 
 CONTEXT = [
     *EXPECTED,
-    number("expected_ratio", "The first of those over the second"),
+    number("expected_ratio", "expected_surp_model over expected_surp_base"),
     TEAM,
     P_THROWS,
     number(

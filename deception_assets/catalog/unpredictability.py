@@ -130,7 +130,7 @@ def baseline_tables(context: BuildContext, days: Rows, **history: Any) -> pl.Dat
     },
     columns=columns.LAYER,
     key=columns.LAYER_KEY,
-    fit=Fit(GROUP, "unpredictability.league:LeagueModel"),
+    fit=Fit("league model", "unpredictability.league:LeagueModel"),
 )
 def league_model(context: BuildContext, days: Rows, models: Rows, **history: Any) -> pl.DataFrame:
     """The matched baseline and the league layer, fitted on the calibration season or shipped.

@@ -3,7 +3,7 @@
 import polars as pl
 
 from deception_assets.pitches.schema import PITCH_KEY
-from deception_assets.pitches.tendencies import DIETS, RATES, in_zone, unseen_batter
+from deception_assets.pitches.tendencies import DIETS, RATES, RECORD, in_zone, unseen_batter
 from deception_assets.pitches.vocabulary import BALLS, CLASSES, FOULS, IN_PLAY, MISSES, NOT_CHOICES
 
 # Levels are sorted as text, because the reference model drops the first.
@@ -44,6 +44,7 @@ FEATURES: dict[str, tuple[pl.DataType | type[pl.DataType], str]] = {
     "last_height": (pl.Float32, "Its feet above the zone's usual middle; else 0"),
     **dict.fromkeys(RATES, (pl.Float32, "The batter's rate on earlier dates")),
     **dict.fromkeys(DIETS, (pl.Float32, "How much more of this family the batter has been thrown")),
+    RECORD: (pl.Float32, "How much is known of the batter, from 0 to 1"),
 }
 # The answer and what followed it. Only later pitches may look at these.
 OUTCOMES: dict[str, tuple[pl.DataType | type[pl.DataType], str]] = {

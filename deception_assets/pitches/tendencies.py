@@ -19,6 +19,8 @@ COUNTS = tuple(dict.fromkeys(count for *pair, _ in RATES.values() for count in p
 # How much more of a family of pitches he sees than those pitchers throw to his side.
 DIETS = tuple(f"diet_{family}" for family in FAMILIES)
 PRIOR_DIET = 40
+# How much of that is known of a batter, from 0 to 1. His diets count half at about these pitches.
+RECORD, HALF_RECORD = "batter_record", 200
 HALF_WIDTH, USUAL_HEIGHTS = 0.83, (1.5, 3.5)  # of the zone in feet, the ball's radius included
 
 
@@ -88,11 +90,14 @@ def tendencies(days: pl.LazyFrame, since: date = date.min, lagged: bool = True) 
                 ).alias(f"diet_{family}")
                 for family in FAMILIES
             ),
+            (pl.col("pitches") / (pl.col("pitches") + HALF_RECORD)).alias(RECORD),
         )
-        .with_columns(pl.col(*RATES, *DIETS).cast(pl.Float32))
+        .with_columns(pl.col(*RATES, *DIETS, RECORD).cast(pl.Float32))
         .collect()
     )
 
 
 def unseen_batter() -> dict[str, float]:
-    return {name: usual for name, (*_, usual) in RATES.items()} | dict.fromkeys(DIETS, 0.0)
+    return {name: usual for name, (*_, usual) in RATES.items()} | dict.fromkeys(
+        (*DIETS, RECORD), 0.0
+    )

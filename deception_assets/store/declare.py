@@ -134,8 +134,9 @@ class Input:
 class Fit:
     """Marks a table as a fitted model's parameters, for which a shipped model can stand in."""
 
-    family: str  # a family's models are shipped together, or fitted together
+    title: str  # what an output calls it, where its models come from different places
     model: str = ""  # the class that reads the table, as "module:Class" within the package
+    sets_scale: bool = False  # it says what is average, which differs between the levels
     lines: Sequence[Source] = ()  # it learns from these, up to its own season, and not from pitches
 
 

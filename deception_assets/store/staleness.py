@@ -166,18 +166,17 @@ class Plan:
 
     @at_its_level
     def models(self, node: Node) -> dict[str, Calibration]:
-        """What each family of fitted models behind the node's season learnt from."""
-        if node.table.fit:
-            shipped = self.shipped(node)
-            fitted = shipped.calibration if shipped else self.policy.fitted_on(node)
-            return {node.table.fit.family: fitted}
+        """What each fitted model behind the node's season learnt from, by its title."""
         found: dict[str, Calibration] = {}
         for given in (i for i in self.inputs(node).values() if i.scope == "same"):
             behind = [self.models(parent) for parent in self.resolve(given, node.season)]
             if (shipped := self.stand_in(given, node.season)) and (fit := given.table.fit):
-                behind = [{fit.family: shipped.calibration}]
-            for family, fitted in (pair for models in behind for pair in models.items()):
-                found[f"{given.level.upper()} {family}" if given.level else family] = fitted
+                behind = [{fit.title: shipped.calibration}]
+            for title, fitted in (pair for models in behind for pair in models.items()):
+                found[f"{given.level.upper()} {title}" if given.level else title] = fitted
+        if fit := node.table.fit:
+            shipped = self.shipped(node)
+            found[fit.title] = shipped.calibration if shipped else self.policy.fitted_on(node)
         return found
 
     def calibration(self, node: Node) -> Calibration | None:
@@ -185,11 +184,11 @@ class Plan:
         models = self.models(node)
         if not models:
             return None
-        families: dict[str, list[str]] = {}
-        for family, fitted in sorted(models.items()):
-            families.setdefault(fitted.label, []).append(family)
-        labels = [f"{label} ({', '.join(names)})" for label, names in families.items()]
-        label = " and ".join(families if len(families) == 1 else labels)
+        titles: dict[str, list[str]] = {}
+        for title, fitted in sorted(models.items()):
+            titles.setdefault(fitted.label, []).append(title)
+        labels = [f"{label} ({', '.join(names)})" for label, names in titles.items()]
+        label = " and ".join(titles if len(titles) == 1 else labels)
         return replace(max(models.values(), key=lambda fitted: fitted.provisional), label=label)
 
     def _seasons_asked(self, given: Input, season: int) -> Sequence[int]:

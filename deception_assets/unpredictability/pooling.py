@@ -8,11 +8,12 @@ from deception_assets.numerics import exact
 
 OUTING = ["game_date", "pitcher_id"]
 # Each mean's column, and the column of the pitch scores that it averages.
-SURPRISES = {
+MEANS = {
     "mean_surp_model": "surp_model",
     "mean_surp_base": "surp_base",
     "expected_surp_model": "expected_surp_model",
     "expected_surp_base": "expected_surp_base",
+    "batter_record": "batter_record",
 }
 OF_THE_OUTING = ("arsenal_size", "n_history", "history_age", "last_season_share")
 N_PITCHES = pl.col("n_pitches_test")
@@ -34,7 +35,7 @@ def normed_surprise() -> pl.Expr:
 
 
 def mean_surprises(scores: pl.LazyFrame, by: Sequence[str] = OUTING) -> pl.LazyFrame:
-    return scores.group_by(by).agg(exact.mean(of).alias(name) for name, of in SURPRISES.items())
+    return scores.group_by(by).agg(exact.mean(of).alias(name) for name, of in MEANS.items())
 
 
 def measure(tests: pl.LazyFrame, scores: pl.LazyFrame, by: Sequence[str] = OUTING) -> pl.DataFrame:
@@ -67,7 +68,7 @@ def pool(outings: pl.DataFrame, by: Sequence[str] = ("pitcher_id",)) -> pl.DataF
         squares = exact.total((weight * (pl.col(name) - weighted(name, weight))) ** 2)
         return squares / exact.total(weight) ** 2 * pl.len() / (pl.len() - 1).clip(1)
 
-    means = [*SURPRISES, "normed_surprise", *(name for name in OF_THE_OUTING if name in outings)]
+    means = [*MEANS, "normed_surprise", *(name for name in OF_THE_OUTING if name in outings)]
     return (
         outings.drop_nulls("mean_surp_model")
         .group_by(by)
@@ -89,8 +90,6 @@ def pool(outings: pl.DataFrame, by: Sequence[str] = ("pitcher_id",)) -> pl.DataF
 def pool_to_date(outings: pl.DataFrame) -> pl.DataFrame:
     """Pool each scored outing with the pitcher's earlier ones."""
     so_far = N_PITCHES.cum_sum().over("pitcher_id")
-    means = (pl.col(*SURPRISES, "normed_surprise") * N_PITCHES).cum_sum().over(
-        "pitcher_id"
-    ) / so_far
+    means = (pl.col(*MEANS, "normed_surprise") * N_PITCHES).cum_sum().over("pitcher_id") / so_far
     scored = outings.drop_nulls("mean_surp_model").sort(OUTING)
     return scored.select(*OUTING, so_far, means).with_columns(**comparisons())

@@ -8,9 +8,9 @@ import polars as pl
 from deception_assets.numerics.model import Model
 from deception_assets.pitches.vocabulary import REGULAR
 from deception_assets.unpredictability.pooling import (
+    MEANS,
     N_PITCHES,
     OUTING,
-    SURPRISES,
     pool,
     pool_to_date,
 )
@@ -49,17 +49,22 @@ class Scales(Model):
 
     @property
     def feature_names(self) -> list[str]:
-        return [*PLUS, "n_pitches_test", *(SURPRISES if self.habit else ())]
+        return [*PLUS, "n_pitches_test", *(MEANS if self.habit else ())]
 
     @classmethod
-    def fit(cls, outings: pl.DataFrame, model: str, study: bool = False) -> Self:
-        """Fit on measured outings: a regular season's, or all of a `study`'s with no trimming."""
+    def fit(
+        cls, outings: pl.DataFrame, model: str, record_worth: float = 0, study: bool = False
+    ) -> Self:
+        """Fit on measured outings: a regular season's, or all of a `study`'s with no trimming.
+
+        `record_worth` is what `scoring.worth_of_batters` returns.
+        """
         outings = outings.drop_nulls("mean_surp_model")
         outings = outings if study else outings.filter(game_type=REGULAR)
         everyone = pool(outings)
         seasons = everyone if study else everyone.filter(N_PITCHES >= SEASON_PITCHES)
         shrinks = model != "reference" and FEWEST_PITCHERS <= seasons.height < outings.height
-        habit = HabitPrior.fit(outings, seasons) if shrinks else None
+        habit = HabitPrior.fit(outings, seasons, record_worth) if shrinks else None
         estimates = seasons.with_columns(_estimate(habit).alias(RATIO))
         trim = model == "reference" and not study
         scales = {

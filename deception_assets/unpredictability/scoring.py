@@ -3,14 +3,18 @@
 import numpy as np
 import polars as pl
 
+from deception_assets.numerics import exact
 from deception_assets.pitches.features import PitchClass
 from deception_assets.pitches.schema import PITCH_ORDER
+from deception_assets.pitches.tendencies import RECORD, unseen_batter
 from deception_assets.settings import Settings
 from deception_assets.unpredictability.baselines import baseline_chances, baseline_tables
 from deception_assets.unpredictability.histories import evaluated_sample
 from deception_assets.unpredictability.league import Chances, LeagueModel
 from deception_assets.unpredictability.pitcher_logit import fit_pitchers, own_chances
 from deception_assets.unpredictability.sample import CLASS_NAMES, Sample, class_columns
+
+ONE_OUTING_IN = 8  # is enough to measure what the batters' records are worth
 
 
 def fit_league(
@@ -63,7 +67,9 @@ def score_pitches(
     base = matched
     if settings.baseline_type != "matched":
         base = shrunk(baseline_chances(sample, tables, settings.baseline_type, settings))
-    scores = sample.pitches.select(*PITCH_ORDER, "game_type", "pitcher_id", "pitch_class")[rows]
+    scores = sample.pitches.select(*PITCH_ORDER, "game_type", "pitcher_id", "pitch_class", RECORD)[
+        rows
+    ]
     return (
         scores.with_columns(
             surp_model=surprise(model),
@@ -80,6 +86,29 @@ def score_pitches(
         .hstack(class_columns(base, "base_"))
         .filter(pl.col("surp_model").is_not_nan())
     )
+
+
+def worth_of_batters(
+    sample: Sample,
+    models: pl.DataFrame,
+    tables: pl.LazyFrame,
+    league: LeagueModel,
+    settings: Settings,
+) -> float:
+    """Measure how far the expected ratio falls as `batter_record` goes from 0 to 1.
+
+    Some outings are scored as they are, and again as if no batter had ever been seen.
+    """
+    if not league.folds:
+        return 0.0
+    some = sample.where(pl.int_range(pl.len()) % ONE_OUTING_IN == 0)
+    unseen = (pl.lit(v, pl.Float32).alias(name) for name, v in unseen_batter().items())
+    ratio = exact.total("expected_surp_model") / exact.total("expected_surp_base")
+    (known, record), (unknown, _) = (
+        score_pitches(of, models, tables, league, settings).select(ratio, exact.mean(RECORD)).row(0)
+        for of in (some, Sample(some.pitches.with_columns(unseen), some.fits))
+    )
+    return (unknown - known) / record if record else 0.0
 
 
 def _cross_entropy(truth: np.ndarray, guess: np.ndarray) -> np.ndarray:

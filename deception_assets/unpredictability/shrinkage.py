@@ -4,6 +4,9 @@ His realised ratio is shrunk toward a line in his *expected* ratio, which is the
 have if he threw just as the model says. That is steady, but it misses what the model has not learnt
 about him. The larger his sample, the more the realised ratio counts.
 
+The model guesses worse where little is stored about the batters, as when one pitcher is scored
+alone. That is no credit to him, so both ratios are first moved to the usual record of batters.
+
 Rows are outings or pools of them, as `pooling` returns them.
 """
 
@@ -39,9 +42,11 @@ class HabitPrior:
     expected_mean: float  # of pitchers' expected ratios
     expected_variance: float
     expected_noise: float  # an expected ratio from n pitches has sampling variance this / n
+    usual_record: float  # the mean `batter_record`
+    record_worth: float  # how far a ratio falls as that goes from 0 to 1
 
     @classmethod
-    def fit(cls, outings: pl.DataFrame, seasons: pl.DataFrame) -> Self:
+    def fit(cls, outings: pl.DataFrame, seasons: pl.DataFrame, record_worth: float) -> Self:
         """Fit on scored `outings`, and on `seasons`, the pools of those with enough pitches."""
         expected = seasons["expected_ratio"].to_numpy()
         flat = cls(
@@ -52,9 +57,13 @@ class HabitPrior:
             expected_mean=expected.mean(),
             expected_variance=max(expected.var(), 1e-12),
             expected_noise=scatter(outings, EXPECTED, PITCHES),
+            usual_record=seasons["batter_record"].to_numpy().mean(),
+            record_worth=record_worth,
         )
         x, doubt = flat._expected_ratio()
-        columns = seasons.select(x=x, y=RATIO, variance=flat.dispersion * SPREAD + doubt)
+        columns = seasons.select(
+            x=x, y=flat._fair(RATIO), variance=flat.dispersion * SPREAD + doubt
+        )
         return replace(flat, **_weighted_line(*columns.to_numpy().T))
 
     def predict(self) -> dict[str, pl.Expr]:
@@ -68,15 +77,18 @@ class HabitPrior:
         variance = (1 - weight) * prior_variance
         among_pitchers = self.residual_variance + max(self.slope**2, 1) * self.expected_variance
         return {
-            "estimated_ratio": prior + weight * (RATIO - prior),
+            "estimated_ratio": prior + weight * (self._fair(RATIO) - prior),
             "variance": variance,
             "reliability": 1 - variance / among_pitchers,
         }
 
+    def _fair(self, ratio: pl.Expr) -> pl.Expr:
+        return ratio + self.record_worth * (pl.col("batter_record") - self.usual_record)
+
     def _expected_ratio(self) -> tuple[pl.Expr, pl.Expr]:
         """Shrink the expected ratio too, since a few pitches say little of it. Add its variance."""
         weight = self.expected_variance / (self.expected_variance + self.expected_noise / PITCHES)
-        mean = self.expected_mean + weight * (EXPECTED - self.expected_mean)
+        mean = self.expected_mean + weight * (self._fair(EXPECTED) - self.expected_mean)
         return mean, (1 - weight) * self.expected_variance
 
 

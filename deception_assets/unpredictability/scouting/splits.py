@@ -7,7 +7,7 @@ from deception_assets.pitches.features import Bases
 from deception_assets.pitches.schema import PITCH_KEY
 from deception_assets.pitches.vocabulary import REGULAR
 from deception_assets.unpredictability import pooling, shrinkage
-from deception_assets.unpredictability.pooling import OUTING, SURPRISES
+from deception_assets.unpredictability.pooling import MEANS, OUTING
 from deception_assets.unpredictability.scales import RATIO, Scales
 from deception_assets.unpredictability.scouting.persistence import persistence
 from deception_assets.unpredictability.terms import SPLITS, Z_95
@@ -132,7 +132,7 @@ def _gaps_by_half(parts: pl.DataFrame, outings: pl.DataFrame) -> pl.DataFrame:
 
 def _parts(pitches: pl.LazyFrame) -> pl.LazyFrame:
     """Return each outing's part of each split. `n_pitches_test` is its weight."""
-    weight, surprises = pl.col("leverage"), SURPRISES.values()
+    weight, surprises = pl.col("leverage"), MEANS.values()
     cells = (
         pitches.group_by(*OUTING, *SITUATION)
         .agg(
@@ -151,7 +151,7 @@ def _parts(pitches: pl.LazyFrame) -> pl.LazyFrame:
     def part(rows: pl.LazyFrame, kind: str, split: pl.Expr) -> pl.LazyFrame:
         catcher = pl.when(kind == "catcher").then("catcher")
         return rows.group_by(*OUTING, split=split, catcher_id=catcher).agg(
-            *((exact.total(s) / exact.total(weight)).alias(mean) for mean, s in SURPRISES.items()),
+            *((exact.total(s) / exact.total(weight)).alias(mean) for mean, s in MEANS.items()),
             pl.col("n_pitches").sum(),
             kind=pl.lit(kind),
             n_pitches_test=exact.total(weight),
