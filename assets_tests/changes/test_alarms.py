@@ -158,3 +158,8 @@ def test_a_board_reads_nothing_later_and_lapses():
     for last in map(day, (11, 12, 14)):
         alone = daily_boards(shapes.filter(pl.col("game_date") <= last), last)
         assert alone.equals(boards.filter(game_date=last))
+
+
+@pytest.mark.parametrize("starts", [0, 1])
+def test_a_season_that_has_hardly_begun_has_an_empty_board(starts):
+    assert daily_boards(summed(starter().filter(starts > START)), day(0)).is_empty()

@@ -126,10 +126,7 @@ def advance_report(
         by_count=by_count.drop("weight"),
         matchups=matchups.sort("order", "pitch_class"),
         tells=_tells(past, features),
-        changes=past.read(changes)
-        .filter(pitcher_id=him["pitcher_id"], game_date=last_outing)
-        .sort("strength", descending=True)
-        .collect(),
+        changes=_changes(past, predictor.history),
     )
 
 
@@ -150,6 +147,15 @@ def _arsenal(history: pl.DataFrame, latest: pl.DataFrame) -> pl.DataFrame:
         .with_columns(pitch=pl.col("pitch_class").replace_strict(PITCH_NAMES))
         .sort("usage", "pitch_class", descending=True)
     )
+
+
+def _changes(past: Past, history: pl.DataFrame) -> pl.DataFrame:
+    """Those that stood after his last outing, at the level where he made it."""
+    last = history.row(-1, named=True)
+    level = past.triple_a if last.get("triple_a") else None
+    boards = (level or past).read(changes)
+    his = boards.filter(pitcher_id=last["pitcher_id"], game_date=last["game_date"])
+    return his.sort("strength", descending=True).collect()
 
 
 def _tells(past: Past, features: pl.DataFrame) -> pl.DataFrame:

@@ -79,7 +79,7 @@ def _main_fastball() -> pl.Expr:
     """The one that he throws most. A cutter must be thrown three times as much to count."""
     weights = {"FF": 3.0, "SI": 3.0, "FT": 3.0, "FC": 1.0}
     weight = pl.col("pitch_type").replace_strict(weights, default=0.0)
-    use = weight * pl.col("norm_n") * (pl.col("n") >= FEWEST_PITCHES)
+    use = weight * pl.col("norm_n")
     return (use > 0) & (use == use.max().over(WINDOW))
 
 

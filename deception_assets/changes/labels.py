@@ -59,7 +59,7 @@ def _has_a_twin() -> pl.Expr:
     """A pitch is not new, or gone, if he threw or throws the same one under the other label."""
     # On a label's first day, the window's earlier outings hide what the old one has lost.
     stopped = pl.col("other_latest_usage") <= MUCH * pl.col("other_norm_usage")
-    near = pl.when(_one_lost_much() | stopped).then(NEARER).otherwise(IDENTICAL)
+    near = pl.when(stopped).then(NEAR).when(_one_lost_much()).then(NEARER).otherwise(IDENTICAL)
 
     def twin(kind: str, own: str, other: str) -> pl.Expr:
         alike = _square(_gaps(_means(own), _means(other))) < near
