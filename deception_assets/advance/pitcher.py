@@ -10,6 +10,7 @@ from deception_assets.pitches.vocabulary import MISSES, STRIKEOUTS, SWINGS
 LATEST_PITCHES = 1500
 PRIOR_PITCHES = 10  # the weight of a pitch's usual spot against its spot in one situation
 FEWEST_LOCATED = 5
+FEWEST_TRIES = 10  # behind a rate that is not shrunk
 # The weight of the league's rate, from how far pitchers' rates agreed between halves of 2024.
 PRIOR_PUT_AWAYS, USUAL_PUT_AWAY = 130, 0.19
 # In feet: beyond these, a pitch's centre is up, low, in or away.
@@ -33,15 +34,15 @@ def latest_pitches(pitches: pl.LazyFrame) -> pl.DataFrame:
 def shapes(pitches: pl.DataFrame) -> pl.DataFrame:
     """Return each pitch's mean speed and movement, as measured, and its misses a swing."""
     toward_arm = pl.when(pl.col("p_throws") == "L").then(12).otherwise(-12)
-    call = pl.col("description")
+    misses, swings = (pl.col("description").is_in(calls).sum() for calls in (MISSES, SWINGS))
     return (
         pitches.group_by("pitch_class")
         .agg(
             speed=pl.mean("release_speed"),
             vertical_break=12 * pl.mean("pfx_z"),
             arm_side_break=(toward_arm * pl.col("pfx_x")).mean(),
-            zone_rate=in_zone().mean(),
-            miss_rate=call.is_in(MISSES).sum() / call.is_in(SWINGS).sum(),
+            zone_rate=pl.when(pl.len() >= FEWEST_TRIES).then(in_zone().mean()),
+            miss_rate=pl.when(swings >= FEWEST_TRIES).then(misses / swings),
         )
         .fill_nan(None)
     )

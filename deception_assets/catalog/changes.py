@@ -5,15 +5,15 @@ from datetime import date
 import polars as pl
 
 from deception_assets.catalog.features import both_seasons, to_build
+from deception_assets.catalog.grade_columns import PITCH_TYPE
 from deception_assets.catalog.grades import Rows, grade_models, pitch_grades
 from deception_assets.catalog.pitches import season_pitches
+from deception_assets.catalog.scouting import GROUP
 from deception_assets.catalog.shared_columns import GAME_DATE, PITCHER_ID, number
 from deception_assets.changes.terms import KINDS, MEASURES, OUTING, USAGE
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import BuildContext, artifact, previous
 
-GROUP = "scouting"
-PITCH_TYPE = Column("pitch_type", pl.String, "Savant's code, or ALL")
 WHO = [
     Column("team", pl.String, "The club that he pitched for in that outing", nullable=True),
     Column("p_throws", pl.String, "The hand that he threw with"),
