@@ -46,7 +46,7 @@ def test_a_report_is_the_same_if_later_dates_were_never_stored(game, monkeypatch
         rows = scan(plan, node)
         if "game_date" in rows.collect_schema():
             return rows.filter(pl.col("game_date") < GAME)
-        assert node.table.name in ("roster", "league_model", "league_tells")
+        assert node.table.name in ("roster", "players", "league_model", "league_tells")
         return rows
 
     monkeypatch.setattr(Plan, "scan", earlier_dates)
