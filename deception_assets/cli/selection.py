@@ -9,6 +9,7 @@ import typer
 from deception_assets import catalog
 from deception_assets.api.lately import board_date
 from deception_assets.api.spans import WHOLE, Span, read_span
+from deception_assets.catalog.pitches import roster
 from deception_assets.errors import InputError, StaleError
 from deception_assets.levels import check_season
 from deception_assets.pitches.names import matching_names, no_match
@@ -126,7 +127,9 @@ class Selection:
             return pl.col(self._id).cast(pl.String) == asked.strip()
         own = [n for n in self.stored if n.endswith("er_name") and n != "player_name"]
         name = self.column("--name", *own, "pitcher_name")
-        names = self.rows.select(name.unique()).collect().to_series()
+        # Most pitchers have no change, and their names are not mistakes.
+        everyone = self.plan.read(Node(roster, self.season)) if self.board is CHANGES else self.rows
+        names = everyone.select(name.unique()).collect().to_series()
         if not (found := matching_names(names, asked)):
             typer.echo(printable(no_match(names, asked, f"player in {self.name}")), err=True)
         return name.is_in(found)
