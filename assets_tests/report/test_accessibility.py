@@ -7,7 +7,8 @@ import pytest
 from assets_tests.report.conftest import read
 
 AXE = Path(__file__).parents[2] / ".ci/node_modules/axe-core/axe.min.js"
-FIND_FAULTS = """async () => (await axe.run()).violations
+# A page on disk may not fetch its own styles, which axe would do to preload them.
+FIND_FAULTS = """async () => (await axe.run({ preload: false })).violations
     .filter(({ impact }) => ["serious", "critical"].includes(impact))
     .map(({ id, nodes }) => `${id}: ${nodes[0].html}`)"""
 

@@ -82,6 +82,7 @@ def date_files(
 
 
 def _stored_names(name: str) -> list[str]:
+    """The player's name comes first, where it stays in view as the board scrolls."""
     added = ADDED.get(name, {})
     names = (n for own in BOARDS[name].names(wide=True) for n in (own, *added.get(own, ())))
-    return list(dict.fromkeys(names))
+    return sorted(dict.fromkeys(names), key=lambda column: not column.endswith("_name"))

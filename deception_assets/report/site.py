@@ -155,7 +155,7 @@ def _line_period(tables: Tables, about: About) -> str:
     return {
         True: f"for the whole {about.season} season",
         False: f"for the {about.season} season so far",
-        None: f"from the imported {about.season} table",
+        None: f"from the stored {about.season} line",
     }[lines["final"][0]]
 
 

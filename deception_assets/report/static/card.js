@@ -166,7 +166,7 @@ function mix() {
   const share = (some, type) => {
     const part = some.filter((pitch) => pitch.type === type).length / some.length;
     if (!part) return h("td", {}, some.length ? "0" : "–");
-    const tint = `background:color-mix(in srgb, ${pitchColor(type)} ${percent(Math.min(0.5, 0.7 * part))}, #fff)`;
+    const tint = `background:${pitchTint(type, Math.min(0.5, 0.7 * part))}`;
     return h("td", { style: tint }, part < 0.005 ? "<1" : String(Math.round(100 * part)));
   };
   const row = (name, some) =>

@@ -33,6 +33,7 @@ const s = (tag, attributes = {}, ...children) =>
 const clamp = (x, low, high) => Math.min(high, Math.max(low, x));
 const percent = (share) => `${(100 * share).toFixed(2)}%`;
 const pitchColor = (type) => PITCH_COLORS[type] ?? "#667080";
+const pitchTint = (type, share) => `color-mix(in srgb, ${pitchColor(type)} ${percent(share)}, #fff)`;
 const pitchInk = (type) => (PALE_PITCHES.includes(type) ? "#12213a" : "#fff");
 const pitchStyle = (type) => `background:${pitchColor(type)};color:${pitchInk(type)}`;
 const chip = (type) => h("span", { class: "chip", style: pitchStyle(type) }, type);

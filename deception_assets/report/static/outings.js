@@ -6,10 +6,12 @@ const FEWEST_FOR_TREND = 3; // pitches of a type in an outing
 const average = (values) => (values.length ? values.reduce((a, b) => a + b) / values.length : null);
 
 // What the model expected, as one bar of shares.
-const chancesBar = (pitch, classes, thrown) =>
-  h("span", { class: "shares" }, classes.filter((name) => pitch[name] > 0).map((name) =>
-    h("span", { class: name === thrown ? null : "missed", style: `flex:${100 * pitch[name]};${pitchStyle(name)}` },
+function chancesBar(pitch, classes, thrown) {
+  const look = (name) => (name === thrown ? pitchStyle(name) : `background:${pitchTint(name, 0.2)}`);
+  return h("span", { class: "shares" }, classes.filter((name) => pitch[name] > 0).map((name) =>
+    h("span", { class: name === thrown ? null : "missed", style: `flex:${100 * pitch[name]};${look(name)}` },
       pitch[name] >= 0.2 && name)));
+}
 
 function pitchRow(pitch, classes) {
   const thrown = pitch.type in SITE.packing.numbers ? pitch.type : "OTHER";

@@ -69,16 +69,18 @@ function searchPitchers(form, offer) {
   addEventListener("click", ({ target }) => (list.hidden ||= !form.contains(target)));
 }
 
-// The switch keeps the page and its filters, where the other season has that page.
+// The switch keeps the page and its filters, or else opens the other season's front page.
 function offerSeasons({ seasons, here, pitchers }) {
   const picker = document.getElementById("season"), page = document.body.dataset.page;
   const him = pitchers.find(({ id }) => page === `pitchers/${id}.html`);
   const has = (season) => (him ? him.seasons.includes(season) : season.pages.includes(page));
-  picker.replaceChildren(...seasons.map((season) =>
-    h("option", { value: seasonKey(season), selected: season === here ? "" : null },
-      season.label, !has(season) && " (front page)")));
+  const option = (season) => h("option", { value: seasonKey(season) }, season.label);
+  const others = seasons.filter((season) => !has(season));
+  picker.replaceChildren(...seasons.filter(has).map(option));
+  if (others.length) picker.append(h("optgroup", { label: him ? "Without him" : "No such page" }, others.map(option)));
+  picker.value = seasonKey(here);
   picker.addEventListener("change", () => {
-    const season = seasons[picker.selectedIndex];
+    const season = seasons.find((each) => seasonKey(each) === picker.value);
     const kept = address.hash({ ...address.read(), date: null, page: null });
     location.href = ROOT + season.path + (has(season) ? page + kept : "index.html");
   });
