@@ -14,8 +14,10 @@ from deception_assets.api.functions import (
     study_dates,
     unpredictability,
 )
+from deception_assets.api.grading import grade
 from deception_assets.api.lately import changes
 from deception_assets.api.one_pitcher import pitcher
+from deception_assets.api.pitch_design import whatif
 from deception_assets.api.scouting import advance
 
 __all__ = [
@@ -24,6 +26,7 @@ __all__ = [
     "changes",
     "export_models",
     "forecasts",
+    "grade",
     "grades",
     "load",
     "model",
@@ -33,4 +36,5 @@ __all__ = [
     "study",
     "study_dates",
     "unpredictability",
+    "whatif",
 ]

@@ -28,6 +28,7 @@ _MEASURES = {
     **dict.fromkeys(("woba_value", "woba_denom", "estimated_woba_using_speedangle"), (0, 5)),
     "delta_run_exp": (-9, 9),
 }  # fmt: skip
+LIMITS = _MEASURES
 
 KEPT = pl.Schema(
     {"game_date": pl.Date()}

@@ -45,7 +45,7 @@ class PitchFiles:
             rows = savant_rows(batch, path)
             self._check_dates(path, batch[LINE], rows["game_date"])
             gaps.add(rows)
-            games = rows.with_columns(simulated=_simulated(batch, rows)).group_by(GAME).len()
+            games = rows.with_columns(simulated=is_simulated(batch, rows)).group_by(GAME).len()
             found.append((self._set_aside(rows), games))
         games = pl.concat(games for _, games in found)
         if games.is_empty():
@@ -161,7 +161,7 @@ def _may_be_ambiguous(days: pl.Series) -> bool:
     return days.dtype == pl.String and bool(days.str.contains(r"^\s*\d\d?[/-]").any())
 
 
-def _simulated(batch: pl.DataFrame, rows: pl.DataFrame) -> pl.Series:
+def is_simulated(batch: pl.DataFrame, rows: pl.DataFrame) -> pl.Series:
     by_id = rows["game_pk"] >= FIRST_SIMULATED_GAME
     if "simulated" not in batch:
         return by_id

@@ -96,7 +96,7 @@ def savant_rows(table: pl.DataFrame, source: object, drop_unplaced: bool = False
                 "From Savant's search, download the pitches and not the table of results."
             )
         raise InputError(f"{source} lacks the columns {', '.join(absent)}. Export every column.")
-    rows = _typed(_unslipped(_one_of_each(table, source)), source)
+    rows = typed_rows(table, source)
     rules = [
         *((n, pl.col(n).is_null(), "is blank") for n in PLACING),
         *((n, ~pl.col(n).is_in(v), f"is not one of {' '.join(v)}") for n, v in CODES.items()),
@@ -111,6 +111,11 @@ def savant_rows(table: pl.DataFrame, source: object, drop_unplaced: bool = False
         if wrong.any():
             refuse(source, table[LINE], rows[name], wrong, f"{problem}. Mend or delete that line")
     return rows
+
+
+def typed_rows(table: pl.DataFrame, source: object) -> pl.DataFrame:
+    """A table with Savant's names in `SAVANT_SCHEMA`, whether or not its rows can be placed."""
+    return _typed(_unslipped(_one_of_each(table, source)), source)
 
 
 def with_savant_names(table: pl.DataFrame) -> pl.DataFrame:

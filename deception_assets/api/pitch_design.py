@@ -1,0 +1,236 @@
+"""Regrade a stored pitcher with one pitch changed or added: what `deception whatif` runs."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from deception_assets import catalog
+from deception_assets.api.fitted import load_model
+from deception_assets.api.grading import PAGE, Targets, checked_targets, without_whiff_grades
+from deception_assets.catalog import grades as tables
+from deception_assets.catalog.pitches import season_pitches
+from deception_assets.errors import InputError, StaleError
+from deception_assets.grades import rollups, terms
+from deception_assets.levels import Level, check_level, check_season
+from deception_assets.pitches.names import find_player
+from deception_assets.pitches.spellings import as_codes
+from deception_assets.pitches.vocabulary import PITCH_NAMES, REGULAR
+from deception_assets.report import export
+from deception_assets.report.about import LEVEL_NAMES, PROVISIONAL, SIMULATED
+from deception_assets.store.folder import Store
+from deception_assets.store.staleness import Node
+
+
+class Option(NamedTuple):
+    measure: str
+    words: str  # for its value
+    widest: float  # change
+    limits: tuple[float, float]  # for a new pitch
+
+
+OPTIONS = {
+    "speed": Option("speed", "{} mph", 15, (55, 110)),
+    "rise": Option("vertical_break", "{} in of rise", 30, (-35, 35)),
+    "run": Option("arm_side_break", "{} in of run", 30, (-35, 35)),
+    "extension": Option("extension", "{} ft of extension", 2.5, (3, 9)),
+    "spin": Option("spin_rate", "{} rpm", 1000, (300, 4000)),
+}
+USAGE, MOST_USAGE = 0.15, 0.8  # of a new pitch
+LIKE = 8  # real pitches listed
+
+
+class WhatIf(NamedTuple):
+    pitcher_name: str
+    pitch_type: str
+    change: str  # in words
+    arsenal: pl.DataFrame  # each column after the change, and as it was in `..._before`
+    like: pl.DataFrame  # other pitchers' pitches, nearest first
+    map: pl.DataFrame  # the pitch's Stuff runs+ at each movement
+    unusual: bool  # nobody throws this shape, so its grades are a guess
+    about: str  # the season and the model
+    notes: list[str]
+
+
+def whatif(
+    pitcher: str | int,
+    pitch: str | None = None,
+    *,
+    add: str | None = None,
+    speed: float | None = None,
+    rise: float | None = None,
+    run: float | None = None,
+    extension: float | None = None,
+    spin: float | None = None,
+    usage: float | None = None,
+    season: int | None = None,
+    level: Level = "mlb",
+    whiff_grades: bool = False,
+    out: Targets = (),
+) -> WhatIf:
+    """Regrade his regular season with `pitch` changed, or with the new pitch `add`.
+
+    For `pitch` the measures are changes. For `add` they are the pitch's own, and those left out
+    are as pitchers from his arm slot throw it. Each of `out` gets the arsenal if it ends in .csv
+    or .parquet, and the page if it ends in .html.
+    """
+    from deception_assets.grades import inputs, likeness
+    from deception_assets.grades import whatif as design
+    from deception_assets.grades.any_pitches import summarise
+    from deception_assets.grades.models import GradeModel
+
+    targets, code = checked_targets(out), _pitch_code(pitch, add, usage)
+    asked = _checked(bool(add), speed=speed, rise=rise, run=run, extension=extension, spin=spin)
+    plan = catalog.plan(Store(), check_level(level))
+    if season is not None:
+        check_season(level, season)
+    if (season := season or max(plan.built(tables.arsenals), default=None)) is None:
+        raise StaleError(
+            f"No {level} season is built. Run `deception season YEAR --level {level}`."
+        )
+    stored = plan.read(Node(tables.arsenals, season)).collect()
+    names = stored.select("pitcher_id", "pitcher_name").unique(maintain_order=True)
+    him = find_player(names, str(pitcher), f"pitcher of {season}'s regular season")
+    name, number = him["pitcher_name"], him["pitcher_id"]
+    model = load_model(plan, tables.grade_models.name, season)
+    fitted = plan.calibration(Node(tables.grade_models, season))
+    assert isinstance(model, GradeModel) and fitted
+
+    thrown = inputs.competitive_pitches(plan.read(Node(season_pitches, season)))
+    thrown = thrown.filter(game_type=REGULAR)
+    pitches = thrown.filter(pitcher=number).collect()
+    graded = stored.drop_nulls("stuff_runs_plus").select(
+        *rollups.ARSENAL, "pitcher_name", "stuff_runs_plus", "whiff_rate"
+    )
+    real = likeness.shapes(thrown.filter(~pl.col("incomplete"))).join(
+        graded, on=rollups.ARSENAL, maintain_order="left"
+    )
+    his = real.filter(pitcher_id=number)
+    league = real.filter(pl.col("n") >= likeness.FEWEST_PITCHES)
+    _check_arsenal(name, his, code, bool(add), season)
+
+    if add:
+        asked = design.usual_shape(league, his, code) | asked
+        if any(asked[measure] is None for measure in inputs.SHAPE):
+            raise InputError(
+                f"No {PITCH_NAMES[code]} is stored, so give its --speed, --rise and --run."
+            )
+        after = design.added(pitches, code, asked, usage or USAGE)
+    else:
+        after = design.changed(pitches, code, asked)
+    now = summarise(model, model.predict(after, whiff_grades=whiff_grades))
+    arsenal = _side_by_side(now, stored.filter(pitcher_id=number), whiff_grades)
+
+    mine = after.lazy().filter(~pl.col("incomplete"), pitch_type=code)
+    shape = likeness.shapes(mine).sort("n").row(-1, named=True)
+    unusual = bool(likeness.is_unusual(league, shape))
+    grade = arsenal.filter(pitch_type=code)["stuff_runs_plus"].item()
+    if grade is None:
+        raise InputError(f"The model can't grade that {PITCH_NAMES[code]}. Try a smaller change.")
+    simulated = plan.store.simulated
+    labels = {"calibration": pl.lit(fitted.label), **({"simulated": True} if simulated else {})}
+    league_name = f"{'Simulated ' * simulated}{LEVEL_NAMES[level]} {season}"
+    found = WhatIf(
+        name,
+        code,
+        _in_words(code, asked, (usage or USAGE) if add else None),
+        arsenal.with_columns(
+            pitcher_name=pl.lit(name), unusual=(pl.col("pitch_type") == code) & unusual, **labels
+        ),
+        likeness.nearest(league.filter(pl.col("pitcher_id") != number), shape, LIKE),
+        design.stuff_map(model, after, shape, grade, league),
+        unusual,
+        f"{league_name} · calibrated on {fitted.label}",
+        [
+            *[SIMULATED] * simulated,
+            *[PROVISIONAL] * fitted.provisional,
+            *[_nobody_throws(league_name, league.height)] * unusual,
+            *([] if add else _other_fastball(code, design.main_fastball(pitches))),
+            *["A new pitch has no locations, so it counts toward stuff alone."] * bool(add),
+        ],
+    )
+    for target in targets:
+        if target.suffix.lower() == PAGE:
+            from deception_assets.report.lab_pages import write_whatif_page
+
+            write_whatif_page(target, **found._asdict(), simulated=simulated)
+        else:
+            export.write_table(found.arsenal.lazy(), target, simulated)
+    return found
+
+
+def _pitch_code(pitch: str | None, add: str | None, usage: float | None) -> str:
+    if bool(pitch) == bool(add):
+        raise InputError(
+            "Give either --pitch, to change one of his pitches, or --add for a new one."
+        )
+    if usage is not None and not (add and 0 < usage <= MOST_USAGE):
+        raise InputError(f"--usage goes with --add, and is a share up to {MOST_USAGE}, as in 0.15.")
+    code = as_codes(pl.Series("pitch_type", [pitch or add])).item()
+    code = "FF" if (pitch or add or "").lower() == "fastball" else code
+    graded = [code for codes in terms.GROUPS.values() for code in codes]
+    if code not in graded:
+        raise InputError(f"{pitch or add!r} is not a graded pitch. Those are {', '.join(graded)}.")
+    return code
+
+
+def _checked(new: bool, **given: float | None) -> dict[str, float]:
+    """Name each value by its measure. A change given as a speed, or the reverse, is refused."""
+    for name, value in given.items():
+        widest = OPTIONS[name].widest
+        least, most = OPTIONS[name].limits if new else (-widest, widest)
+        if value is not None and not least <= value <= most:
+            meaning = "With --add it is the pitch's own" if new else "With --pitch it is a change"
+            raise InputError(f"--{name} can't be {value:g}. {meaning}, from {least} to {most}.")
+    return {OPTIONS[name].measure: value for name, value in given.items() if value is not None}
+
+
+def _check_arsenal(name: str, his: pl.DataFrame, code: str, new: bool, season: int) -> None:
+    throws = his.sort("n", descending=True)["pitch_type"].unique(maintain_order=True).to_list()
+    if not throws:
+        raise InputError(
+            f"{name} has no pitch graded for stuff in {season}. `deception show arsenals` says why."
+        )
+    if new and code in throws:
+        raise InputError(f"{name} already throws a {PITCH_NAMES[code]}. Use --pitch {code}.")
+    if not new and code not in throws:
+        raise InputError(
+            f"{name} has no graded {PITCH_NAMES[code]} in {season}, only {', '.join(throws)}. "
+            f"Use --add {code} to give him one."
+        )
+
+
+def _side_by_side(now: pl.DataFrame, stored: pl.DataFrame, whiff_grades: bool) -> pl.DataFrame:
+    compared = ("usage", *rollups.SHAPE, *terms.GRADES.values())
+    before = stored.select("pitch_type", pl.col(compared).name.suffix("_before"))
+    both = (
+        now.drop("whiff_rate", "called_strike_rate")
+        .join(before, on="pitch_type", how="left")
+        .sort(pl.col("pitch_type") == terms.ALL, -pl.col("usage"), "pitch_type")
+    )
+    return both if whiff_grades else without_whiff_grades(both)
+
+
+def _in_words(code: str, asked: Mapping[str, Any], usage: float | None) -> str:
+    values = [
+        option.words.format(f"{round(value, 0 if name == 'spin' else 2 - bool(usage)):{sign}zg}")
+        for name, option in OPTIONS.items()
+        if (value := asked.get(option.measure)) is not None
+        for sign in ["" if usage else "+"]
+    ]
+    if usage:
+        return f"A new {PITCH_NAMES[code]}, thrown {usage:.0%} of the time: {', '.join(values)}"
+    return f"His {PITCH_NAMES[code]}: {', '.join(values) or 'as it is'}"
+
+
+def _other_fastball(code: str, main: tuple[str, ...]) -> Iterator[str]:
+    if code in terms.GROUPS["fastball"] and code not in main:
+        name = PITCH_NAMES[main[0]]
+        yield f"His other pitches are measured against his main fastball, which is the {name}."
+
+
+def _nobody_throws(league_name: str, count: int) -> str:
+    return (
+        f"Nobody throws this shape: none of the {count:,} pitch types stored for {league_name} is "
+        "near it from a like arm slot. The grades marked ? are guesses."
+    )
