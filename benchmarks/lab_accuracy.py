@@ -36,10 +36,12 @@ def trackman(pitches: pl.DataFrame) -> None:
         whole = arsenals.filter(pl.col("n_pitches") >= FEWEST, pitch_type="ALL")
         return whole.select("pitcher_id", "p_throws", STUFF)
 
-    whole, alike = stuff(savant), stuff(savant.drop("arm_angle", "spin_axis"))
+    # Trackman has no arm angle, no measured axis, and no tag for a knuckle curve or a forkball.
+    tagged = savant.with_columns(pl.col("pitch_type").replace({"KC": "CU", "FO": "FS"}))
+    whole, alike = stuff(savant), stuff(tagged.drop("arm_angle", "spin_axis"))
     ours = stuff(written)
     pairs = {
-        "Savant's rows less arm angle and spin axis": (ours, alike),
+        "Savant's rows, cut to what Trackman has": (ours, alike),
         "  with no trajectory in the Trackman file": (stuff(written.drop(TRAJECTORY)), alike),
         "Savant's whole rows": (ours, whole),
         "  with a measured spin axis": (

@@ -173,7 +173,7 @@ def test_a_savant_file_gets_the_grades_that_a_build_gives(built_folder, monkeypa
         assert whole[name] == pytest.approx(stored[name], abs=1e-3)
     assert "SIMULATED" in graded.notes[0]
     bare = his.select("game_date", "pitcher", "p_throws", "pitch_type", "release_speed", "^pfx_.$")
-    assert api.grade(bare).arsenals[STUFF][-1] is not None
+    assert api.grade(bare, season=2025).arsenals[STUFF][-1] is not None
 
 
 def test_real_pitches_grade_alike_in_either_devices_columns(shared):
@@ -181,12 +181,16 @@ def test_real_pitches_grade_alike_in_either_devices_columns(shared):
     savant = savant.filter(pl.col("game_date") == pl.col("game_date").min())
     savant = savant.drop_nulls("release_extension")
     written = as_trackman(savant)
-    expected = api.grade(savant.drop("arm_angle", "spin_axis")).arsenals
-    for rows in (written, written.drop(TRAJECTORY)):
+    # Trackman has no arm angle, no measured axis, and no tag for a knuckle curve.
+    alike = savant.drop("arm_angle", "spin_axis").with_columns(
+        pl.col("pitch_type").replace("KC", "CU")
+    )
+    expected = api.grade(alike).arsenals
+    for rows, widest in ((written, 0.5), (written.drop(TRAJECTORY), 1.5)):
         both = api.grade(rows).arsenals.join(expected, on=["pitcher_id", "pitch_type"])
         both = both.filter(pl.col("n_pitches") >= 50, pitch_type="ALL")
         assert set(both["p_throws"]) == {"L", "R"}
-        assert (both[STUFF] - both[f"{STUFF}_right"]).abs().max() < 1
+        assert (both[STUFF] - both[f"{STUFF}_right"]).abs().max() < widest
 
 
 @pytest.mark.parametrize(

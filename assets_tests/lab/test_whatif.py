@@ -63,7 +63,8 @@ def test_a_square_of_the_map_is_the_what_if_that_moves_the_pitch_there(him, monk
     monkeypatch.setattr(whatif, "MAP_PITCHES", 120)
     monkeypatch.setattr(whatif, "REACH", 4)
     monkeypatch.setattr(whatif, "CELL", 4)
-    other = api.whatif(him, "FF").arsenal.filter(pl.col("pitch_type") != "FF")["pitch_type"][0]
+    his = api.load("arsenals", 2025).filter(pitcher_id=him).sort("n_pitches")["pitch_type"]
+    other = his.filter(~his.is_in(["FF", "ALL"]))[-1]
     for code in ("FF", other):
         found = api.whatif(him, code)
         now = row(found, code)
