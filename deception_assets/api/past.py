@@ -61,9 +61,9 @@ class Past:
         return read(self.plan, Input(table), self.season).collect()
 
     def find_pitcher(self, asked: str | int) -> dict[str, Any]:
-        """A call-up who has yet to pitch in MLB is found in Triple-A."""
+        """A call-up who has yet to pitch in MLB is found in Triple-A, if that is built."""
         rosters = self.seasons(roster)
-        if below := self.triple_a:
+        if (below := self.triple_a) and not below.plan.reasons(Node(roster, self.season)):
             rosters = [*below.seasons(roster), *rosters]
         return self.find([rows.collect() for rows in rosters], asked, "pitcher")
 
