@@ -115,6 +115,12 @@ def test_the_game_id_settles_a_spreadsheets_date():
     [
         (pl.DataFrame({"Velocity": [90.0], "VB (spin)": [15.0]}), "pfx_x.*InducedVertBreak"),
         (frame().drop("HorzBreak"), "lacks the columns HorzBreak"),
+        (
+            pl.DataFrame(
+                {"game_date": "2024-06-01", "pitcher": 1, "p_throws": "R", "pitch_type": "FF"}
+            ),
+            "lacks the columns release_speed, pfx_x, pfx_z",
+        ),
         (frame().clear(), "no pitches"),
         (frame(RelSpeed="148.9"), "metric"),
         (frame(RelSpeed="fast"), "line 1: RelSpeed 'fast'"),

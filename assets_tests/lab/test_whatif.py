@@ -61,17 +61,19 @@ def test_run_is_toward_the_arm_and_the_spin_turns_with_it(hand, pfx_x):
 
 def test_a_square_of_the_map_is_the_what_if_that_moves_the_pitch_there(him, monkeypatch):
     monkeypatch.setattr(whatif, "MAP_PITCHES", 120)
-    monkeypatch.setattr(whatif, "REACH", 4)
-    monkeypatch.setattr(whatif, "CELL", 4)
     his = api.load("arsenals", 2025).filter(pitcher_id=him).sort("n_pitches")["pitch_type"]
     other = his.filter(~his.is_in(["FF", "ALL"]))[-1]
     for code in ("FF", other):
         found = api.whatif(him, code)
         now = row(found, code)
-        moves = found.map.with_columns(
-            run=pl.col("arm_side_break") - now["arm_side_break"],
-            rise=pl.col("vertical_break") - now["vertical_break"],
-        ).filter(pl.col("run").abs() < 8, pl.col("rise").abs() < 8)
+        moves = (
+            found.map.drop_nulls()
+            .with_columns(
+                run=pl.col("arm_side_break") - now["arm_side_break"],
+                rise=pl.col("vertical_break") - now["vertical_break"],
+            )
+            .filter(pl.col("run").abs() < 8, pl.col("rise").abs() < 8)
+        )
         square = moves.sort((pl.col(STUFF) - now[STUFF]).abs()).row(-1, named=True)
         moved = row(api.whatif(him, code, run=square["run"], rise=square["rise"]), code)
         assert square[STUFF] - now[STUFF] == pytest.approx(moved[STUFF] - now[STUFF], rel=0.1)
@@ -84,6 +86,7 @@ def test_a_new_pitch_has_its_shape_and_share_and_stuff_alone(him):
         [85, 9, 2, 0.2], abs=0.01
     )
     assert new[STUFF] is not None
+    assert row(found, "ALL")["run_value_plus"] is None
     assert (new["command_plus"], new[f"{STUFF}_before"]) == (None, None)
     assert row(found, "FF")["usage"] == pytest.approx(0.8 * row(found, "FF")["usage_before"], 0.01)
 

@@ -8,6 +8,7 @@ import polars as pl
 
 from deception_assets import catalog
 from deception_assets.api.fitted import load_model
+from deception_assets.calibration.shipped import shipped_model
 from deception_assets.catalog.grades import grade_models
 from deception_assets.errors import InputError, StaleError
 from deception_assets.grades import terms
@@ -48,16 +49,16 @@ def grade(
     given = read_pitches(files, notes.append)
 
     plan = catalog.plan(Store(), "mlb")
-    node = Node(grade_models, season or 0)
     if season is None:
         try:
             model = load_model(plan, grade_models.name, None)
         except StaleError as error:
             raise StaleError(f"{error} Give --season YEAR for a built season's model.") from None
-        fitted = getattr(plan.policy.candidate(node), "calibration", None)
+        fitted = shipped.calibration if (shipped := shipped_model(grade_models.name)) else None
     else:
         check_season("mlb", season)
-        model, fitted = load_model(plan, grade_models.name, season), plan.calibration(node)
+        model = load_model(plan, grade_models.name, season)
+        fitted = plan.calibration(Node(grade_models, season))
     assert isinstance(model, GradeModel) and model.record and fitted
     label = f"{'simulated ' * model.record.simulated}{fitted.label}"
 
@@ -133,5 +134,6 @@ def _what_is_blank(pitches: pl.DataFrame) -> Iterator[str]:
     ):
         lines = ", ".join(map(str, rows["line"].head(3))) + " and more" * (rows.height > 3)
         where = f"line{'s' * (rows.height > 1)} {lines}{f' of {file}' * several}"
-        advice = " Tag any that has no type." * (reason == terms.OTHER_TYPE)
+        untagged = reason == terms.OTHER_TYPE and rows["pitch_type"].has_nulls()
+        advice = " Fill in the blank or unknown pitch types to grade them." * untagged
         yield f"{grades} for {arsenal_tables.pitches(rows.height)} ({where}): {reason}.{advice}"

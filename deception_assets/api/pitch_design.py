@@ -37,6 +37,7 @@ OPTIONS = {
     "spin": Option("spin_rate", "{} rpm", 1000, (300, 4000)),
 }
 USAGE, MOST_USAGE = 0.15, 0.8  # of a new pitch
+NEED_LOCATIONS = pl.col("^(run_value|command|location|pitching)_(plus|percentile|20_80)$")
 LIKE = 8  # real pitches listed
 
 
@@ -46,7 +47,7 @@ class WhatIf(NamedTuple):
     change: str  # in words
     arsenal: pl.DataFrame  # each column after the change, and as it was in `..._before`
     like: pl.DataFrame  # other pitchers' pitches, nearest first
-    map: pl.DataFrame  # the pitch's Stuff runs+ at each movement
+    map: pl.DataFrame  # the pitch's Stuff runs+ at each movement that somebody throws
     unusual: bool  # nobody throws this shape, so its grades are a guess
     about: str  # the season and the model
     notes: list[str]
@@ -119,6 +120,8 @@ def whatif(
     else:
         after = design.changed(pitches, code, asked)
     now = summarise(model, model.predict(after, whiff_grades=whiff_grades))
+    if add:  # a mean of his old pitches alone would pass for the whole arsenal's
+        now = now.with_columns(pl.when(pl.col("pitch_type") != terms.ALL).then(NEED_LOCATIONS))
     arsenal = _side_by_side(now, stored.filter(pitcher_id=number), whiff_grades)
 
     mine = after.lazy().filter(~pl.col("incomplete"), pitch_type=code)
@@ -128,7 +131,8 @@ def whatif(
     if grade is None:
         raise InputError(f"The model can't grade that {PITCH_NAMES[code]}. Try a smaller change.")
     simulated = plan.store.simulated
-    labels = {"calibration": pl.lit(fitted.label), **({"simulated": True} if simulated else {})}
+    labels = {"calibration": pl.lit(fitted.label)}
+    labels |= {"simulated": pl.lit(True)} if simulated else {}
     league_name = f"{'Simulated ' * simulated}{LEVEL_NAMES[level]} {season}"
     found = WhatIf(
         name,
@@ -146,7 +150,8 @@ def whatif(
             *[PROVISIONAL] * fitted.provisional,
             *[_nobody_throws(league_name, league.height)] * unusual,
             *([] if add else _other_fastball(code, design.main_fastball(pitches))),
-            *["A new pitch has no locations, so it counts toward stuff alone."] * bool(add),
+            *["A new pitch has no locations, so it and the whole arsenal get stuff alone."]
+            * bool(add),
         ],
     )
     for target in targets:
@@ -212,11 +217,11 @@ def _side_by_side(now: pl.DataFrame, stored: pl.DataFrame, whiff_grades: bool) -
 
 
 def _in_words(code: str, asked: Mapping[str, Any], usage: float | None) -> str:
+    sign, digits = ("", 1) if usage else ("+", 2)
     values = [
-        option.words.format(f"{round(value, 0 if name == 'spin' else 2 - bool(usage)):{sign}zg}")
+        option.words.format(f"{round(value, 0 if name == 'spin' else digits):{sign}zg}")
         for name, option in OPTIONS.items()
         if (value := asked.get(option.measure)) is not None
-        for sign in ["" if usage else "+"]
     ]
     if usage:
         return f"A new {PITCH_NAMES[code]}, thrown {usage:.0%} of the time: {', '.join(values)}"

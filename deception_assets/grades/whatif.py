@@ -1,6 +1,7 @@
 """A pitcher's own pitches with one type changed or added, and his stuff over a map of movement."""
 
 from collections.abc import Mapping
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -41,14 +42,15 @@ def added(pitches: pl.DataFrame, pitch_type: str, shape: Shape, usage: float) ->
     Each is a copy of one of his pitches, with its delivery, batter and scatter, around `shape`.
     Nobody knows where he would throw it, so it has no location.
     """
-    tracked = pitches.drop_nulls(["pitch_type", *inputs.SHAPE_COLUMNS])
+    whole = pitches.filter(~pl.col("incomplete"))  # the only ones that an arsenal counts
+    tracked = whole.drop_nulls(["pitch_type", *inputs.SHAPE_COLUMNS])
     tracked = tracked.filter(pl.col("p_throws") == pl.col("p_throws").mode().max())
     around = {
         name: measure - measure.mean().over("pitch_type")
         for name, measure in likeness.MEASURES.items()
         if name in CHANGEABLE and shape[name] is not None
     }
-    copies = _evenly(tracked.with_columns(**around), round(pitches.height * usage / (1 - usage)))
+    copies = _evenly(tracked.with_columns(**around), round(whole.height * usage / (1 - usage)))
     centred = {name: pl.col(name) - pl.mean(name) + shape[name] for name in around}
     unknown = ("plate_x", "plate_z", "release_pos_y", "spin_axis", "description", "events")
     copies = copies.with_columns(
@@ -77,22 +79,20 @@ def stuff_map(
 ) -> pl.DataFrame:
     """Give the Stuff runs+ of one pitch type at each movement, with all else as it is.
 
-    `shape` is that pitch's row of `likeness.shapes`, and `grade` its Stuff runs+ there.
+    `shape` is that pitch's row of `likeness.shapes`, and `grade` its Stuff runs+ there. A shape
+    that nobody throws gets none.
     """
     fitted, stuff = model.parameters_, model.predictors_.stuff
     assert stuff
     rows = inputs.model_inputs(inputs.with_every_column(pitches), fitted.zones, fitted.parks)
     mine = rows.filter("has_shape", pitch_type=shape["pitch_type"], p_throws=shape["p_throws"])
-    sample = mine.select("game_date", "pitcher_id", "pitch_type", "pitch_group", *inputs.INPUTS)
-    sample = imputation.impute(fitted.imputer, _evenly(sample.collect(), MAP_PITCHES))
+    mine = mine.select("game_date", "pitcher_id", "pitch_type", "pitch_group", *inputs.INPUTS)
+    sample = imputation.impute(fitted.imputer, _evenly(mine.collect(), MAP_PITCHES))
 
-    reach = max(REACH, CELL * (2 + int(max(abs(shape[name]) for name in inputs.SHAPE[1:]) / CELL)))
-    run, rise = (axis.ravel() for axis in np.meshgrid(*[np.arange(-reach, reach + 1.0, CELL)] * 2))
-    moves = pl.DataFrame(
-        {
-            "run": np.append(run - shape["arm_side_break"], 0),
-            "rise": np.append(rise - shape["vertical_break"], 0),
-        }
+    squares = _squares(shape, league)
+    moves = squares.filter(~pl.col("unusual")).select(
+        run=(pl.col("arm_side_break") - shape["arm_side_break"]).append(0.0),
+        rise=(pl.col("vertical_break") - shape["vertical_break"]).append(0.0),
     )
     # The gaps are measured from his main fastball, so they stay wherever this pitch is that one.
     gaps_move = (pl.col("speed_gap") - pl.col("speed_drift")).abs() > 1e-4
@@ -102,18 +102,26 @@ def stuff_map(
         pl.col("arm_side_gap") + gaps_move * pl.col("run"),
         pl.col("vertical_gap") + gaps_move * pl.col("rise"),
     )
-    seen = moved["game_date"].cast(pl.String).is_between(*map(pl.lit, fitted.dates))
+    first, last = map(date.fromisoformat, fitted.dates)
+    seen = moved["game_date"].is_between(first, last)
     runs = predict_stuff(stuff, moved, seen).reshape(moves.height, -1).mean(1)
     _, points = fitted.scales["stuff_runs"][sample["pitch_group"][0]]
-    cells = {**shape, "arm_side_break": run[:, None], "vertical_break": rise[:, None]}
-    return pl.DataFrame(
-        {
-            "arm_side_break": run,
-            "vertical_break": rise,
-            terms.GRADES["stuff_runs"]: grade + points * (runs[:-1] - runs[-1]),
-            "unusual": likeness.is_unusual(league, cells),
-        }
-    )
+    grades = np.full(squares.height, np.nan)
+    grades[~squares["unusual"].to_numpy()] = grade + points * (runs[:-1] - runs[-1])
+    return squares.with_columns(pl.Series(terms.GRADES["stuff_runs"], grades, nan_to_null=True))
+
+
+def _squares(shape: Shape, league: pl.DataFrame) -> pl.DataFrame:
+    """Lay out the map, and flag the movements that nobody throws with the rest of `shape`."""
+    widest = max(abs(shape["arm_side_break"]), abs(shape["vertical_break"]))
+    reach = max(REACH, CELL * (2 + int(widest / CELL)))
+    run, rise = (axis.ravel() for axis in np.meshgrid(*[np.arange(-reach, reach + 1.0, CELL)] * 2))
+    # Most of the league is too far in speed or slot to be near any square.
+    rest = {**shape, "arm_side_break": None, "vertical_break": None}
+    near = league.filter(likeness.distances(league, rest) <= likeness.FARTHEST)
+    each = {**shape, "arm_side_break": run[:, None], "vertical_break": rise[:, None]}
+    unusual = likeness.is_unusual(near, each)
+    return pl.DataFrame({"arm_side_break": run, "vertical_break": rise, "unusual": unusual})
 
 
 def main_fastball(pitches: pl.DataFrame) -> tuple[str, ...]:
@@ -126,7 +134,7 @@ def main_fastball(pitches: pl.DataFrame) -> tuple[str, ...]:
 def _columns(measures: Mapping[str, pl.Expr]) -> dict[str, pl.Expr]:
     """Put measures back into Savant's columns and units."""
     toward_arm = pl.when(pl.col("p_throws") == "R").then(-1).otherwise(1)
-    columns = {
+    columns: dict[str, tuple[str, float | pl.Expr]] = {
         "speed": ("release_speed", 1),
         "vertical_break": ("pfx_z", 1 / 12),
         "arm_side_break": ("pfx_x", toward_arm / 12),

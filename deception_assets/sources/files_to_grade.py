@@ -63,7 +63,7 @@ def _is_known(table: pl.DataFrame) -> bool:
     if trackman.is_trackman(table):
         return True
     names = pitch_rows.with_savant_names(table).columns
-    return any(set(needed) <= set(names) for needed in (SHAPE_COLUMNS, PLACE_COLUMNS))
+    return any(set(needed) <= set(names) for needed in (WHO_AND_WHAT, SHAPE_COLUMNS))
 
 
 def _unknown(name: Path) -> str:
@@ -76,7 +76,10 @@ def _unknown(name: Path) -> str:
 
 def _savant_rows(table: pl.DataFrame, source: Path) -> pl.DataFrame:
     table = pitch_rows.with_savant_names(table)
-    if absent := [name for name in WHO_AND_WHAT if name not in table]:
+    # Locations alone are enough for command.
+    placed = all(name in table for name in PLACE_COLUMNS)
+    needed = WHO_AND_WHAT if placed else (*WHO_AND_WHAT, *SHAPE_COLUMNS)
+    if absent := [name for name in needed if name not in table]:
         raise InputError(f"{source} lacks the columns {', '.join(absent)}. Export every column.")
     if "game_pk" not in table:
         table = table.with_columns(game_pk=None)
@@ -104,8 +107,9 @@ def _savant_rows(table: pl.DataFrame, source: Path) -> pl.DataFrame:
 
 
 def _names(rows: pl.DataFrame) -> pl.DataFrame:
-    """Where no batter is given, `player_name` can only be the pitcher's."""
-    faced = pl.coalesce("batter", -pl.int_range(pl.len()))
+    """Where no batter is given, a `player_name` that only one pitcher has is taken for his."""
+    his_alone = pl.col("pitcher").n_unique().over("player_name") == 1
+    faced = pl.coalesce("batter", -pl.int_range(pl.len()) * his_alone)
     named = roster(rows.lazy().with_columns(pl.col("game_pk").fill_null(0), batter=faced))
     return named.select("pitcher_name", pitcher="pitcher_id")
 
