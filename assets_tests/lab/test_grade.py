@@ -105,6 +105,14 @@ def test_pitchers_without_ids_of_their_own_stay_apart(number):
     assert together[STUFF][:2].equals(api.grade(frame(FASTBALL, SLIDER)).pitches[STUFF])
 
 
+def test_a_college_id_that_is_also_an_mlb_id_is_another_pitcher():
+    savant = pl.DataFrame(
+        {"game_date": "2026-04-09", "pitcher": 800002, "p_throws": "R", "pitch_type": "FF"}
+    ).with_columns(release_speed=99.0, pfx_x=-0.5, pfx_z=1.4)
+    whole = api.grade(frame(PitcherId="800002"), savant).arsenals.filter(pitch_type="ALL")
+    assert whole["pitcher_name", "n_thrown"].rows() == [("Jo Doe", 3), ("Pitcher 800002", 1)]
+
+
 def test_the_game_id_settles_a_spreadsheets_date():
     assert str(read(frame(Date="4/9/26"))["game_date"][0]) == "2026-04-09"
     assert str(read(frame(Date="9/4/26"))["game_date"][0]) == "2026-04-09"

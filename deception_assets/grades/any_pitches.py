@@ -69,10 +69,10 @@ def _with_arms(pitches: pl.DataFrame) -> pl.DataFrame:
         .with_columns(
             number.fill_null(pl.when(label.is_not_null()).then(only_number.over("label"))),
             pl.col("label").fill_null(
-                pl.when(number.is_not_null()).then(only_label.over("pitcher"))
+                pl.when(number.is_not_null()).then(only_label.over("pitcher", "in_mlb"))
             ),
         )
-        .with_columns(person=pl.struct("pitcher", "label").rank("dense").cast(pl.Int64))
+        .with_columns(person=pl.struct("pitcher", "label", "in_mlb").rank("dense").cast(pl.Int64))
         .with_columns(
             pitcher_id=number,
             pitcher=pl.when(pl.col("in_mlb") & number.is_not_null())
