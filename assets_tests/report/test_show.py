@@ -38,6 +38,15 @@ def test_a_board_prints_all_its_columns_and_says_where_they_come_from(cli, named
     assert ("calibrated on stored MLB 202" in output) == (name != "pitches")
 
 
+@pytest.mark.parametrize("name", ["pitchers", "pitch_types", "outing_grades", "whiff_forecasts"])
+def test_any_table_of_pitchers_takes_a_minimum_of_innings(cli, named, tmp_path, name):
+    seasons = read(named, "leaderboard")
+    enough = set(seasons.filter(pl.col("ip") >= 30)["pitcher_id"])
+    assert cli("show", name, "--min-ip", 30, "--out", tmp_path / "t.parquet").status == 0
+    assert set(pl.read_parquet(tmp_path / "t.parquet")["pitcher_id"]) == enough
+    assert 0 < len(enough) < seasons.height and cli("show", name, "--min-ip", 30).status == 0
+
+
 def test_every_asset_prints_and_exports_under_its_own_name(cli, named, tmp_path):
     plan = catalog.plan(Store(named), "mlb")
     for name in (name for name, table in catalog.tables().items() if plan.built(table)):

@@ -116,6 +116,7 @@ class Selection:
             tests.append(self._named(filters.name))
         for option, name in (
             ("--sort", filters.sort),
+            ("--min-ip", None if filters.min_ip is None else "ip"),
             *(("--columns", c) for c in filters.columns),
         ):
             if name:

@@ -137,11 +137,19 @@ function pitchLines(points, name, { first, last, ticks }, width) {
   const line = ([type, his]) => [
     s("polyline", { points: his.map((p) => `${x(p.at)},${y(p.value)}`).join(" "), class: "series", stroke: pitchColor(type) }),
     his.map((p) => s("circle", { cx: x(p.at), cy: y(p.value), r: 3, fill: pitchColor(type) })),
-    marker(type, x(his.at(-1).at), y(his.at(-1).value), 10),
   ];
+  // Each line ends in its code, which steps back until it covers no other.
+  const taken = [];
+  const code = ([type, his]) => {
+    let [across, down] = [x(his.at(-1).at), y(his.at(-1).value)];
+    while (taken.some(([a, b]) => Math.hypot(a - across, b - down) < 19)) across -= 4;
+    taken.push([across, down]);
+    return marker(type, across, down, 10);
+  };
+  const series = Object.entries(Object.groupBy(known, (point) => point.type));
   return s("svg", { viewBox: `0 0 ${width} ${TREND_HEIGHT}`, role: "img", "aria-label": `${FIELDS[name].label} by pitch type` },
     Array.from({ length: high - low + 1 }, (_, i) => (low + i) * step).map((value) =>
       [rule(40, y(value), width, y(value)), label(34, y(value) + 4, tick(value), "end")]),
     ticks.map(([at, text]) => label(x(at), TREND_HEIGHT - 6, text)),
-    Object.entries(Object.groupBy(known, (point) => point.type)).reverse().map(line));
+    series.toReversed().map(line), series.map(code));
 }
