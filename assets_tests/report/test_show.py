@@ -97,7 +97,9 @@ def test_filters_reach_a_table_that_lacks_their_columns(cli, named, tmp_path):
         "--sort", "speed", "--ascending", "--out", tmp_path / "t.parquet",
     )  # fmt: skip
     wanted = his.filter(game_date=day, pitch_type=kind).sort("speed", maintain_order=True)
-    assert_frame_equal(pl.read_parquet(tmp_path / "t.parquet").drop("simulated"), wanted)
+    assert_frame_equal(
+        pl.read_parquet(tmp_path / "t.parquet").drop("simulated", "calibration"), wanted
+    )
 
 
 def test_names_stay_text_in_the_terminal(cli, named):
