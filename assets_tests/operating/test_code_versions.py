@@ -175,7 +175,7 @@ def test_whether_a_plugin_is_imported_counts():
 
 
 def test_an_assignment_from_the_command_line_s_code_marks_the_descendants(tiny_built):
-    line = b"\nfrom deception_assets.unpredictability import scales\nscales.FEWEST_PITCHERS = 2\n"
+    line = b"\nfrom deception_assets.unpredictability import scales\nscales.TRIM = 0.02\n"
     found = stale(tiny_built, {"cli/main.py": FILES["cli/main.py"] + line})
     assert with_descendants({"standardization_params"}) <= found
     assert "pitch_scores" not in found
@@ -238,10 +238,10 @@ def in_a_new_module(source):
     module = f"{ROOT.name}.catalog.extra"
     source = (
         "import polars as pl\n"
-        "from deception_assets.catalog.pitches import roster\n"
+        "from deception_assets.catalog.scouting import league_tells\n"
         "from deception_assets.store.columns import Column\n"
         "from deception_assets.store.declare import artifact\n"
-        "@artifact(group='g', inputs={'who': roster}, key=['x'], "
+        "@artifact(group='g', inputs={'who': league_tells}, key=['x'], "
         f"columns=[Column('x', pl.Float64, '', between=(0, 3000))])\n{source}"
     )
     names = {"__name__": module}
