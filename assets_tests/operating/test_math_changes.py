@@ -8,7 +8,7 @@ import pytest
 
 from assets_tests.folders import build_all, contents
 from assets_tests.operating.processes import finish, start
-from assets_tests.operating.usage import ROOT, definitions, edited, file_of, watching
+from assets_tests.operating.usage import MATH, ROOT, definitions, edited, file_of, watching
 from deception_assets import catalog
 from deception_assets.catalog.simulated import store_league
 from deception_assets.levels import LEVELS
@@ -16,6 +16,7 @@ from deception_assets.sources.simulated import simulate
 from deception_assets.store import build
 from deception_assets.store.fingerprint import Code
 from deception_assets.store.folder import Store
+from deception_assets.store.staleness import Node
 
 FILES = {
     path.relative_to(ROOT).as_posix(): path.read_bytes()
@@ -42,7 +43,7 @@ def users(tmp_path_factory):
             unwatched(plan, node)
 
     for module in FILES:  # what runs on import is not part of a build
-        if module.startswith(("unpredictability/", "grades/", "forecast/", "validation/")):
+        if module.startswith(tuple(f"{package}/" for package in MATH)) and module.endswith(".py"):
             __import__(f"{ROOT.name}.{module.removesuffix('.py').replace('/', '.')}")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(build, "_build", watched)
@@ -74,7 +75,7 @@ def stale(root, changes):
         plan = catalog.plan(Store(root), level, code)
         found = plan.stale(catalog.artifacts())
         for artifact in catalog.artifacts():
-            verdicts[artifact.name] |= {(artifact, s) in found for s in plan.built(artifact)}
+            verdicts[artifact.name] |= {Node(artifact, s) in found for s in plan.built(artifact)}
     assert all(len(verdict) == 1 for verdict in verdicts.values()), verdicts
     return {name for name, verdict in verdicts.items() if True in verdict}
 

@@ -13,7 +13,10 @@ from typing import TypeVar
 import deception_assets
 
 ROOT = Path(deception_assets.__file__).parent
-MATH = ("pitches", "unpredictability", "grades", "forecast", "validation", "report", "catalog")
+MATH = (
+    "numerics", "pitches", "unpredictability", "grades", "forecast", "changes", "advance",
+    "validation", "report", "catalog",
+)  # fmt: skip
 
 
 @contextmanager

@@ -189,15 +189,21 @@ class _Step:
     def stand_in_for_descendants(self, skipped: Node) -> None:
         """Dagster skips all that is below a skipped step, though forecasts need no pitches."""
         selected = self.context.run.asset_selection
-        for artifact in catalog.artifacts(self.level):
-            node = Node(artifact, skipped.season)
-            wanted = not selected or key(self.level, artifact) in selected
-            if wanted and skipped.table in ancestors(artifact)[:-1] and self.update(node):
+        wanted = {
+            artifact: Node(artifact, skipped.season)
+            for artifact in catalog.artifacts(self.level)
+            if not selected or key(self.level, artifact) in selected
+        }
+        for artifact, node in wanted.items():
+            if skipped.table in ancestors(artifact)[:-1] and self.update(node):
                 self.report(node)
-        self.context.log.warning(
-            f"No {self.level} pitches are stored for {skipped.season}, so the tables that need "
-            "them were skipped. Choose a season that has been played, or import its data."
-        )
+        # Several steps may be skipped for the one reason, and the first of them gives it.
+        plan = self.plan()
+        if skipped == next((n for n in wanted.values() if not plan.available(n)), skipped):
+            self.context.log.warning(
+                f"No {self.level} pitches are stored for {skipped.season}, so the tables that "
+                "need them were skipped. Choose a season that has been played, or import its data."
+            )
 
     def account(self, node: Node) -> tuple[dict[str, Any], str, list[dict[str, Any]]]:
         """A stored node's metadata, data version and check outcomes."""
