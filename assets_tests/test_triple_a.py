@@ -11,10 +11,10 @@ from assets_tests.unpredictability.conftest import prepare
 from assets_tests.unpredictability.test_outings import outing
 from deception_assets import api, catalog
 from deception_assets.api.imports import import_tables
+from deception_assets.calibration import policy
 from deception_assets.graph.defs import build_defs
 from deception_assets.report.call_ups import call_ups
 from deception_assets.settings import Settings
-from deception_assets.sources import pitch_import
 from deception_assets.sources.pitch_rows import table_from_frame
 from deception_assets.store.staleness import Node
 from deception_assets.unpredictability.histories import with_triple_a
@@ -83,10 +83,9 @@ def test_a_revised_triple_a_date_makes_the_debut_stale_and_a_rebuild_equals_a_cl
 
 
 def test_triple_a_gets_the_grades_that_its_pitches_would_get_in_mlb(levels, monkeypatch):
-    monkeypatch.setattr(pitch_import, "WHOLE_DAY_GAMES", 2)  # all that four clubs can play
+    monkeypatch.setattr(policy, "LEAGUE_GAMES", 2)  # all that four clubs can play
     analysis = api.Analysis(levels[1], level="aaa")
     alone = analysis.table("mlb_scale_arsenals")
-    monkeypatch.undo()
     in_mlb = api.grades(levels[1].with_columns(home_team=pl.lit("BOS"), away_team=pl.lit("NYY")))
     grades = ["pitcher_id", "pitch_type", "command_plus", "stuff_plus", "stuff_percentile"]
     assert_frame_equal(alone.select(grades), in_mlb.select(grades))
@@ -124,6 +123,15 @@ def test_a_first_outing_is_a_debut_only_if_enough_seasons_are_stored(built_folde
     everyone = outings.select("pitcher_id").unique().sort("pitcher_id")
     found = call_ups(2025, outings, graded, [], {year: everyone.slice(1) for year in years})
     assert found["kind"].to_list() == kinds
+
+
+def test_a_position_player_who_mops_up_is_no_call_up(levels, both):
+    him = both.table("call_ups")["pitcher_id"][0]
+    slow = pl.when(pitcher=him).then(55.0).otherwise("release_speed")
+    board = api.Analysis(levels[0].with_columns(release_speed=slow), triple_a=levels[1]).table(
+        "call_ups"
+    )
+    assert set(both.table("call_ups")["pitcher_id"]) - set(board["pitcher_id"]) == {him}
 
 
 def test_both_boards_print_at_their_own_level_alone(both, cli, monkeypatch):

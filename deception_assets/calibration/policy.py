@@ -14,6 +14,7 @@ from deception_assets.calibration.shipped import shipped_model
 from deception_assets.store.declare import Artifact, Calibration, Fit, Shipped
 from deception_assets.store.staleness import Node, Plan, differing
 
+LEAGUE_GAMES = 5  # on one date; fewer are one club's or one pitcher's
 LEAGUE_LINES = 100  # a table with fewer is somebody's selection of pitchers
 
 
@@ -82,11 +83,17 @@ class CalibrationPolicy:
             return all(manifest.rows < LEAGUE_LINES for manifest in manifests)
         # The shipped scales are MLB's, so Triple-A has its own as soon as it can.
         own_scale = plan.level != "mlb" and _fit(node).sets_scale
-        if own_scale and sum(self._regular_dates(node.season).values()) >= FEWEST_DATES:
+        if own_scale and self._league_dates(node.season) >= FEWEST_DATES:
             return False
         return (
             plan.level not in plan.settings.calibration_season and not self.stored(node.season).full
         )
+
+    def _league_dates(self, season: int) -> int:
+        """Count the dates with a league's games. A scale needs many pitchers, not whole games."""
+        dates = self.plan.stored(Node(self.plan.raw, season)).values()
+        regular = (manifest.notes["game_types"].get("R", {}) for manifest in dates)
+        return sum(len(coverage.get("games", ())) >= LEAGUE_GAMES for coverage in regular)
 
     def _has_ended(self, season: int) -> bool:
         dates = self.plan.stored(Node(self.plan.raw, season)).values()

@@ -75,6 +75,7 @@ def mlb_scale_arsenals(context: BuildContext, **tables: Rows) -> pl.DataFrame:
     inputs={
         "outings": scored_appearances,
         "graded": grades.outing_grades,
+        "ungraded": grades.ungraded_pitches,
         "minors": at_level("aaa", optional(mlb_scale_pitch_grades)),
         "minors_before": at_level("aaa", previous(mlb_scale_pitch_grades)),
         "past": earlier(season_lines),
@@ -92,10 +93,12 @@ def call_ups(
     context: BuildContext,
     outings: Rows,
     graded: Rows,
+    ungraded: Rows,
     minors: Rows | None,
     minors_before: Rows | None,
     past: Mapping[int, Rows],
 ) -> pl.DataFrame:
     """Each debut, and each first outing back from Triple-A, beside the pitcher's grades there."""
     stored = [rows for rows in (minors_before, minors) if rows is not None]
-    return arrivals.call_ups(context.season, outings, graded, stored, past)
+    pitchers = arrivals.without_fielders(outings, ungraded)
+    return arrivals.call_ups(context.season, pitchers, graded, stored, past)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from deception_assets.forecast.progress import from_opening_day
+from deception_assets.grades.terms import POSITION_PLAYER
 from deception_assets.numerics import exact
 
 KINDS = DEBUT, FIRST_STORED, CALL_UP = ("debut", "first stored outing", "call-up")
@@ -15,6 +16,11 @@ OUTING = (
 )  # fmt: skip
 KEY = ["game_date", "pitcher_id"]
 SEASONS_AWAY = 3  # a pitcher seldom comes back after missing so many, so he is taken to be new
+
+
+def without_fielders(outings: pl.LazyFrame, ungraded: pl.LazyFrame) -> pl.LazyFrame:
+    """Leave out the outings of position players, as the grades judged them on that date."""
+    return outings.join(ungraded.filter(reason=POSITION_PLAYER), on=KEY, how="anti")
 
 
 def call_ups(
