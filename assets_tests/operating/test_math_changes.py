@@ -112,6 +112,7 @@ def test_an_edit_to_any_module_marks_its_assets_and_their_descendants(users, tin
     assert not wrong, str(wrong)
 
 
+@pytest.mark.slow
 def test_nothing_that_a_build_runs_is_left_out_of_its_version(users):
     before, missed = Code(FILES), []
     for file, names in users.items():
