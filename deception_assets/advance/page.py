@@ -8,14 +8,8 @@ from jinja2 import Environment, StrictUndefined
 
 from deception_assets.advance.report import AdvanceReport
 from deception_assets.advance.terms import SITUATIONS
+from deception_assets.pitches.colors import COLORS, PALE
 
-# The site's colours, from Okabe and Ito's and Tol's colour-blind-safe sets.
-COLORS = {
-    "FF": "#c9490b", "SI": "#e69f00", "FT": "#e69f00", "FC": "#6b3d22", "SL": "#0072b2",
-    "ST": "#56b4e9", "SV": "#882255", "CU": "#332288", "KC": "#6a55c2", "CS": "#a99be0",
-    "CH": "#009e73", "FS": "#cc79a7", "FO": "#aa4499", "KN": "#333b47", "OTHER": "#6f7988",
-}  # fmt: skip
-PALE = ("SI", "FT", "ST", "CS", "FS")
 PITCHES_SHOWN = 4
 SMALLEST_CHANCE = 0.05
 MOST_WITH_COUNTS = 2  # batters; with more, the sheet has no room for every count

@@ -8,17 +8,13 @@ import polars as pl
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from deception_assets.grades import terms
+from deception_assets.pitches.colors import COLORS
 from deception_assets.report import arsenal_tables
 from deception_assets.report.about import CREDIT
 from deception_assets.report.fields import PITCH_WORDS, printable
 
 TEMPLATES = Path(__file__).parent / "templates" / "lab"
-COLORS = {
-    "FF": "#c9490b", "SI": "#e69f00", "FT": "#e69f00", "FC": "#6b3d22", "SL": "#0072b2",
-    "ST": "#56b4e9", "SV": "#882255", "CU": "#332288", "KC": "#6a55c2", "CS": "#a99be0",
-    "CH": "#009e73", "FS": "#cc79a7", "FO": "#aa4499",
-}  # fmt: skip
-OTHER_COLOR, HIGH, LOW = "#6f7988", (212, 96, 11), (42, 111, 187)
+HIGH, LOW = (212, 96, 11), (42, 111, 187)
 MOST_DOTS = 400  # on one pitcher's chart
 MAP_SPREAD = 12  # points of stuff that the map shades like one standard deviation
 MAP_MARGIN = 5  # inches around all that the map has to show
@@ -123,7 +119,7 @@ def _write(path: Path, template: str, **values: Any) -> None:
         lstrip_blocks=True,
         finalize=lambda value: round(value, 2) if isinstance(value, float) else value,
     )
-    pages.globals |= {"shade": _shade, "color": lambda code: COLORS.get(code, OTHER_COLOR)}
+    pages.globals |= {"shade": _shade, "color": lambda code: COLORS.get(code, COLORS["OTHER"])}
     pages.filters["printable"] = printable
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)

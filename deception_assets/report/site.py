@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from deception_assets.pitches.colors import COLORS, PALE
 from deception_assets.pitches.names import NICKNAMES, SUFFIXES
 from deception_assets.pitches.vocabulary import REGULAR
 from deception_assets.report import cards, careers, front, glossary, packing, pages, trust
@@ -131,6 +132,8 @@ def _static(tables: Tables, about: About, line_period: str) -> Files:
         "period": about.period,
         "linePeriod": line_period,
         "fields": {name: asdict(field) for name, field in FIELDS.items()},
+        "pitchColors": COLORS,
+        "palePitches": PALE,
         "ranked": RANKED,
         "minimum": peers(tables["leaderboard"], tables["league_quantiles"]).minimum,
         "packing": {"words": packing.WORDS, "numbers": packing.NUMBERS, "base": packing.BASE},

@@ -5,13 +5,6 @@ const FIELDS = SITE.fields;
 const ROOT = document.body.dataset.root; // from this page to its season's folder
 const DATA = JSON.parse(document.getElementById("data").textContent);
 
-// From Okabe and Ito's and Tol's colour-blind-safe sets. A pitch's code always goes with its colour.
-const PITCH_COLORS = {
-  FF: "#c9490b", SI: "#e69f00", FT: "#e69f00", FC: "#6b3d22", SL: "#0072b2", ST: "#56b4e9",
-  SV: "#882255", CU: "#332288", KC: "#6a55c2", CS: "#a99be0", CH: "#009e73", FS: "#cc79a7",
-  FO: "#aa4499", KN: "#333b47",
-};
-const PALE_PITCHES = ["SI", "FT", "ST", "CS", "CH", "FS"];
 const RUN_GRADES = ["run_value_plus", "stuff_runs_plus", "command_plus"];
 const SHAPES = ["speed", "vertical_break", "arm_side_break", "usage"];
 const RARE = 0.02; // a pitch thrown less often gets no map and no trend
@@ -32,9 +25,9 @@ const s = (tag, attributes = {}, ...children) =>
 
 const clamp = (x, low, high) => Math.min(high, Math.max(low, x));
 const percent = (share) => `${(100 * share).toFixed(2)}%`;
-const pitchColor = (type) => PITCH_COLORS[type] ?? "#667080";
+const pitchColor = (type) => SITE.pitchColors[type] ?? SITE.pitchColors.OTHER;
 const pitchTint = (type, share) => `color-mix(in srgb, ${pitchColor(type)} ${percent(share)}, #fff)`;
-const pitchInk = (type) => (PALE_PITCHES.includes(type) ? "#12213a" : "#fff");
+const pitchInk = (type) => (SITE.palePitches.includes(type) ? "#12213a" : "#fff");
 const pitchStyle = (type) => `background:${pitchColor(type)};color:${pitchInk(type)}`;
 const chip = (type) => h("span", { class: "chip", style: pitchStyle(type) }, type);
 const sentence = (text) => text[0].toUpperCase() + text.slice(1);
