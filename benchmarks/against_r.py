@@ -35,8 +35,8 @@ def scoring_cpu(raw: pl.DataFrame) -> float:
 
 def main(pitches: Path, peer: Path, work: Path) -> None:
     files = sorted(pitches.glob("mlb-2024-*.parquet"))
-    raw = pl.read_parquet(files, columns=[*KEPT, "des"]).filter(game_type="R")
-    raw.write_csv(work / "pitches.csv")
+    raw = pl.read_parquet(files).filter(game_type="R")
+    raw.select(KEPT.names()).write_csv(work / "pitches.csv")
     said = measure("Rscript", peer, work / "pitches.csv", work / "r.csv", "time").output
     r_cpu = float(re.findall(r"([\d.]+) CPU seconds", said)[0])
     print(f"R: {said.strip()}")
