@@ -7,7 +7,7 @@ import polars as pl
 from deception_assets import catalog
 from deception_assets.api.frames import read_table
 from deception_assets.catalog import changes as tables
-from deception_assets.errors import InputError, StaleError
+from deception_assets.errors import InputError
 from deception_assets.levels import Level, check_level
 from deception_assets.store.folder import Store
 from deception_assets.store.staleness import Node, Plan
@@ -18,11 +18,7 @@ def changes(
 ) -> pl.DataFrame:
     """What had changed lately as `day` ended, strongest first. By default, the latest stored."""
     plan = catalog.plan(Store(), check_level(level))
-    season = season or (day.year if day else max(plan.built(tables.changes), default=None))
-    if season is None:
-        raise StaleError(
-            f"No {level} season is built. Run `deception season YEAR --level {level}`."
-        )
+    season = season or (day.year if day else plan.latest(tables.changes))
     rows = read_table(plan.store, plan.level, "changes", season)
     names = read_table(plan.store, plan.level, "roster", season).select(
         "pitcher_id", "pitcher_name"

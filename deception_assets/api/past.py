@@ -8,7 +8,7 @@ import polars as pl
 
 from deception_assets.catalog.pitches import roster
 from deception_assets.catalog.unpredictability import league_model
-from deception_assets.errors import InputError, StaleError
+from deception_assets.errors import InputError
 from deception_assets.levels import check_season
 from deception_assets.pitches.names import find_player
 from deception_assets.store.build import read
@@ -33,13 +33,7 @@ class Past:
         if season is None and before:  # on opening day, only last season is stored
             opening = before.year not in built and before.year - 1 in built
             season = before.year - opening
-        season = season or max(built, default=None)
-        if season is None:
-            raise StaleError(
-                f"No {plan.level} season is built. "
-                f"Run `deception season YEAR --level {plan.level}`."
-            )
-        return cls(plan, season, before)
+        return cls(plan, season or plan.latest(league_model), before)
 
     @property
     def known(self) -> pl.Expr:

@@ -10,7 +10,7 @@ from deception_assets.api.fitted import load_model
 from deception_assets.api.grading import PAGE, Targets, checked_targets, without_whiff_grades
 from deception_assets.catalog import grades as tables
 from deception_assets.catalog.pitches import season_pitches
-from deception_assets.errors import InputError, StaleError
+from deception_assets.errors import InputError
 from deception_assets.grades import rollups, terms
 from deception_assets.levels import Level, check_level, check_season
 from deception_assets.pitches.names import find_player
@@ -85,10 +85,7 @@ def whatif(
     plan = catalog.plan(Store(), check_level(level))
     if season is not None:
         check_season(level, season)
-    if (season := season or max(plan.built(tables.arsenals), default=None)) is None:
-        raise StaleError(
-            f"No {level} season is built. Run `deception season YEAR --level {level}`."
-        )
+    season = season or plan.latest(tables.arsenals)
     stored = plan.read(Node(tables.arsenals, season)).collect()
     names = stored.select("pitcher_id", "pitcher_name").unique(maintain_order=True)
     him = find_player(names, str(pitcher), f"pitcher of {season}'s regular season")

@@ -127,6 +127,15 @@ class Plan:
         """The seasons that have been written."""
         return sorted(self._partitions(table))
 
+    def latest(self, table: Table) -> int:
+        """The last season that has been written. Refuses if there is none."""
+        if not (seasons := self.built(table)):
+            raise StaleError(
+                f"No {self.level} season is built. "
+                f"Run `deception season YEAR --level {self.level}`."
+            )
+        return seasons[-1]
+
     @at_its_level
     def available(self, node: Node) -> bool:
         """Whether the data that it is made from is stored."""
