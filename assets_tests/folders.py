@@ -12,7 +12,7 @@ from deception_assets import catalog
 from deception_assets.levels import LEVELS
 from deception_assets.store.build import ensure
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import Node
+from deception_assets.store.lineage import Node
 
 
 def build_all(store: Store) -> list[Node]:

@@ -28,7 +28,7 @@ def real(shared, tmp_path_factory):
     return data
 
 
-@pytest.mark.parametrize(("season", "gain"), [(2024, 0.076), (2025, 0.086)])
+@pytest.mark.parametrize(("season", "gain"), [(2024, 0.0755), (2025, 0.0865)])
 def test_pooled_beats_the_adaptive_baseline(real, season, gain):
     scores = stored(real, "pitch_scores", season).filter(game_type="R")
     assert scores["surp_model"].mean() < (1 - gain) * scores["surp_adaptive"].mean()

@@ -13,7 +13,7 @@ from deception_assets.errors import InputError, StaleError
 from deception_assets.sources import pitch_import
 from deception_assets.store.fingerprint import Code
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import Node
+from deception_assets.store.lineage import Node
 
 CLUBS = {"SIM01": "BOS", "SIM02": "NYY", "SIM03": "SD", "SIM04": "COL"}
 
@@ -86,10 +86,22 @@ def test_a_setting_or_a_full_season_chooses_stored_data(fortnight, league, monke
     assert label(api.Analysis(fortnight, calibrate_on="stored")) == "stored MLB 2025"
 
 
+def test_a_full_season_without_movement_does_not_cost_the_next_its_stuff_grades(
+    fortnight, league, monkeypatch
+):
+    monkeypatch.setattr(pitch_import, "WHOLE_DAY_GAMES", 2)
+    trimmed = as_real(league[2024].pitches).drop("pfx_x", "pfx_z")
+    analysis = api.Analysis(trimmed, fortnight)
+    plan = catalog.plan(analysis.store, "mlb")
+    nodes = (Node(catalog.find(name), 2025) for name in ("arsenals", "pitcher_seasons"))
+    labels = [plan.calibration(node).label for node in nodes]
+    assert labels == ["shipped MLB 2024", "stored MLB 2024"]
+
+
 def test_after_an_edit_to_the_league_layer_no_table_uses_the_shipped_one(fortnight):
     analysis, file = api.Analysis(fortnight), "unpredictability/league.py"
     analysis.table("pitchers"), analysis.table("arsenals")
-    edited = FILES[file].replace(b"\nLAYER_MEMBERS = ", b"\nLAYER_MEMBERS = 1 + ")
+    edited = FILES[file].replace(b"\nMIN_PITCHES = ", b"\nMIN_PITCHES = 1 + ")
     plan = catalog.plan(analysis.store, "mlb", Code(FILES | {file: edited}))
     for artifact in catalog.artifacts("mlb"):
         used = plan.models(Node(artifact, 2025))

@@ -13,10 +13,10 @@ from deception_assets import api, catalog
 from deception_assets.api.imports import import_tables
 from deception_assets.calibration import policy
 from deception_assets.graph.defs import build_defs
-from deception_assets.report.call_ups import call_ups
+from deception_assets.report.call_ups import call_ups, without_fielders
 from deception_assets.settings import Settings
 from deception_assets.sources.pitch_rows import table_from_frame
-from deception_assets.store.staleness import Node
+from deception_assets.store.lineage import Node
 from deception_assets.unpredictability.histories import with_triple_a
 
 CALLED_UP = date(2025, 4, 20)
@@ -132,6 +132,14 @@ def test_a_position_player_who_mops_up_is_no_call_up(levels, both):
         "call_ups"
     )
     assert set(both.table("call_ups")["pitcher_id"]) - set(board["pitcher_id"]) == {him}
+
+
+def test_nor_is_one_who_throws_hard_if_his_line_gives_his_position():
+    outings = pl.LazyFrame({"game_date": 1, "pitcher_id": [1, 2, 3, 4]})
+    lines = pl.LazyFrame({"pitcher_id": [1, 2, 3], "position_player": [True, False, None]})
+    ungraded = outings.clear().with_columns(reason=pl.lit(""))
+    kept = without_fielders(outings, ungraded, lines).collect()
+    assert sorted(kept["pitcher_id"]) == [2, 3, 4]
 
 
 def test_both_boards_print_at_their_own_level_alone(both, cli, monkeypatch):

@@ -22,7 +22,7 @@ from deception_assets.grades.terms import GRADES
 from deception_assets.pitches.schema import PITCH_KEY
 from deception_assets.pitches.vocabulary import WHIFFS
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import Node
+from deception_assets.store.lineage import Node
 
 # The article's inputs are Savant's as they come, with nothing mirrored.
 ARTICLE_RAW = ["pfx_x", "pfx_z", "release_pos_x", "release_pos_z", "release_extension"]

@@ -16,7 +16,7 @@ from deception_assets.pitches.features import pitch_features
 from deception_assets.pitches.tendencies import batter_days, tendencies
 from deception_assets.sources.simulated import simulate
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import Node
+from deception_assets.store.lineage import Node
 from deception_assets.unpredictability.scouting.tells import (
     find_tells,
     league_leanings,

@@ -17,7 +17,7 @@ from deception_assets.pitches.tendencies import batter_days, tendencies
 from deception_assets.settings import Settings
 from deception_assets.sources.simulated import simulate
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import Node
+from deception_assets.store.lineage import Node
 from deception_assets.unpredictability import histories, pooling
 from deception_assets.unpredictability.league import LeagueModel
 from deception_assets.unpredictability.scales import Scales, pitcher_seasons

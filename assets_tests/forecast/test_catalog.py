@@ -6,7 +6,7 @@ from deception_assets.catalog.lines import imported_lines
 from deception_assets.forecast.columns import TABLE, shaped
 from deception_assets.forecast.lines import combine_lines
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import Node
+from deception_assets.store.lineage import Node
 
 
 def test_checks_find_a_partial_table_and_its_faults():

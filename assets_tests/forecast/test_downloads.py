@@ -15,7 +15,7 @@ from deception_assets.sources.season_lines import STATS
 from deception_assets.store.build import ensure
 from deception_assets.store.declare import Request
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import Node
+from deception_assets.store.lineage import Node
 
 CONTACT = '\ufeff"last_name, first_name","player_id","attempts","avg_hit_angle","avg_hit_speed"\n'
 CONTACT += '"One, A","1","450","10.0","90.0"\n'

@@ -143,7 +143,7 @@ def test_no_model_scores_a_pitcher_that_it_learnt_from(train, graded_with):
     before, after = graded_with(train), graded_with(rigged, GradeModel().fit(rigged))
     own = ["p_stuff", "p_location", "p_pitching", "command_runs_saved", "expected_runs_saved"]
     same(before.filter(pitcher_id=star), after.filter(pitcher_id=star), own)
-    assert after["p_pitching"].mean() > before["p_pitching"].mean()
+    assert (after["p_pitching"] != before["p_pitching"]).mean() > 0.3  # the other fold did learn
 
 
 def test_less_tracking_moves_no_grade_on_average(train, graded_with):

@@ -10,7 +10,7 @@ from sklearn.kernel_ridge import KernelRidge
 from deception_assets.grades import features, imputation, inputs, stuff, trees
 from deception_assets.grades.models import GradeModel
 from deception_assets.grades.network import standardize
-from deception_assets.grades.parks import fit_parks, neutral_park
+from deception_assets.grades.parks import fit_parks, in_neutral_park
 
 AT_HOME = pl.col("home_team") == pl.col("home_team").min()
 
@@ -22,7 +22,8 @@ def in_thin_air(pitches):
 
 
 def test_a_planted_park_is_taken_out_of_another_season(train, later):
-    neutral = in_thin_air(later).with_columns(neutral_park(fit_parks(in_thin_air(train).lazy())))
+    parks = fit_parks(in_thin_air(train).lazy())
+    neutral = in_neutral_park(in_thin_air(later).lazy(), parks).collect()
     fastballs = pl.col("pitch_type") == "FF"
     for name, planted in (("pfx_z", 0.25), ("release_speed", 1)):
         error = later.with_columns(error=neutral[name] - later[name]).filter(fastballs)
@@ -34,9 +35,9 @@ def test_only_a_known_park_is_corrected_and_a_high_one_by_its_elevation():
     effects = {"offset": {"COL": 0.0, "OAK": 0.0}, "factor": {"COL": 0.8}, "kind_offset": {}}
     games = [("COL", "OAK"), ("COL", "ATH"), ("COL", "TOL"), ("ABQ", "TAC"), (None, None)]
     rows = pl.DataFrame(games, ["home_team", "away_team"], orient="row").with_columns(
-        pfx_z=1.0, p_throws=pl.lit("R"), pitch_type=pl.lit("FF"), pitcher=1, game_date=1
+        pfx_x=0.0, pfx_z=1.0, p_throws=pl.lit("R"), pitch_type=pl.lit("FF"), pitcher=1, game_date=1
     )
-    found = rows.select(neutral_park({"pfx_z": effects}))["pfx_z"].to_list()
+    found = in_neutral_park(rows.lazy(), {"pfx_z": effects}).collect()["pfx_z"].to_list()
     assert found == pytest.approx([1.25, 1.25, 1, math.exp(4600 / 27000), 1])
 
 
@@ -81,3 +82,14 @@ def test_stuff_agrees_with_an_exact_kernel_ridge_without_his_fold(train, monkeyp
     exact.fit(kernel[~test][:, ~test], target[~test])
     assert found[test] == pytest.approx(exact.predict(kernel[test][:, ~test]), abs=3e-5)
     assert found[test].std() > 1e-3
+
+
+def test_trees_on_a_sample_of_the_other_pitches_still_give_the_whiff_rate(monkeypatch):
+    monkeypatch.setattr(trees, "NON_WHIFFS", 10_000)
+    random = np.random.default_rng(1)
+    rows = pl.DataFrame({name: random.random(60_000, "f") for name in features.LOCATION})
+    high = rows["plate_z"].to_numpy() > 0.5
+    rows = rows.with_columns(whiff=random.random(60_000) < np.where(high, 0.2, 0.05))
+    booster = trees.fit_trees("location", rows, trees.settings_of("location", {}), 0)
+    found = trees.predict("location", booster, rows)
+    assert [found[high].mean(), found[~high].mean()] == pytest.approx([0.2, 0.05], abs=0.01)

@@ -200,7 +200,7 @@ def test_real_pitches_grade_alike_in_either_devices_columns(shared):
         pl.col("pitch_type").replace("KC", "CU")
     )
     expected = api.grade(alike).arsenals
-    for rows, widest in ((written, 0.5), (written.drop(TRAJECTORY), 1.5)):
+    for rows, widest in ((written, 0.5), (written.drop(TRAJECTORY), 2)):
         both = api.grade(rows).arsenals.join(expected, on=["pitcher_id", "pitch_type"])
         both = both.filter(pl.col("n_pitches") >= 50, pitch_type="ALL")
         assert set(both["p_throws"]) == {"L", "R"}

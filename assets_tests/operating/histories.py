@@ -25,8 +25,8 @@ from deception_assets.sources.simulated import simulate
 from deception_assets.store import build
 from deception_assets.store.fingerprint import LOADED, Code
 from deception_assets.store.folder import Store
+from deception_assets.store.lineage import Node
 from deception_assets.store.manifest import digest
-from deception_assets.store.staleness import Node
 
 DATES = 7  # from March 28, so they span two months
 STORED = {2024: (0, 1, 2, 4, 5), 2025: (3, 4)}  # at the start

@@ -18,7 +18,7 @@ from deception_assets.store import build
 from deception_assets.store.columns import SchemaError
 from deception_assets.store.fingerprint import Code
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import Node
+from deception_assets.store.lineage import Node
 
 # Each is a package, with P for its name. `score.build()` returns 1, and 2 once ONE is edited.
 REGISTRY = "ALL = {}\ndef register(f):\n    ALL['f'] = f\n    return f\n"

@@ -16,7 +16,7 @@ from deception_assets.sources.simulated import simulate
 from deception_assets.store import build
 from deception_assets.store.fingerprint import Code
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import Node
+from deception_assets.store.lineage import Node
 
 FILES = {
     path.relative_to(ROOT).as_posix(): path.read_bytes()

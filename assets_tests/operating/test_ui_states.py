@@ -18,7 +18,7 @@ from deception_assets.graph.defs import build_defs
 from deception_assets.graph.metadata import describe
 from deception_assets.sources.simulated import simulate
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import Node
+from deception_assets.store.lineage import Node
 
 FIRST, SECOND, THIRD, OFF_DAY = map(str, DAYS[:4])
 ALWAYS = 50

@@ -14,8 +14,8 @@ from deception_assets.catalog.raw import players
 from deception_assets.catalog.simulated import store_league
 from deception_assets.sources.simulated import simulate
 from deception_assets.store.folder import Store
+from deception_assets.store.lineage import Node
 from deception_assets.store.site import site_folder
-from deception_assets.store.staleness import Node
 
 SEASON = 2025
 SCRIPT = "</script><script>alert(1)</script><img src=x>"
@@ -97,7 +97,7 @@ def visit(browser, named_folder, faults):
     page.on("console", lambda message: faults.append(message.text))
     page.on("pageerror", lambda error: faults.append(str(error)))
     page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    inside = ("file:", "blob:", "about:")
+    inside = ("file:", "blob:", "about:", "data:")
     page.on("request", lambda r: r.url.startswith(inside) or faults.append(r.url))
 
     def open_page(path, root=named_folder, site=None):

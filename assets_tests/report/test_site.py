@@ -25,8 +25,8 @@ from deception_assets.report.percentiles import peers, percentiles
 from deception_assets.report.site import build_site
 from deception_assets.sources.simulated import simulate
 from deception_assets.store.folder import Store
+from deception_assets.store.lineage import Node
 from deception_assets.store.site import RECORD, publish
-from deception_assets.store.staleness import Node
 
 
 def inputs(root):
@@ -59,7 +59,7 @@ def test_every_page_states_its_origin_and_links_only_inside_the_site(sparse_fold
         ):
             assert words in page
         assert "SIMULATED" in page and "Provisional" in page
-        for link in re.findall(r'(?:href|src)="([^"#]*)', page):
+        for link in re.findall(r'(?:href|src)="(?!data:)([^"#]*)', page):
             assert link.removeprefix("../") in site
 
 

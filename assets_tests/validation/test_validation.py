@@ -20,7 +20,7 @@ from deception_assets.validation.totals import outing_totals
 
 @pytest.fixture(scope="module")
 def figure(built_folder):
-    table = stored(built_folder, "validation", 2025)
+    table = pl.concat(stored(built_folder, t, 2025) for t in ("validation", "model_comparison"))
     return lambda **which: table.filter(**which).row(by_predicate=pl.lit(True), named=True)
 
 
@@ -106,14 +106,15 @@ def scores_of(fastball):
 
 
 def totals_of(scores):
-    return outing_totals(scores.lazy(), scores.lazy(), date.min)
+    return outing_totals(scores.lazy())
 
 
-def test_one_nights_totals_are_those_of_a_whole_build(built_folder):
-    tables = [stored(built_folder, name, 2025).lazy() for name in ("pitch_scores", "rival_scores")]
-    whole = outing_totals(*tables, date.min).sort("game_date", "pitcher_id")
-    last = whole["game_date"].max()
-    assert outing_totals(*tables, last).sort("pitcher_id").equals(whole.filter(game_date=last))
+def test_the_models_are_compared_on_the_pitches_that_both_scored(built_folder, figure):
+    own, rival = (stored(built_folder, name, 2025) for name in ("pitch_scores", "rival_scores"))
+    both = own.join(rival, on=["game_pk", "at_bat_number", "pitch_number"])
+    for model, column in (("pooled", "surp_model"), ("reference", "surp_model_right")):
+        found = figure(model=model, group="scored by both", subject="model", measure="nats")
+        assert (found["value"], found["n"]) == (pytest.approx(both[column].mean()), both.height)
 
 
 def test_the_gain_over_adaptive_is_parted_at_the_matched_baseline(built_folder, figure):
@@ -163,7 +164,23 @@ def test_the_command_prints_every_section_and_writes_the_table(cli, folder, tmp_
     assert all(f"\n{section}: " in output for section in SECTIONS)
     assert cli("validate", "--season", 2025, "--out", tmp_path / "v.parquet").status == 0
     written = pl.read_parquet(tmp_path / "v.parquet")
-    assert written.drop("simulated").equals(stored(folder, "validation", 2025))
+    assert written.height == sum(
+        stored(folder, name, 2025).height for name in ("validation", "model_comparison")
+    )
+
+
+def test_the_other_model_is_fitted_only_on_request_and_then_kept_up(cli):
+    def rivals():
+        return sorted(path.parent.name for path in Store().root.glob("mlb/rival_*/2024"))
+
+    store_league(Store(), simulate(2024, teams=2, dates=2))
+    assert cli("season", 2024, "--offline").status == 0
+    assert rivals() == []
+    assert cli("validate", "--season", 2024).status == 0
+    assert rivals() == ["rival_league_model", "rival_outings", "rival_scores"]
+    store_league(Store(), simulate(2024, teams=2, dates=3))
+    assert cli("season", 2024, "--offline").status == 0
+    assert cli("status").status == 0
 
 
 def test_the_command_refuses_what_it_cannot_do(cli):

@@ -4,6 +4,7 @@ import polars as pl
 
 from deception_assets.advance.terms import SITUATION
 from deception_assets.pitches.schema import PITCH_ORDER
+from deception_assets.pitches.sides import AWAY, TOWARD_ARM
 from deception_assets.pitches.tendencies import in_zone
 from deception_assets.pitches.vocabulary import MISSES, STRIKEOUTS, SWINGS
 
@@ -33,14 +34,13 @@ def latest_pitches(pitches: pl.LazyFrame) -> pl.DataFrame:
 
 def shapes(pitches: pl.DataFrame) -> pl.DataFrame:
     """Return each pitch's mean speed and movement, as measured, and its misses a swing."""
-    toward_arm = pl.when(pl.col("p_throws") == "L").then(12).otherwise(-12)
     misses, swings = (pl.col("description").is_in(calls).sum() for calls in (MISSES, SWINGS))
     return (
         pitches.group_by("pitch_class")
         .agg(
             speed=pl.mean("release_speed"),
             vertical_break=12 * pl.mean("pfx_z"),
-            arm_side_break=(toward_arm * pl.col("pfx_x")).mean(),
+            arm_side_break=(12 * TOWARD_ARM * pl.col("pfx_x")).mean(),
             zone_rate=pl.when(pl.len() >= FEWEST_TRIES).then(in_zone().mean()),
             miss_rate=pl.when(swings >= FEWEST_TRIES).then(misses / swings),
         )
@@ -58,7 +58,7 @@ def locations(pitches: pl.DataFrame) -> pl.DataFrame:
         place.sum().name.suffix("_sum"), n_here=pl.len()
     )
     situations = pitches["situation"].unique().to_frame()
-    away = pl.when(pl.col("stand") == "R").then("plate_x").otherwise(-pl.col("plate_x"))
+    away = AWAY * pl.col("plate_x")
     height = (
         pl.when(pl.col("plate_z") > HIGH)
         .then(pl.lit("up"))

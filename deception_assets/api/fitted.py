@@ -13,7 +13,8 @@ from deception_assets.levels import LEVELS, Level, check_level
 from deception_assets.numerics.model import Model, Record, save_table
 from deception_assets.store.declare import Artifact, Table
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import Node, Plan
+from deception_assets.store.lineage import Node
+from deception_assets.store.staleness import Plan
 
 LISTING = pl.Schema(
     dict.fromkeys(["model", "source", "level"], pl.String())

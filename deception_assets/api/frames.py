@@ -23,7 +23,7 @@ from deception_assets.settings import SETTINGS_FILE, Settings, checked
 from deception_assets.store.build import ensure
 from deception_assets.store.declare import Table
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import Node
+from deception_assets.store.lineage import Node
 
 
 class Analysis:

@@ -16,7 +16,7 @@ from deception_assets.levels import check_season
 from deception_assets.report import arsenal_tables, export
 from deception_assets.report.about import SIMULATED
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import Node
+from deception_assets.store.lineage import Node
 
 Targets = Path | str | Sequence[Path | str]
 PAGE = ".html"

@@ -10,7 +10,8 @@ from deception_assets.catalog import changes as tables
 from deception_assets.errors import InputError
 from deception_assets.levels import Level, check_level
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import Node, Plan
+from deception_assets.store.lineage import Node
+from deception_assets.store.staleness import Plan
 
 
 def changes(

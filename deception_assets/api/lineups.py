@@ -13,7 +13,7 @@ from deception_assets.catalog.raw import players
 from deception_assets.errors import InputError
 from deception_assets.pitches.names import SUFFIXES, matching_names
 from deception_assets.pitches.tendencies import tendencies, unseen_batter
-from deception_assets.store.staleness import Node
+from deception_assets.store.lineage import Node
 
 MOST_BATTERS = 26  # a whole roster
 SIDE_GIVEN = re.compile(r"(.*?)\s*\(([LR])\)", re.IGNORECASE)

@@ -13,7 +13,8 @@ from deception_assets.levels import check_season
 from deception_assets.pitches.names import find_player
 from deception_assets.store.build import read
 from deception_assets.store.declare import Input, Table
-from deception_assets.store.staleness import Node, Plan
+from deception_assets.store.lineage import Node
+from deception_assets.store.staleness import Plan
 
 
 @dataclass(frozen=True)

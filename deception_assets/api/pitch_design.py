@@ -19,7 +19,7 @@ from deception_assets.pitches.vocabulary import PITCH_NAMES, REGULAR
 from deception_assets.report import export
 from deception_assets.report.about import LEVEL_NAMES, PROVISIONAL, SIMULATED
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import Node
+from deception_assets.store.lineage import Node
 
 
 class Option(NamedTuple):

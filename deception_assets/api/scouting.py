@@ -22,9 +22,9 @@ from deception_assets.pitches.names import TEAM
 from deception_assets.pitches.schema import PITCH_ORDER
 from deception_assets.pitches.vocabulary import COMPETITIVE, PITCH_NAMES
 from deception_assets.report.about import SIMULATED, About
-from deception_assets.store.files import replace_file
+from deception_assets.store.files import drafted
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import Node
+from deception_assets.store.lineage import Node
 
 BOTH_SIDES = [
     Batter(None, "Left-handed batters", "L", None, {}),
@@ -66,8 +66,8 @@ def check_page(path: Path) -> None:
 def write_page(report: AdvanceReport, path: Path) -> None:
     from deception_assets.advance.page import render
 
-    path.parent.mkdir(parents=True, exist_ok=True)
-    replace_file(path.resolve(), render(report).encode())
+    with drafted(path) as draft:
+        draft.write_bytes(render(report).encode())
 
 
 def advance_report(

@@ -8,7 +8,8 @@ import polars as pl
 from deception_assets.errors import InputError
 from deception_assets.pitches.vocabulary import REGULAR
 from deception_assets.store.declare import Artifact, BuildContext, Table
-from deception_assets.store.staleness import Node, Plan
+from deception_assets.store.lineage import Node
+from deception_assets.store.staleness import Plan
 
 # These sum up a season's pitches or outings, so they can be built again from some dates alone.
 SUMMARIES = (

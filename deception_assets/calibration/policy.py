@@ -4,6 +4,8 @@ from dataclasses import replace
 from datetime import date
 from functools import cache
 
+import polars as pl
+
 from deception_assets.calibration.seasons import (
     FEWEST_DATES,
     choose_calibration,
@@ -12,7 +14,8 @@ from deception_assets.calibration.seasons import (
 )
 from deception_assets.calibration.shipped import shipped_model
 from deception_assets.store.declare import Artifact, Calibration, Fit, Shipped
-from deception_assets.store.staleness import Node, Plan, differing
+from deception_assets.store.lineage import Node
+from deception_assets.store.staleness import Plan, differing
 
 LEAGUE_GAMES = 5  # on one date; fewer are one club's or one pitcher's
 LEAGUE_LINES = 100  # a table with fewer is somebody's selection of pitchers
@@ -23,7 +26,7 @@ class CalibrationPolicy:
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        for name in ("stored", "_regular_dates", "objection"):
+        for name in ("stored", "_regular_dates", "_lacks", "objection"):
             setattr(self, name, cache(getattr(self, name)))
 
     def stored(self, season: int) -> Calibration:
@@ -85,9 +88,23 @@ class CalibrationPolicy:
         own_scale = plan.level != "mlb" and _fit(node).sets_scale
         if own_scale and self._league_dates(node.season) >= FEWEST_DATES:
             return False
-        return (
-            plan.level not in plan.settings.calibration_season and not self.stored(node.season).full
+        if plan.level in plan.settings.calibration_season:
+            return False
+        stored = self.stored(node.season)
+        return not stored.full or any(
+            self._lacks(stored.season, column) and not self._lacks(node.season, column)
+            for column in _fit(node).needs
         )
+
+    def _lacks(self, season: int, column: str) -> bool:
+        """Whether the column is blank on the season's busiest date, as in a trimmed export."""
+        plan = self.plan
+        dates = plan.stored(Node(plan.raw, season))
+        day = max(dates, key=lambda day: dates[day].rows, default=None)
+        if day is None or plan.store.damage(plan.level, plan.raw, day):
+            return False
+        rows = plan.store.scan(plan.level, plan.raw, {day: dates[day]})
+        return not rows.select(pl.col(column).count()).collect().item()
 
     def _league_dates(self, season: int) -> int:
         """Count the dates with a league's games. A scale needs many pitchers, not whole games."""

@@ -13,7 +13,8 @@ from deception_assets.levels import Level
 from deception_assets.store.declare import Artifact, Source, Table
 from deception_assets.store.fingerprint import LOADED, Code
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import Plan, ancestors
+from deception_assets.store.lineage import ancestors
+from deception_assets.store.staleness import Plan
 
 
 @cache
@@ -28,6 +29,11 @@ def artifacts(level: Level | None = None) -> list[Artifact]:
     """The derived tables of one level, or of any."""
     derived = (table for table in tables().values() if isinstance(table, Artifact))
     return [table for table in derived if level is None or level in table.levels]
+
+
+def usual(level: Level | None = None) -> list[Artifact]:
+    """The derived tables that a season's build makes unasked."""
+    return [table for table in artifacts(level) if not table.on_request]
 
 
 def fits() -> list[Artifact]:

@@ -27,7 +27,7 @@ def _named(context: BuildContext, rows: pl.DataFrame, who: Rows) -> pl.DataFrame
     columns=columns.MODELS,
     key=["part"],
     checks=[FITTED],
-    fit=Fit(GROUP, "grades.models:GradeModel", sets_scale=True),
+    fit=Fit(GROUP, "grades.models:GradeModel", sets_scale=True, needs=("pfx_z", "plate_z")),
 )
 def grade_models(context: BuildContext, pitches: Rows) -> pl.DataFrame:
     """The grade model, learnt on the calibration season, with its scales and park effects."""
@@ -62,11 +62,11 @@ def pitch_grades(context: BuildContext, pitches: Rows, models: Rows) -> pl.DataF
 )
 def ungraded_pitches(context: BuildContext, pitches: Rows, models: Rows) -> pl.DataFrame:
     """Each regular-season and postseason pitch that has no grade, and why."""
-    from deception_assets.grades.inputs import competitive_pitches
+    from deception_assets.grades.inputs import SHAPE, competitive_pitches
     from deception_assets.grades.models import GradeModel
 
-    model = GradeModel.from_table(models)
-    return model.describe(competitive_pitches(pitches), context.since).filter(graded=False)
+    model, wanted = GradeModel.from_table(models), (*SHAPE, "spin_rate")
+    return model.describe(competitive_pitches(pitches), context.since, wanted).filter(graded=False)
 
 
 @artifact(

@@ -23,9 +23,12 @@ from deception_assets.catalog.unpredictability import (
 from deception_assets.pitches.names import daily_teams
 from deception_assets.report.previews import preview
 from deception_assets.store.columns import Column
-from deception_assets.store.declare import BuildContext, Fit, artifact, calibration
+from deception_assets.store.declare import BuildContext, Fit, artifact, calibration, own_calibration
 from deception_assets.unpredictability import pooling
 from deception_assets.unpredictability.terms import PLUS
+
+# Enough to measure what the batters' records are worth. It is odd, so that both folds have some.
+ONE_PITCHER_IN = 7
 
 
 @artifact(
@@ -35,6 +38,7 @@ from deception_assets.unpredictability.terms import PLUS
         "models": calibration(pitcher_models),
         "tables": calibration(baseline_tables),
         "layer": league_model,
+        "scores": own_calibration(pitch_scores),
         **CALIBRATION_HISTORY,
     },
     columns=[
@@ -67,11 +71,12 @@ def standardization_params(
     models: Rows,
     tables: Rows,
     layer: Rows,
-    **history: Any,
+    scores: Rows | None,
+    **inputs: Any,
 ) -> pl.DataFrame:
     """The μ and σ behind the plus scores, and the prior that a season's Deception+ is shrunk to.
 
-    The calibration season is scored again for this, with the league model that was fitted on it.
+    An earlier calibration season is scored again, with the league model that was fitted on it.
     Its own stored scores may come from an earlier season's model, which would shift the scale.
     """
     from deception_assets.unpredictability.histories import evaluated_sample
@@ -80,10 +85,15 @@ def standardization_params(
     from deception_assets.unpredictability.scoring import score_pitches, worth_of_batters
 
     settings, league = context.settings, LeagueModel.from_table(layer.collect())
-    sample = evaluated_sample(history_of(settings.model, **history), days, settings.model)
-    given = sample, models.collect(), tables, league, settings
-    measured = pooling.measure(days, score_pitches(*given).lazy())
-    scales = Scales.fit(measured, settings.model, worth_of_batters(*given))
+    history, fitted = history_of(settings.model, **inputs), models.collect()
+    if scores is None:
+        sample = evaluated_sample(history, days, settings.model)
+        scores = score_pitches(sample, fitted, tables, league, settings).lazy()
+    some = days.filter(pl.col("pitcher_id") % ONE_PITCHER_IN == 0)
+    worth = worth_of_batters(
+        evaluated_sample(history, some, settings.model), fitted, tables, league, settings
+    )
+    scales = Scales.fit(pooling.measure(days, scores), settings.model, worth)
     return scales.to_table().with_columns(calibration_season=context.calibration.season)
 
 

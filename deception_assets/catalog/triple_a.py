@@ -78,6 +78,7 @@ def mlb_scale_arsenals(context: BuildContext, **tables: Rows) -> pl.DataFrame:
         "ungraded": grades.ungraded_pitches,
         "minors": at_level("aaa", optional(mlb_scale_pitch_grades)),
         "minors_before": at_level("aaa", previous(mlb_scale_pitch_grades)),
+        "lines": optional(season_lines),
         "past": earlier(season_lines),
     },
     columns=[
@@ -96,9 +97,10 @@ def call_ups(
     ungraded: Rows,
     minors: Rows | None,
     minors_before: Rows | None,
+    lines: Rows | None,
     past: Mapping[int, Rows],
 ) -> pl.DataFrame:
     """Each debut, and each first outing back from Triple-A, beside the pitcher's grades there."""
     stored = [rows for rows in (minors_before, minors) if rows is not None]
-    pitchers = arrivals.without_fielders(outings, ungraded)
+    pitchers = arrivals.without_fielders(outings, ungraded, lines)
     return arrivals.call_ups(context.season, pitchers, graded, stored, past)

@@ -10,7 +10,6 @@ from deception_assets.catalog.pitches import season_pitches
 from deception_assets.catalog.score_checks import BEATS_BASELINE, NESTED, SUM_TO_ONE
 from deception_assets.catalog.shared_columns import GAME_DATE, PITCHER_ID
 from deception_assets.pitches.schema import PITCH_ORDER
-from deception_assets.settings import Settings
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import (
     BuildContext,
@@ -170,56 +169,3 @@ def pitch_scores(
     pitches, league = history_of(settings.model, **history), LeagueModel.from_table(layer.collect())
     sample = evaluated_sample(pitches, to_build(context, days), settings.model)
     return score_pitches(sample, models.filter(new).collect(), tables.filter(new), league, settings)
-
-
-def other_model(settings: Settings) -> Settings:
-    """The model that is not in use, with its own defaults."""
-    other = "reference" if settings.model == "pooled" else "pooled"
-    return Settings.model_validate({"model": other, "seed": settings.seed})
-
-
-@artifact(
-    group="validation",
-    inputs=outings.inputs,
-    columns=outings.columns,
-    key=OUTING_KEY,
-    by_date=True,
-    view=other_model,
-)
-def rival_outings(context: BuildContext, pitches: Rows, **history: Any) -> pl.DataFrame:
-    """The outings as the model that is not in use counts their pitches and classes."""
-    return outings.build(context, pitches, **history)
-
-
-@artifact(
-    group="validation",
-    inputs={"days": calibration(rival_outings), **CALIBRATION_HISTORY},
-    columns=columns.LAYER,
-    key=columns.LAYER_KEY,
-    view=other_model,
-)
-def rival_league_model(context: BuildContext, days: Rows, **history: Any) -> pl.DataFrame:
-    """The league model of the model that is not in use. It has no rows if that is `reference`."""
-    from deception_assets.unpredictability.scoring import fit_league
-
-    pitches = history_of(context.settings.model, **history)
-    return fit_league(pitches, days, context.settings).to_table()
-
-
-@artifact(
-    group="validation",
-    inputs={"days": rival_outings, "layer": rival_league_model, **HISTORY},
-    columns=columns.PITCH_SCORES,
-    key=PITCH_ORDER,
-    by_date=True,
-    view=other_model,
-)
-def rival_scores(context: BuildContext, days: Rows, layer: Rows, **history: Any) -> pl.DataFrame:
-    """Pitch scores from the model that is not in use, at its defaults, to compare the two."""
-    from deception_assets.unpredictability.histories import evaluated_sample
-    from deception_assets.unpredictability.league import LeagueModel
-    from deception_assets.unpredictability.scoring import fit_and_score
-
-    model = context.settings.model
-    sample = evaluated_sample(history_of(model, **history), to_build(context, days), model)
-    return fit_and_score(sample, LeagueModel.from_table(layer.collect()), context.settings)

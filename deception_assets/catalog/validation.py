@@ -8,14 +8,7 @@ from deception_assets.catalog.grades import arsenals, grade_diagnostics, pitch_g
 from deception_assets.catalog.pitches import season_pitches
 from deception_assets.catalog.plus_scores import pitcher_seasons
 from deception_assets.catalog.shared_columns import GAME_DATE, PITCHER_ID, number
-from deception_assets.catalog.unpredictability import (
-    Rows,
-    other_model,
-    outings,
-    pitch_scores,
-    rival_outings,
-    rival_scores,
-)
+from deception_assets.catalog.unpredictability import Rows, outings, pitch_scores
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import BuildContext, artifact, optional, previous
 from deception_assets.validation.sections import BINS, PREDICTORS, SECTIONS
@@ -23,29 +16,23 @@ from deception_assets.validation.sections import BINS, PREDICTORS, SECTIONS
 
 @artifact(
     group="validation",
-    inputs={"scores": pitch_scores, "rival": rival_scores},
+    inputs={"scores": pitch_scores},
     columns=[
         GAME_DATE,
         PITCHER_ID,
-        Column("is_rival", pl.Boolean, "The row is about the model that is not in use"),
         *(number(name, f"The {who}'s summed surprise") for name, who in PREDICTORS.items()),
-        Column("both_n", pl.Int32, "Pitches that both models scored"),
-        *(number(f"both_{name}", f"The {who}'s on those") for name, who in PREDICTORS.items()),
         Column("bin_n", pl.Array(pl.Int16, BINS), "Probabilities given, in equal bins from 0 to 1"),
         Column("bin_given", pl.Array(pl.Float32, BINS), "Their sum"),
         Column("bin_came", pl.Array(pl.Int16, BINS), "Those of the class that was thrown"),
     ],
-    key=["game_date", "pitcher_id", "is_rival"],
+    key=["game_date", "pitcher_id"],
     by_date=True,
 )
-def outing_accuracy(context: BuildContext, scores: Rows, rival: Rows) -> pl.DataFrame:
-    """How well each model foretold each regular-season outing, as sums that validation adds up."""
+def outing_accuracy(context: BuildContext, scores: Rows) -> pl.DataFrame:
+    """How well the model foretold each regular-season outing, as sums that validation adds up."""
     from deception_assets.validation.totals import outing_totals
 
-    return pl.concat(
-        outing_totals(own, other, context.since).with_columns(is_rival=own is rival)
-        for own, other in ((scores, rival), (rival, scores))
-    )
+    return outing_totals(scores.filter(pl.col("game_date") >= context.since))
 
 
 @artifact(
@@ -57,8 +44,6 @@ def outing_accuracy(context: BuildContext, scores: Rows, rival: Rows) -> pl.Data
         "old_seasons": previous(pitcher_seasons),
         "days": outings,
         "scores": pitch_scores,
-        "rival_days": rival_outings,
-        "rival": rival_scores,
         "features": pitch_features,
         "graded": optional(pitch_grades),
         "diagnostics": optional(grade_diagnostics),
@@ -89,8 +74,6 @@ def validation(
     old_seasons: Rows | None,
     days: Rows,
     scores: Rows,
-    rival_days: Rows,
-    rival: Rows,
     features: Rows,
     graded: Rows | None,
     diagnostics: Rows | None,
@@ -99,7 +82,7 @@ def validation(
     lines: Rows | None,
     old_forecasts: Rows | None,
 ) -> pl.DataFrame:
-    """Both models' accuracy, reliability and links to results; how grades and forecasts fared.
+    """The model's accuracy, reliability and links to results; how grades and forecasts fared.
 
     A figure with too little data behind it has no row.
     """
@@ -115,13 +98,8 @@ def validation(
     results = outcomes.results(pitches, lines, grades).join(
         now.select("pitcher_id", "role", "estimated_ratio"), on="pitcher_id"
     )
-    for settings, tests, own, known in (
-        (context.settings, days, scores, results),
-        (other_model(context.settings), rival_days, rival, results.drop("estimated_ratio")),
-    ):
-        sums = totals.filter(is_rival=own is rival).collect()
-        figures = judge(tests, own, sums, known, settings.baseline_type)
-        parts.append(tabulate(settings.model, figures))
+    figures = judge(days, scores, totals.collect(), results, context.settings.baseline_type)
+    parts.append(tabulate(model, figures))
     if graded is not None:
         parts.append(tabulate(model, payoff(scores, features, graded, context.settings.seed)))
     if diagnostics is not None:

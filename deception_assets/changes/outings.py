@@ -3,9 +3,10 @@
 import polars as pl
 
 from deception_assets.changes.terms import ALL, MEASURES, OUTING, STUFF
-from deception_assets.grades.parks import Parks, neutral_park
+from deception_assets.grades.parks import Parks, in_neutral_park
 from deception_assets.numerics import exact
 from deception_assets.pitches.names import TEAM
+from deception_assets.pitches.sides import TOWARD_ARM
 from deception_assets.pitches.vocabulary import CLASSES
 
 TRACKED = [name for name in MEASURES if name != STUFF]
@@ -17,10 +18,9 @@ def outing_shapes(pitches: pl.LazyFrame, graded: pl.LazyFrame, parks: Parks) -> 
     A filtered export picks its pitches, so incomplete outings are left out. So are the lobs of
     position players, which have no class.
     """
-    toward_arm = pl.when(pl.col("p_throws") == "L").then(12).otherwise(-12)
     thrown = (
         pitches.filter(~pl.col("incomplete"), pl.col("pitch_type").is_in(CLASSES))
-        .with_columns(neutral_park(parks))
+        .pipe(in_neutral_park, parks)
         .select(
             "game_date",
             "pitch_type",
@@ -32,10 +32,10 @@ def outing_shapes(pitches: pl.LazyFrame, graded: pl.LazyFrame, parks: Parks) -> 
             & pl.struct("game_pk", "inning_topbot").is_first_distinct(),
             speed="release_speed",
             vertical_break=12 * pl.col("pfx_z"),
-            arm_side_break=toward_arm * pl.col("pfx_x"),
+            arm_side_break=12 * TOWARD_ARM * pl.col("pfx_x"),
             spin_rate="release_spin_rate",
             release_height=12 * pl.col("release_pos_z"),
-            release_side=toward_arm * pl.col("release_pos_x"),
+            release_side=12 * TOWARD_ARM * pl.col("release_pos_x"),
             extension=12 * pl.col("release_extension"),
             arm_angle="arm_angle",
         )

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from deception_assets.changes.terms import ALL, MEASURES, MIX, OUTING, USAGE, Measure
+from deception_assets.numerics.threads import in_threads
 
 LENGTHS = (1, 2, 3, 6)  # of a window, in outings
 MOST_PITCHES = 200  # in the longest window, which is for relievers
@@ -28,10 +29,11 @@ def compare_windows(shapes: pl.DataFrame, league: pl.DataFrame, since: date) -> 
     cells = _every_type(shapes, outings)
     counts = {name: _running(cells[name].to_numpy()) for name in COUNTS}
     share = (pl.col("n") / pl.col("total")).sqrt().arcsin()
-    sums = {name: _moments(cells, pl.col(name), "n", noise) for name, noise in MEASURES.items()}
     own_speed = pl.col("speed") - pl.col("league_speed")
-    sums["own_speed"] = _moments(cells, own_speed, "n", MEASURES["speed"])
-    sums[USAGE] = _moments(cells, share, "total", MIX)
+    series = {name: (pl.col(name), "n", noise) for name, noise in MEASURES.items()}
+    series |= {"own_speed": (own_speed, "n", MEASURES["speed"]), USAGE: (share, "total", MIX)}
+    moments = in_threads(lambda given: _moments(cells, *given), series.values())
+    sums = dict(zip(series, moments, strict=True))
 
     def compare(length: int) -> pl.DataFrame:
         windows = _windows(outings, length).filter(pl.col("game_date") >= since)
@@ -53,7 +55,7 @@ def compare_windows(shapes: pl.DataFrame, league: pl.DataFrame, since: date) -> 
         figures = pl.DataFrame(columns, nan_to_null=True)
         return rows.filter(thrown).drop("row", "outing").hstack(figures)
 
-    return pl.concat(map(compare, LENGTHS)).with_columns(
+    return pl.concat(in_threads(compare, LENGTHS)).with_columns(
         z_speed="z_own_speed",
         usage=pl.col("n") / pl.col("total"),
         norm_usage=pl.col("norm_n") / pl.col("norm_total"),

@@ -16,14 +16,15 @@ from deception_assets.settings import load_settings
 from deception_assets.sources.fetching import Stored, download
 from deception_assets.store.declare import Artifact, Request, Source, Table
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import Node, ancestors
+from deception_assets.store.lineage import Node, ancestors
 from deception_assets.store.upkeep import tidy
 
 
 def selected(names: Sequence[str]) -> list[Table]:
-    """The named tables and their ancestors, parents first; everything if none is named."""
-    wanted = {table for name in names for table in ancestors(catalog.find(name))}
-    return [table for table in catalog.tables().values() if table in wanted or not names]
+    """The named tables and their ancestors, parents first; the usual ones if none is named."""
+    named = map(catalog.find, names) if names else catalog.usual()
+    wanted = {table for each in named for table in ancestors(each)}
+    return [table for table in catalog.tables().values() if table in wanted]
 
 
 def downloadable(names: Sequence[str]) -> list[Table]:
@@ -78,7 +79,8 @@ def update(requests: Sequence[Request], names: Sequence[str] = (), offline: bool
     if any(isinstance(table, Artifact) for table in tables):
         for request in requests:
             with noting(unbuilt):
-                build_season(request.store, request.level, request.season, tables)
+                kept_up = [] if names else _asked_for_before(request)
+                build_season(request.store, request.level, request.season, [*tables, *kept_up])
     if failures:
         raise DeceptionError(
             "Some downloads failed. Run the command again to fetch the rest, or run "
@@ -89,6 +91,11 @@ def update(requests: Sequence[Request], names: Sequence[str] = (), offline: bool
     for plan in (catalog.plan(request.store, request.level) for request in requests[-1:]):
         if any(plan.outdated(Node(a, s)) for a in catalog.artifacts() for s in plan.built(a)):
             typer.echo("Other tables are stale. Run `deception refresh`.")
+
+
+def _asked_for_before(request: Request) -> list[Artifact]:
+    plan = catalog.plan(request.store, request.level)
+    return [a for a in catalog.artifacts() if a.on_request and request.season in plan.built(a)]
 
 
 def build_season(store: Store, level: Level, season: int, tables: Sequence[Table]) -> None:
@@ -126,7 +133,7 @@ def build(store: Store, level: Level, season: int, artifacts: Sequence[Artifact]
     policy, fits = catalog.plan(store, level).policy, (Node(a, season) for a in artifacts if a.fit)
     for why in dict.fromkeys(filter(None, map(policy.why_not_shipped, fits))):
         typer.echo(f"Note: {label} is calibrated on what is stored, because {why}.", err=True)
-    typer.echo(f"{label}: building {len(artifacts)} assets...")
+    typer.echo(f"{label}: building {len(artifacts)} asset{'s' * (len(artifacts) > 1)}...")
     from deception_assets.graph.launch import materialize
 
     start = time.perf_counter()

@@ -35,3 +35,5 @@ def run() -> None:
         if stop.code == 130:  # Typer's answer to Ctrl-C
             typer.echo("Interrupted. Nothing is lost: run the command again to finish.", err=True)
         raise
+    finally:
+        gc.freeze()  # or Python would spend half a second on collecting what it is about to drop

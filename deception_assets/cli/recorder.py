@@ -32,7 +32,7 @@ class Recorder:
     def __enter__(self) -> Self:
         # The writer makes many short native calls, and would wait 5 ms for Dagster after each.
         self._interval = sys.getswitchinterval()
-        sys.setswitchinterval(0.001)
+        sys.setswitchinterval(0.0002)
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -18,7 +18,8 @@ from deception_assets.report.about import About, named
 from deception_assets.report.boards import BOARDS, CHANGES, Board, falls
 from deception_assets.report.fields import printable
 from deception_assets.store.declare import Table
-from deception_assets.store.staleness import Node, Plan
+from deception_assets.store.lineage import Node
+from deception_assets.store.staleness import Plan
 
 # Where to look up a pitcher's details for a table that lacks them.
 DETAILS = {

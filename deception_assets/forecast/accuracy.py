@@ -1,6 +1,7 @@
 """How well one column foretells another, with bootstrap intervals."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -42,14 +43,18 @@ def bootstrap(
     """With its 95% interval. Pitchers are resampled, since one pitcher's pairs share seasons."""
     rows = pairs.drop_nulls(columns)
     pitchers, whose = np.unique(rows["pitcher_id"].to_numpy(), return_inverse=True)
-    chances = np.full(len(pitchers), 1 / len(pitchers))
-    draws = np.random.default_rng(seed).multinomial(len(pitchers), chances, RESAMPLES)
-    counts = np.vstack([np.ones(rows.height), draws[:, whose]])
+    counts = np.vstack([np.ones(rows.height), _draws(len(pitchers), seed)[:, whose]])
     weights = counts / counts.sum(axis=1, keepdims=True)
     with np.errstate(invalid="ignore", divide="ignore"):  # a constant has no correlation
         values = statistic(weights, *(rows[c].cast(pl.Float64).to_numpy() for c in columns))
         low, high = np.quantile(values[1:], [0.025, 0.975])
     return Estimate(float(values[0]), float(low), float(high), rows.height)
+
+
+@lru_cache(maxsize=2)  # drawing takes longer than any statistic, and many share their pitchers
+def _draws(n_pitchers: int, seed: int) -> NDArray[np.int64]:
+    chances = np.full(n_pitchers, 1 / n_pitchers)
+    return np.random.default_rng(seed).multinomial(n_pitchers, chances, RESAMPLES)
 
 
 def _mean(weights: Array, values: Array) -> Array:

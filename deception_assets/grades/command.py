@@ -7,13 +7,14 @@ import polars as pl
 
 from deception_assets.grades import features, inputs, network, terms
 from deception_assets.grades.run_values import COUNTS, NO_CONTACT, RESULT, first_that_fits
+from deception_assets.numerics.network import Design
 
 FEATURES = (
     *inputs.LOCATION, *inputs.ZONE, "from_middle", "off_zone", "past_edge", "plate_arm_side",
     "same_side", "no_strikes", "two_strikes", "three_balls", "first_pitch", "three_and_oh",
     *terms.KINDS,
 )  # fmt: skip
-DESIGN = network.Design((48, 24), ((1.2e-2, 2), (2e-3, 1), (3e-4, 1)), 0.02, 1024)
+DESIGN = Design(hidden=(48, 24), epochs=4, batch=512, rate=0.01, decay=0.03)
 # Contact is classed by its worth, which files without exit velocity also have.
 OUTCOMES = NO_CONTACT | {"weak": RESULT < 0.2, "fair": RESULT < 0.7, "hard": RESULT.is_not_null()}
 OUTCOME = first_that_fits(OUTCOMES)
@@ -48,9 +49,8 @@ def fit_command(rows: pl.DataFrame, seed: int) -> Command:
     return {"network": fitted, "values": network.stored(weighted - count_mean(weighted, times))}
 
 
-def predict_command(model: Command, rows: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """Give each pitch's runs saved by command, and by its location with nothing discounted."""
-    test = features.derive(rows, FEATURES)
+def predict_command(model: Command, test: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """From `FEATURES`, give the runs saved by command, and by location with nothing discounted."""
     chance = network.chances(model["network"], test)
     return (
         network.expected(chance, model["values"], test),

@@ -1,7 +1,8 @@
 """How good each model is, as one long table. catalog/grade_columns.py lists the metrics."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -9,6 +10,7 @@ from sklearn.metrics import auc, log_loss, roc_curve
 
 from deception_assets.grades import terms
 from deception_assets.grades.parameters import Parameters
+from deception_assets.numerics.threads import in_threads
 from deception_assets.pitches.vocabulary import REGULAR
 
 ROC_POINTS = 21
@@ -46,12 +48,12 @@ def diagnose(
     pitches = graded.filter(pl.col("game_type") == REGULAR, ~pl.col("incomplete"))
     columns = ["pitch_group", "whiff", *terms.PREDICTIONS.values(), *terms.GRADES.values()]
     groups = pitches.select(columns).collect().partition_by("pitch_group", as_dict=True)
-    found = [
-        (group, model, *figure)
-        for (group,), rows in groups.items()
-        for model in terms.GRADES
-        for figure in _of_pitches(rows, model)
-    ]
+
+    def judge(pair: tuple[str, str]) -> list[tuple[Any, ...]]:
+        return [(*pair, *figure) for figure in _of_pitches(groups[pair[0],], pair[1])]
+
+    pairs = [(str(group), model) for model in terms.GRADES for (group,) in groups]
+    found = list(chain.from_iterable(in_threads(judge, pairs)))
     found += [
         (group, model, *Figure("importance", share, fitted.n_pitches[group], rank, feature=name))
         for group, by_model in fitted.importance.items()

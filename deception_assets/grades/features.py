@@ -30,6 +30,11 @@ WIDEST_SHIFT = 60  # degrees; beyond that the pitch barely moves, and its direct
 
 def derive(rows: pl.DataFrame, names: Sequence[str] = EVERYTHING) -> pl.DataFrame:
     """Work out the named features from inputs whose gaps are filled."""
+    named = (DERIVED.get(name, pl.col(name)).cast(pl.Float32).alias(name) for name in names)
+    return rows.lazy().select(named).collect(engine="in-memory")
+
+
+def _derived() -> dict[str, pl.Expr]:
     away, up = pl.col("plate_away"), pl.col("plate_z") - ZONE_MIDDLE
     balls, strikes = pl.col("balls"), pl.col("strikes")
     arm_is_away = 1 - 2 * pl.col("same_side")
@@ -46,7 +51,7 @@ def derive(rows: pl.DataFrame, names: Sequence[str] = EVERYTHING) -> pl.DataFram
     arm_angle = pl.col("arm_slot") + inputs.ARM_DEGREES_A_FOOT * pl.col("release_height")
     arm_run, arm_rise = arm_angle.radians().cos(), arm_angle.radians().sin()
     shift = pl.col("axis_shift").clip(-WIDEST_SHIFT, WIDEST_SHIFT)
-    derived = rows.lazy().with_columns(
+    return dict(
         flatness=flatness,
         fastball_speed=fastball_speed,
         from_middle=_length(away, up),
@@ -81,7 +86,6 @@ def derive(rows: pl.DataFrame, names: Sequence[str] = EVERYTHING) -> pl.DataFram
         **{kind: pl.col("pitch_type").is_in(codes) for kind, codes in terms.KINDS.items()},
         **{group: pl.col("pitch_group") == group for group in terms.GROUPS},
     )
-    return derived.select(pl.col(names).cast(pl.Float32)).collect(engine="in-memory")
 
 
 def _drop(speed: pl.Expr, rise: pl.Expr) -> pl.Expr:
@@ -92,3 +96,6 @@ def _drop(speed: pl.Expr, rise: pl.Expr) -> pl.Expr:
 
 def _length(x: pl.Expr, y: pl.Expr) -> pl.Expr:
     return (x * x + y * y).sqrt()
+
+
+DERIVED = _derived()

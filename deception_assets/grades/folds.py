@@ -1,6 +1,5 @@
 """Pitchers are split in two, and each half is scored by models that learnt from the other."""
 
-import warnings
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -18,13 +17,7 @@ FOLD = pl.col("pitcher_id") % len(FOLDS)
 
 def each_fold(work: Callable[[int], T]) -> list[T]:
     """Fit the folds side by side, each on one thread, so that no sum depends on the cores."""
-    from sklearn.exceptions import ConvergenceWarning
-
-    with (
-        threadpool_limits(1, "blas"),
-        # The networks' epochs are fixed.
-        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
-    ):
+    with threadpool_limits(1, "blas"):
         return in_threads(work, FOLDS)
 
 

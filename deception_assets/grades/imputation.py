@@ -35,8 +35,8 @@ RELEVANT = {
 }
 FEWEST_MEASURED = 0.1  # of the training pitches; an input with fewer is ignored
 FEWEST_OF_TYPE = 500  # pitches; a rarer type borrows from its group
+ENOUGH = 30_000  # pitches of a type, to which more add nothing
 JITTER = 1e-3  # added to the correlations' diagonal, since some inputs nearly repeat others
-BLANKED = 36_000  # pitches of each group behind the corrections
 
 
 class Normal(TypedDict):
@@ -61,7 +61,7 @@ def fit_imputer(rows: pl.DataFrame) -> Imputer:
     overall = {name: rows[name].drop_nulls().to_numpy().mean(dtype=float) for name in names}
 
     def normal(part: pl.DataFrame) -> Normal:
-        values = part.select(names).to_numpy().astype(float)
+        values = part.gather_every(part.height // ENOUGH + 1).select(names).to_numpy().astype(float)
         known = ~np.isnan(values)
         # One pitch's worth of the league's mean covers a type that never had the input.
         mean = (np.nansum(values, 0) + list(overall.values())) / (known.sum(0) + 1)
@@ -106,13 +106,14 @@ def impute(imputer: Imputer, rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def fit_corrections(
-    imputer: Imputer, rows: pl.DataFrame, predict: Callable[[pl.DataFrame], pl.DataFrame], seed: int
+    imputer: Imputer,
+    whole: pl.DataFrame,
+    predict: Callable[[pl.DataFrame], pl.DataFrame],
+    random: np.random.Generator,
 ) -> dict[str, list[float]]:
-    """Blank one group's optional inputs at random, and regress what that costs each output."""
+    """Blank at random one group's filled optional inputs, and regress what each output loses."""
     from sklearn.linear_model import Ridge
 
-    random = np.random.default_rng(seed)
-    whole = impute(imputer, rows[random.permutation(rows.height)[:BLANKED]])
     share = random.random((whole.height, 1))  # so that few and many blanks are both common
     blanks = random.random((whole.height, len(OPTIONAL))) < share
     blanked = whole.with_columns(

@@ -6,10 +6,11 @@ import polars as pl
 
 from deception_assets.errors import InputError
 from deception_assets.grades import terms
-from deception_assets.grades.parks import Parks, neutral_park
+from deception_assets.grades.parks import Parks, in_neutral_park
 from deception_assets.numerics import exact
 from deception_assets.pitches.clean import KEPT
 from deception_assets.pitches.plate import plate_location
+from deception_assets.pitches.sides import AWAY, TOWARD_ARM
 from deception_assets.pitches.vocabulary import AUTOMATIC, COMPETITIVE
 
 # For each of `ZONE`, the feet by which each batter's edge is above the league's, by his id.
@@ -75,11 +76,9 @@ def model_inputs(
     grade its inputs allow, and `reason` says why it lacks any.
     """
     active = pitches.filter(pl.col("game_date") >= since).select(pl.col("pitcher").unique())
-    thrown = (
-        pitches.filter(pl.col("pitcher").is_in(active.collect()["pitcher"].implode()))
-        .with_columns(*([] if parks is None else neutral_park(parks)), **plate_location())
-        .with_columns(**_measures(), pitcher_id="pitcher")
-    )
+    his = pl.col("pitcher").is_in(active.collect()["pitcher"].implode())
+    thrown = pitches.filter(his).with_columns(**plate_location(), pitcher_id="pitcher")
+    thrown = (in_neutral_park(thrown, parks) if parks else thrown).with_columns(**_measures())
     days = _daily_sums(thrown)
     group_of = {code: group for group, codes in terms.GROUPS.items() for code in codes}
     return (
@@ -94,7 +93,7 @@ def model_inputs(
             **{gap: pl.col(of) - pl.col(f"fastball_{of}") for gap, of in GAPS.items()},
             **{drift: pl.col(of) - pl.col(f"usual_{of}") for drift, of in DRIFTS.items()},
             **{edge: _batters_edge(zones.get(edge, {})) for edge in ZONE},
-            plate_away=pl.col("plate_x") * _sign("stand"),
+            plate_away=pl.col("plate_x") * AWAY,
             balls=pl.col("balls").clip(0, 3),
             strikes=pl.col("strikes").clip(0, 2),
             same_side=pl.col("stand") == pl.col("p_throws"),
@@ -135,25 +134,20 @@ def _batters_edge(by_batter: dict[str, float]) -> pl.Expr:
     return pl.col("batter").replace_strict(known, default=None, return_dtype=pl.Float32)
 
 
-def _sign(hand: str) -> pl.Expr:
-    return pl.when(pl.col(hand) == "R").then(1).when(pl.col(hand) == "L").then(-1)
-
-
 def _known(*names: str) -> pl.Expr:
     return pl.all_horizontal(pl.col(names).is_finite()).fill_null(False)
 
 
 def _measures() -> dict[str, pl.Expr]:
     """None of these depends on where the pitch was aimed."""
-    toward_arm = -_sign("p_throws")
-    run, rise = 12 * toward_arm * pl.col("pfx_x"), 12 * pl.col("pfx_z")
-    spun, moved = toward_arm * (180 - pl.col("spin_axis")), pl.arctan2(run, rise).degrees()
+    run, rise = 12 * TOWARD_ARM * pl.col("pfx_x"), 12 * pl.col("pfx_z")
+    spun, moved = TOWARD_ARM * (180 - pl.col("spin_axis")), pl.arctan2(run, rise).degrees()
     measures = {
         "speed": pl.when(pl.col("release_speed") > 0).then("release_speed"),
         "arm_side_break": run,
         "vertical_break": rise,
         "spin_rate": pl.col("release_spin_rate"),
-        "release_side": toward_arm * pl.col("release_pos_x"),
+        "release_side": TOWARD_ARM * pl.col("release_pos_x"),
         "release_height": pl.col("release_pos_z"),
         "extension": pl.col("release_extension"),
         # Rounding keeps an axis of 0 and one of 360 the same to the last bit.

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from deception_assets.grades import inputs, terms
+from deception_assets.pitches.sides import TOWARD_ARM
 
 # A difference of this much in one measure is a distance of 1.
 STEPS = {
@@ -17,12 +18,11 @@ SLOT = ("arm_angle", "release_height")
 FARTHEST = 2.0  # a shape with no real pitch this near is one that nobody throws
 FEWEST_PITCHES = 20  # behind a real pitch's mean shape
 KEY = ["pitcher_id", "p_throws", "pitch_type"]
-_ARM_SIDE = pl.when(pl.col("p_throws") == "R").then(-12).otherwise(12)
 # From Savant's columns. Left-handers are mirrored.
 MEASURES = {
     "speed": pl.col("release_speed"),
     "vertical_break": 12 * pl.col("pfx_z"),
-    "arm_side_break": _ARM_SIDE * pl.col("pfx_x"),
+    "arm_side_break": 12 * TOWARD_ARM * pl.col("pfx_x"),
     "arm_angle": pl.col("arm_angle"),
     "release_height": pl.col("release_pos_z"),
     "extension": pl.col("release_extension"),

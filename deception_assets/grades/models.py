@@ -1,7 +1,9 @@
 """The fitted grade model: all that grading needs besides a pitcher's own pitches."""
 
 import json
+from collections.abc import Sequence
 from datetime import date
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -9,9 +11,9 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from deception_assets.grades import imputation, inputs, predictors, scales, terms, training, trees
-from deception_assets.grades.folds import FOLDS, groups_of
+from deception_assets.grades.folds import FOLD, FOLDS
 from deception_assets.grades.parameters import Parameters
-from deception_assets.grades.parks import Parks, fit_parks
+from deception_assets.grades.parks import fit_parks
 from deception_assets.grades.run_values import fit_count_values, results
 from deception_assets.numerics.model import Model
 from deception_assets.numerics.threads import in_threads
@@ -25,8 +27,10 @@ LABELS = (
     *PITCH_ORDER, "game_type", "pitcher_id", "batter", "stand", "pitch_type", "pitch_group",
     "incomplete", "plate_x", "has_shape", "has_place", "reason",
 )  # fmt: skip
-BLOCK = 40_000  # pitches that one thread grades at a time
-SHUFFLED = 500  # pitches behind each feature's importance
+NEUTRAL_LABELS = ("game_date", "pitcher_id", "pitch_type", "pitch_group")
+BLOCK = 20_000  # pitches that one thread grades at a time
+BLANKED = 24_000  # pitches of each group behind the corrections for missing inputs
+SHUFFLED = 500  # and behind each feature's importance
 
 
 class GradeModel(Model):
@@ -48,24 +52,26 @@ class GradeModel(Model):
 
     def fit(self, pitches: Pitches) -> Self:
         """Learn from the regular season's whole outings among `pitches`, in Savant's columns."""
-        whole = training.calibration_pitches(pitches)
-        rows, neutral, usable = self._calibration_inputs(whole)
+        rows, neutral, usable = self._calibration_inputs(pitches)
         if not usable.any():
             self.predictors_ = predictors.Predictors()
             return self
-        fitted, train = self.parameters_, rows.filter(usable)
+        fitted = self.parameters_
         with threadpool_limits(1, "blas"):
             self.predictors_ = predictors.fit_predictors(
-                imputation.impute(fitted.imputer, train),
+                imputation.impute(fitted.imputer, rows.filter(usable)),
                 imputation.impute(fitted.imputer, neutral.filter(usable)),
                 self.grade_params,
                 self.seed,
             )
-            groups = groups_of(self._within_reach(train))
-            found = in_threads(self._study_group, groups.values())
+            rows = self._within_reach(rows)
+            groups = list(fitted.n_pitches)
+            in_group = (usable & (rows["pitch_group"] == group) for group in groups)
+            found = in_threads(partial(self._study_group, rows), in_group)
         for group, (corrections, importance) in zip(groups, found, strict=True):
             fitted.corrections[group], fitted.importance[group] = corrections, importance
-        predicted = self._with_outputs(self._within_reach(rows), neutral).filter("graded")
+        who = rows.select("pitcher_id", "pitch_type", "pitch_group")
+        predicted = who.hstack(self._outputs(rows, neutral)).filter(rows["graded"])
         fitted.scales = scales.fit_scales(predicted)
         fitted.league = scales.fit_league(
             predicted.with_columns(**scales.plus_grades(fitted.scales))
@@ -83,19 +89,21 @@ class GradeModel(Model):
         `whiff_grades` those stay blank, and XGBoost is never imported.
         """
         rows = self.describe(pitches, since)
-        neutral = self._inputs(inputs.with_every_column(pitches), self.parameters_.parks, since)
+        neutral = self._neutral(inputs.with_every_column(pitches), since)
         grades = scales.plus_grades(self.parameters_.scales)
-        return self._with_outputs(rows, neutral, whiff_grades).with_columns(**grades)
+        return rows.hstack(self._outputs(rows, neutral, whiff_grades)).with_columns(**grades)
 
-    def describe(self, pitches: Pitches, since: date = date.min) -> pl.DataFrame:
+    def describe(
+        self, pitches: Pitches, since: date = date.min, wanted: Sequence[str] = inputs.INPUTS
+    ) -> pl.DataFrame:
         """Give each pitch's inputs and results, whether it is `graded`, and any `reason`."""
-        return self._within_reach(self._inputs(inputs.with_every_column(pitches), None, since))
+        return self._within_reach(self._measured(inputs.with_every_column(pitches), since, wanted))
 
     @classmethod
     def training_rows(cls, pitches: Pitches) -> pl.DataFrame:
         """Give the filled inputs and targets that `fit` would train the trees on."""
         scratch = cls()
-        rows, _, usable = scratch._calibration_inputs(training.calibration_pitches(pitches))
+        rows, _, usable = scratch._calibration_inputs(pitches)
         return imputation.impute(scratch.parameters_.imputer, rows.filter(usable))
 
     def to_table(self) -> pl.DataFrame:
@@ -127,14 +135,13 @@ class GradeModel(Model):
         model.parameters_ = Parameters.from_table(rows)
         return model
 
-    def _calibration_inputs(
-        self, whole: pl.LazyFrame
-    ) -> tuple[pl.DataFrame, pl.DataFrame, pl.Series]:
+    def _calibration_inputs(self, pitches: Pitches) -> tuple[pl.DataFrame, pl.DataFrame, pl.Series]:
         """Fit what the inputs depend on. Give them as measured and neutral, and flag the usable."""
+        whole = training.calibration_pitches(pitches)
         self.parameters_ = fitted = Parameters(
             count_values=fit_count_values(whole), zones=inputs.fit_zones(whole)
         )
-        rows = self._inputs(whole, None, date.min, **training.TARGETS)
+        rows = self._measured(whole, date.min, inputs.INPUTS, **training.TARGETS)
         usable = training.trainable(rows)
         if not usable.any():
             return rows, rows, usable
@@ -149,16 +156,20 @@ class GradeModel(Model):
         lacked |= set() if place else {*inputs.LOCATION, *inputs.ZONE, "usage"}
         lacked |= {edge for edge, by_batter in fitted.zones.items() if not by_batter}
         fitted.features = [name for name in inputs.INPUTS if name not in lacked]
-        return rows, self._inputs(whole, fitted.parks), usable
+        return rows, self._neutral(whole, date.min), usable
 
-    def _inputs(
-        self, pitches: pl.LazyFrame, parks: Parks | None, since: date = date.min, **more: pl.Expr
+    def _measured(
+        self, pitches: pl.LazyFrame, since: date, wanted: Sequence[str], **more: pl.Expr
     ) -> pl.DataFrame:
-        fitted = self.parameters_
-        rows = inputs.model_inputs(pitches, fitted.zones, parks, since)
-        if parks is None:
-            more |= results(fitted.count_values)
-        return rows.select(*LABELS, *inputs.INPUTS, **more).collect(engine="in-memory")
+        """Give the inputs as they were measured, with each pitch's labels and results."""
+        rows = inputs.model_inputs(pitches, self.parameters_.zones, None, since)
+        more |= results(self.parameters_.count_values)
+        return rows.select(*LABELS, *wanted, **more).collect(engine="in-memory")
+
+    def _neutral(self, pitches: pl.LazyFrame, since: date) -> pl.DataFrame:
+        """Give the inputs as a neutral park would have shown them."""
+        rows = inputs.model_inputs(pitches, self.parameters_.zones, self.parameters_.parks, since)
+        return rows.select(*NEUTRAL_LABELS, *inputs.INPUTS).collect(engine="in-memory")
 
     def _within_reach(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Narrow each pitch's grades to those that the model learnt, and say why."""
@@ -182,7 +193,7 @@ class GradeModel(Model):
             in_calibration=pl.col("game_date").is_between(first, last),
         ).with_columns(graded=shape | place)
 
-    def _with_outputs(
+    def _outputs(
         self, rows: pl.DataFrame, neutral: pl.DataFrame, whiff_grades: bool = True
     ) -> pl.DataFrame:
         imputer = self.parameters_.imputer
@@ -198,17 +209,18 @@ class GradeModel(Model):
             corrections = self.parameters_.corrections[block["pitch_group"][0]]
             return block.hstack(imputation.correct(imputer, corrections, measured, outputs))
 
-        places = rows.select("pitch_group", "graded").with_row_index()
-        groups = groups_of(places.filter("graded")).values()
+        fold = pl.when("in_calibration").then(FOLD)
+        places = rows.select("pitch_group", "graded", fold=fold).with_row_index()
+        groups = places.filter("graded").partition_by("pitch_group", "fold")
         with threadpool_limits(1, "blas"):
             scored = in_threads(score, (b for group in groups for b in group.iter_slices(BLOCK)))
         blank = places.filter(~pl.col("graded")).with_columns(
             pl.lit(None, pl.Float64).alias(name) for name in terms.OUTPUTS
         )
-        return rows.hstack(pl.concat([blank, *scored]).sort("index").select(terms.OUTPUTS))
+        return pl.concat([blank, *scored]).sort("index").select(terms.OUTPUTS)
 
     def _study_group(
-        self, rows: pl.DataFrame
+        self, rows: pl.DataFrame, in_group: pl.Series
     ) -> tuple[dict[str, list[float]], dict[str, dict[str, float]]]:
         """Measure one group's corrections for missing inputs, and each input's importance."""
         imputer = self.parameters_.imputer
@@ -216,7 +228,8 @@ class GradeModel(Model):
         def outputs(filled: pl.DataFrame) -> pl.DataFrame:
             return predictors.predict(self.predictors_, filled, filled)
 
-        order = np.random.default_rng(self.seed).permutation(rows.height)
-        sample = imputation.impute(imputer, rows[order[:SHUFFLED]])
-        importance = predictors.importance(outputs, sample, self.feature_names)
-        return imputation.fit_corrections(imputer, rows, outputs, self.seed), importance
+        random = np.random.default_rng(self.seed)
+        chosen = random.permutation(in_group.arg_true().to_numpy())[:BLANKED]
+        sample = imputation.impute(imputer, rows[chosen])
+        importance = predictors.importance(outputs, sample.head(SHUFFLED), self.feature_names)
+        return imputation.fit_corrections(imputer, sample, outputs, random), importance

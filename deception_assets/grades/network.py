@@ -5,24 +5,16 @@ network also learns from all three pitch groups at once, and from outcomes other
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 import polars as pl
 
 from deception_assets.grades.run_values import COUNT, COUNTS
-from deception_assets.numerics.forward import forward
+from deception_assets.numerics.network import Design, Examples, forward, train
 
 HALF_SEASON = 350_000
 FARTHEST = 5  # standard deviations, so that a tracking error can't run away
-
-
-class Design(NamedTuple):
-    hidden: tuple[int, ...]
-    schedule: tuple[tuple[float, int], ...]  # learning rates, and the epochs at each
-    # Both of these are for `HALF_SEASON` pitches. Fewer get more penalty and smaller batches.
-    penalty: float
-    batch: int
 
 
 class Scaler(TypedDict):
@@ -38,7 +30,8 @@ class Network(TypedDict):
     values: list[list[float]]  # runs saved, by count and output
 
 
-EVERY_INPUT = Design((96, 48), ((5e-3, 3), (2.5e-3, 2), (1e-3, 1), (3e-4, 1), (5e-5, 1)), 0.08, 512)
+# A design is for `HALF_SEASON` pitches. Fewer get smaller batches and more decay.
+EVERY_INPUT = Design(hidden=(96, 48), epochs=8, batch=512, rate=0.005, decay=0.1)
 
 
 def fit_scaler(features: pl.DataFrame) -> Scaler:
@@ -61,28 +54,19 @@ def fit_network(
     design: Design, features: pl.DataFrame, outcome: pl.Series, runs_saved: pl.Series, seed: int
 ) -> Network:
     """Learn the chance of each numbered `outcome`, and the mean of `runs_saved` for it by count."""
-    from sklearn.neural_network import MLPClassifier
-
     scaler = fit_scaler(features)
     inputs = standardize(scaler, features)
     outcomes, output = np.unique(outcome, return_inverse=True)
     scarcity = max(1.0, HALF_SEASON / features.height) ** 0.5
-    model = MLPClassifier(
-        design.hidden,
-        alpha=design.penalty * scarcity,
-        batch_size=max(32, round(design.batch / scarcity**0.5)),
-        warm_start=True,
-        random_state=np.random.RandomState(seed),
-    )
-    for rate, epochs in design.schedule:
-        model.set_params(learning_rate_init=rate, max_iter=epochs).fit(inputs, output)
-
-    layers = zip(model.coefs_, model.intercepts_, strict=True)
+    design = design._replace(batch=round(design.batch / scarcity), decay=design.decay * scarcity)
+    rows = np.arange(len(inputs) + 1)
+    examples = Examples(inputs, 1, np.zeros(len(inputs), np.float32), rows, output)
+    layers = train(examples, rows[:-1], len(outcomes), design, seed)
     cell, size = counts(features) * len(outcomes) + output, COUNTS * len(outcomes)
     values = np.bincount(cell, runs_saved, size) / np.bincount(cell, None, size).clip(1)
     return {
         "scaler": scaler,
-        "layers": [stored(np.vstack(layer)) for layer in layers],
+        "layers": [stored(layer) for layer in layers],
         "outcomes": outcomes.tolist(),
         "values": stored(values.reshape(COUNTS, -1)),
     }
@@ -90,7 +74,7 @@ def fit_network(
 
 def chances(network: Network, features: pl.DataFrame) -> np.ndarray:
     """Give each outcome's chance, with shape (pitches, outcomes)."""
-    layers = [(w[:-1], w[-1]) for w in map(np.array, network["layers"])]
+    layers = [np.array(layer) for layer in network["layers"]]
     logits = forward(standardize(network["scaler"], features), layers)
     odds = np.exp(logits.clip(-50, 50), dtype=float)
     return odds / odds.sum(1, keepdims=True)
@@ -100,7 +84,7 @@ def expected(
     chance: np.ndarray, values: Sequence[Sequence[float]], features: pl.DataFrame
 ) -> np.ndarray:
     """Add up each outcome's chance times its value in the pitch's count."""
-    return (chance * np.array(values)[counts(features)]).sum(1)
+    return (chance * np.array(values).take(counts(features), axis=0)).sum(1)
 
 
 def first_guess(network: Network, features: pl.DataFrame) -> pl.DataFrame:

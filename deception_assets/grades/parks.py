@@ -26,6 +26,7 @@ MEASURES = (
     "release_extension", "arm_angle",
 )  # fmt: skip
 PITCH = ("pitcher", "p_throws", "pitch_type")
+DAY = (*PITCH, "game_date", "home_team", "away_team")
 # A cell is one such pitch in one park. More pitches soon add little to it, since days differ too.
 HALF_WEIGHT = 5
 # An offset is halved when only this many cells of full weight show it.
@@ -53,7 +54,7 @@ def fit_parks(pitches: pl.LazyFrame) -> Parks:
     }
 
 
-def neutral_park(parks: Parks) -> list[pl.Expr]:
+def in_neutral_park(pitches: pl.LazyFrame, parks: Parks) -> pl.LazyFrame:
     """Give each measure as a usual park would have shown it.
 
     In a park that the calibration season lacked, only a known elevation is allowed for.
@@ -64,21 +65,26 @@ def neutral_park(parks: Parks) -> list[pl.Expr]:
         found = key.replace_strict(values, default=None, return_dtype=pl.Float32)
         return found.fill_null(otherwise)
 
-    def neutral(name: str, effects: Effects) -> pl.Expr:
+    def shift(name: str, effects: Effects) -> pl.Expr:
         # Columbus and Colorado are both COL, so a park is known only if the visitors are too.
         clubs = [*effects["offset"], *(OTHER_CODES.get(club, club) for club in effects["offset"])]
         park = pl.when(pl.col("away_team").is_in(clubs)).then("home_team")
         offset = look_up(park, effects["offset"], 0)
         if name not in MOVEMENT:
-            return pl.col(name) - offset
+            return -offset
         offset += look_up(_kind_in(park), effects["kind_offset"], 0)
         air = look_up(park, effects["factor"], look_up(pl.col("home_team"), thin, 1))
         # Only his mean for the day is rescaled. The scatter around it is partly the cameras'
         # error, which thin air doesn't shrink.
-        day = exact.mean(name).over(*PITCH, "game_date")
-        return (pl.col(name) + day * (1 / air - 1) - offset / air).cast(pl.Float32)
+        return (pl.col(name) * (1 / air - 1) - offset / air).cast(pl.Float32)
 
-    return [neutral(name, effects) for name, effects in parks.items()]
+    days = pitches.group_by(DAY).agg(map(exact.mean, MOVEMENT))
+    shifts = days.select(*DAY, **{f"shift_{name}": shift(name, e) for name, e in parks.items()})
+    return (
+        pitches.join(shifts.collect().lazy(), DAY, "left", nulls_equal=True, maintain_order="left")
+        .with_columns(pl.col(name) + pl.col(f"shift_{name}") for name in parks)
+        .drop(f"shift_{name}" for name in parks)
+    )
 
 
 def _effects(cells: pl.DataFrame, name: str) -> Effects:

@@ -29,6 +29,7 @@ def draw_diagnostics(figures: pl.DataFrame) -> bytes:
         )
         curve.set(title="Calibration", xlabel="predicted", ylabel="observed")
         for axes in (roc, curve):
+            axes.locator_params(nbins=3)  # most of the drawing is of ticks
             axes.axline((0, 0), slope=1, color="grey", linewidth=0.5)
         roc.legend(fontsize="small")
     png = io.BytesIO()

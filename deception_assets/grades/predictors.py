@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from deception_assets.grades import features, network, terms, trees
+from deception_assets.grades import command, features, network, terms, trees
 from deception_assets.grades.command import Command, fit_command, predict_command
-from deception_assets.grades.folds import FOLD, FOLDS, each_fold, groups_of
+from deception_assets.grades.folds import FOLD, FOLDS, each_fold
 from deception_assets.grades.network import Network
 from deception_assets.grades.stuff import Stuff, fit_stuff, predict_stuff
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 # which a pitcher repeats better than his locations.
 NETWORK_SHARE = 0.4
 TREE_INPUTS = (*features.EVERYTHING, "usage")
+FOLD_INPUTS = tuple(dict.fromkeys((*TREE_INPUTS, *command.FEATURES)))
 TREE_TARGETS = ("whiff", "runs_saved")
 
 
@@ -79,7 +80,8 @@ def fit_predictors(
     def fit_fold(fold: int) -> Fold:
         train = rows.filter(fold != FOLD)
         fitted = Fold(fit_first_guess(train, seed))
-        for group, part in groups_of(train).items():
+        for group in train["pitch_group"].unique().sort():
+            part = train.filter(pitch_group=group)
             part = tree_rows(part, fitted.network).hstack(part.select(TREE_TARGETS))
             for model in models:
                 params = trees.settings_of(model, overrides)
@@ -91,7 +93,8 @@ def fit_predictors(
         if "location" in models:
             fitted.command = fit_command(train, seed)
             held_out = rows.select(fold == FOLD).to_series()
-            _, location = predict_command(fitted.command, rows.filter(held_out))
+            test = features.derive(rows, command.FEATURES).filter(held_out)
+            _, location = predict_command(fitted.command, test)
             beyond_location[held_out.to_numpy()] -= location
         return fitted
 
@@ -115,7 +118,7 @@ def predict(
         sums[name][where.to_numpy()] += values
         times[name][where.to_numpy()] += 1
 
-    group = rows["pitch_group"][0]
+    group, measured = rows["pitch_group"][0], features.derive(rows, FOLD_INPUTS)
     if predictors.stuff and (shape := rows["has_shape"]).any():
         inside = rows["in_calibration"].filter(shape)
         add(
@@ -128,12 +131,13 @@ def predict(
         shape, place = allowed & rows["has_shape"], allowed & rows["has_place"]
         for model, where in (("stuff", shape), ("location", place)):
             if whiff_grades and where.any():
-                test = features.derive(rows.filter(where), trees.FEATURES[model])
+                test = measured.filter(where)
                 add(f"p_{model}", where, trees.predict(model, fold.boosters[group, model], test))
         if fold.command and place.any():
-            add("command_runs_saved", place, predict_command(fold.command, rows.filter(place))[0])
+            runs, _ = predict_command(fold.command, measured.filter(place))
+            add("command_runs_saved", place, runs)
         if fold.network and (both := shape & place).any():
-            test = tree_rows(rows.filter(both), fold.network)
+            test = network.first_guess(fold.network, measured.filter(both))
             if whiff_grades:
                 booster = fold.boosters[group, "pitching"]
                 add("p_pitching", both, trees.predict("pitching", booster, test))

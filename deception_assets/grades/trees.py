@@ -38,6 +38,8 @@ RISING = {
     "run_value": ("usage",),
 }
 FULL_GROUP = 50_000  # pitches; a smaller group gets fewer trees and smaller leaves
+# Whiffs are rare and say the most, so of the other pitches a sample of about this many will do.
+NON_WHIFFS = 50_000
 BINS = 64
 BINNED_FROM = 10_000  # pitches, about. Finding the bins from all would take longer than the trees.
 
@@ -67,11 +69,15 @@ def fit_trees(model: str, train: pl.DataFrame, params: Params, seed: int) -> "Bo
     }
     if model in RISING:
         fixed["monotone_constraints"] = tuple(int(f in RISING[model]) for f in FEATURES[model])
+    weights = None
+    if model in terms.WHIFF_MODELS:
+        train, weights = _fewer_non_whiffs(train, seed)
     values = train.select(FEATURES[model]).to_numpy(order="c")
     sample = np.ascontiguousarray(values[:: max(1, train.height // BINNED_FROM)])
     data = xgb.QuantileDMatrix(
         values,
         target(model, train),
+        weight=weights,
         base_margin=_start(model, train),
         ref=xgb.QuantileDMatrix(sample, max_bin=BINS, nthread=1),
         max_bin=BINS,
@@ -79,6 +85,14 @@ def fit_trees(model: str, train: pl.DataFrame, params: Params, seed: int) -> "Bo
     )
     chosen = {name: value for name, value in params.items() if name != "rounds"}
     return xgb.train(chosen | fixed, data, max(1, round(params["rounds"] * share**0.3)))
+
+
+def _fewer_non_whiffs(rows: pl.DataFrame, seed: int) -> tuple[pl.DataFrame, np.ndarray]:
+    """Sample the rows, and give the weights that make up for those left out."""
+    whiff = rows["whiff"].to_numpy()
+    chance = np.where(whiff, 1, min(1.0, NON_WHIFFS / max(1, (~whiff).sum())))
+    kept = np.random.default_rng(seed).random(len(whiff)) < chance
+    return rows.filter(kept), 1 / chance[kept]
 
 
 def target(model: str, rows: pl.DataFrame) -> np.ndarray:

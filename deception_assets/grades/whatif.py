@@ -10,6 +10,7 @@ import polars as pl
 from deception_assets.grades import imputation, inputs, likeness, terms
 from deception_assets.grades.models import GradeModel
 from deception_assets.grades.stuff import predict_stuff
+from deception_assets.pitches.sides import TOWARD_ARM
 
 Shape = Mapping[str, Any]  # by the names of `likeness.MEASURES`
 
@@ -133,11 +134,10 @@ def main_fastball(pitches: pl.DataFrame) -> tuple[str, ...]:
 
 def _columns(measures: Mapping[str, pl.Expr]) -> dict[str, pl.Expr]:
     """Put measures back into Savant's columns and units."""
-    toward_arm = pl.when(pl.col("p_throws") == "R").then(-1).otherwise(1)
     columns: dict[str, tuple[str, float | pl.Expr]] = {
         "speed": ("release_speed", 1),
         "vertical_break": ("pfx_z", 1 / 12),
-        "arm_side_break": ("pfx_x", toward_arm / 12),
+        "arm_side_break": ("pfx_x", TOWARD_ARM / 12),
         "extension": ("release_extension", 1),
         "spin_rate": ("release_spin_rate", 1),
     }

@@ -24,7 +24,8 @@ from deception_assets.store.build import ensure
 from deception_assets.store.columns import SchemaError
 from deception_assets.store.declare import Artifact, Request, Source, Table
 from deception_assets.store.folder import Store
-from deception_assets.store.staleness import Node, Plan, ancestors
+from deception_assets.store.lineage import Node, ancestors
+from deception_assets.store.staleness import Plan
 
 
 class Downloads(dg.ConfigurableResource):
@@ -192,7 +193,7 @@ class _Step:
         wanted = {
             artifact: Node(artifact, skipped.season)
             for artifact in catalog.artifacts(self.level)
-            if not selected or key(self.level, artifact) in selected
+            if (key(self.level, artifact) in selected if selected else not artifact.on_request)
         }
         for artifact, node in wanted.items():
             if skipped.table in ancestors(artifact)[:-1] and self.update(node):

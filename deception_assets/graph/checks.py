@@ -10,7 +10,8 @@ from deception_assets.graph.metadata import preview
 from deception_assets.graph.partitions import key, seasons
 from deception_assets.levels import Level
 from deception_assets.store.declare import Artifact
-from deception_assets.store.staleness import Node, Plan
+from deception_assets.store.lineage import Node
+from deception_assets.store.staleness import Plan
 
 SCHEMA, FRESH = "schema", "fresh"
 

@@ -21,17 +21,17 @@ warnings.filterwarnings("ignore", category=dg.BetaWarning)
 
 
 def build_defs(levels: Sequence[Level] = LEVELS) -> dg.Definitions:
-    assets = []
+    assets, jobs = [], {level: level_jobs(level) for level in levels}
     for level in levels:
         plan = catalog.plan(Store(), level)
         assets += [source_asset(level, source) for source in catalog.sources()]
         assets += [artifact_asset(plan, artifact) for artifact in catalog.artifacts(level)]
     return dg.Definitions(
         assets=assets,
-        jobs=[*(job for level in levels for job in level_jobs(level)), study],
+        jobs=[*(job for level in levels for job in jobs[level]), study],
         schedules=[nightly_schedule(level) for level in levels],
         resources={"downloads": Downloads()},
-        sensors=[rebuild_sensor(level) for level in levels],
+        sensors=[rebuild_sensor(level, jobs[level]) for level in levels],
         executor=_executor(),
     )
 

@@ -10,7 +10,7 @@ from deception_assets.errors import DeceptionError, InputError
 from deception_assets.graph.defs import build_defs
 from deception_assets.graph.home import broker_url
 from deception_assets.graph.instance import alive, open_instance
-from deception_assets.graph.jobs import downloads_config, season_job_name
+from deception_assets.graph.jobs import downloads_config, job_name_for
 from deception_assets.graph.partitions import key
 from deception_assets.graph.status import QUIET, Statuses
 from deception_assets.levels import LEVELS, Level
@@ -27,22 +27,24 @@ def materialize(
 ) -> list[str]:
     """Build from stored data, and return what the checks warn of."""
     config, keys = downloads_config(offline=True), [key(level, a) for a in artifacts]
-    partition = str(season)
+    partition, name = str(season), job_name_for(level, artifacts)
     result: Result
     if broker_url():
-        result = _execute_on_workers(store, level, config, partition, keys)
+        named = {"level": level, "name": name}
+        recipe = dg.build_reconstructable_job(__name__, level_job.__name__, None, named)
+        result = _execute_on_workers(store, recipe, config, partition, keys)
     else:
-        job = level_job(level)
+        job = level_job(level, name)
         result = execute(store, job, config, partition_key=partition, asset_selection=keys)
     return [
-        f"{check.asset_key.to_user_string()} {season}: {check.metadata['warning'].value}"
+        f"{check.asset_key.to_user_string()} {check.partition}: {check.metadata['warning'].value}"
         for check in result.get_asset_check_evaluations()
         if "warning" in check.metadata
     ]
 
 
-def level_job(level: Level) -> dg.JobDefinition:
-    return build_defs([level]).resolve_job_def(season_job_name(level))
+def level_job(level: Level, name: str) -> dg.JobDefinition:
+    return build_defs([level]).resolve_job_def(name)
 
 
 def execute(
@@ -58,9 +60,8 @@ def execute(
 
 
 def _execute_on_workers(
-    store: Store, level: Level, config: dict[str, Any], season: str, keys: list[dg.AssetKey]
+    store: Store, job: Any, config: dict[str, Any], season: str, keys: list[dg.AssetKey]
 ) -> dg.JobExecutionResult:
-    job = dg.build_reconstructable_job(__name__, level_job.__name__, (level,))
     with open_instance(store) as instance, alive(store) as tags:
         tags |= {"dagster/partition": season}
         result = dg.execute_job(job, instance, config | QUIET, tags, asset_selection=keys)

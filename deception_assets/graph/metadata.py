@@ -11,11 +11,13 @@ from deception_assets.levels import Level
 from deception_assets.report.previews import board_of, top_of_board
 from deception_assets.store.declare import Artifact, Source, Table
 from deception_assets.store.folder import Store
+from deception_assets.store.lineage import Node
 from deception_assets.store.site import site_folder
-from deception_assets.store.staleness import Node, Plan
+from deception_assets.store.staleness import Plan
 
 PREVIEW_ROWS = 10
 PREVIEW_COLUMNS = 25
+SOURCE_COLUMNS = 12  # fewer, since an import describes hundreds of dates
 CELL_WIDTH = 60
 
 
@@ -80,7 +82,8 @@ def stored_event(
         rows = store.scan(level, source, {partition: manifest})
         metadata["data"] = "SIMULATED" if manifest.simulated else "real"
         metadata["notes"] = dg.MetadataValue.json(manifest.notes)
-        metadata["preview"] = preview(rows.head(3).collect())
+        shown = rows.select(column.name for column in source.columns[:SOURCE_COLUMNS])
+        metadata["preview"] = preview(shown.head(3).collect())
     return dg.AssetMaterialization(
         key(level, source),
         partition=partition,

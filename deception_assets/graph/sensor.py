@@ -1,6 +1,8 @@
 """The sensor that says what is stale, and rebuilds it."""
 
 import time
+from collections.abc import Sequence
+from typing import Any
 
 import dagster as dg
 from pydantic import BaseModel, ValidationError
@@ -9,16 +11,17 @@ from deception_assets import catalog
 from deception_assets.errors import DeceptionError
 from deception_assets.graph import checks
 from deception_assets.graph.instance import fail_dead_runs
-from deception_assets.graph.jobs import downloads_config, season_job_name
+from deception_assets.graph.jobs import downloads_config, job_name_for
 from deception_assets.graph.partitions import key, seasons
 from deception_assets.graph.status import GREEN, RED, Statuses
 from deception_assets.levels import Level
 from deception_assets.store.declare import Artifact, Table
 from deception_assets.store.fingerprint import Code
 from deception_assets.store.folder import Store
+from deception_assets.store.lineage import Node
 from deception_assets.store.manifest import digest
 from deception_assets.store.presence import is_held
-from deception_assets.store.staleness import Node, Plan, by_season
+from deception_assets.store.staleness import Plan, by_season
 from deception_assets.store.upkeep import lost_dates, tidy
 
 TICK_SECONDS = 15
@@ -43,11 +46,11 @@ class Cursor(BaseModel):
     attempts: dict[int, Attempt] = {}  # by season
 
 
-def rebuild_sensor(level: Level) -> dg.SensorDefinition:
+def rebuild_sensor(level: Level, jobs: Sequence[Any]) -> dg.SensorDefinition:
     @dg.sensor(
         name=f"{level}_rebuild_stale",
         description="Turns whatever is stale red, fails its `fresh` check, and rebuilds it.",
-        job_name=season_job_name(level),
+        jobs=jobs,
         minimum_interval_seconds=TICK_SECONDS,
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
@@ -150,6 +153,7 @@ def _is_due(plan: Plan, season: int, artifacts: list[Artifact], cursor: Cursor) 
 def _request(plan: Plan, season: int, artifacts: list[Artifact]) -> dg.RunRequest:
     first = Node(artifacts[0], season)
     return dg.RunRequest(
+        job_name=job_name_for(plan.level, artifacts),
         tags={"stale": f"{first}: {next(iter(plan.reasons(first)), 'it is shown as failed')}"},
         partition_key=str(season),
         asset_selection=[key(plan.level, artifact) for artifact in artifacts],

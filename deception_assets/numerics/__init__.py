@@ -1,1 +1,1 @@
-"""What every model shares: exact sums, threads, a network's forward pass, saving and loading."""
+"""What every model shares: exact sums, threads, a small neural network, saving and loading."""

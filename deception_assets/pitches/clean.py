@@ -17,7 +17,7 @@ _CODES = (
     "inning_topbot", "home_team", "away_team", "player_name",
 )  # fmt: skip
 # The least and the most that each could be, generously. Beyond is a code such as -999, or an error.
-_MEASURES = {
+LIMITS = {
     "release_speed": (1, 150), "release_pos_x": (-30, 30), "release_pos_y": (0, 90),
     "release_pos_z": (-30, 30), "release_spin_rate": (1, 9000), "release_extension": (-30, 30),
     "spin_axis": (-360, 360), "arm_angle": (-180, 180),
@@ -28,14 +28,13 @@ _MEASURES = {
     **dict.fromkeys(("woba_value", "woba_denom", "estimated_woba_using_speedangle"), (0, 5)),
     "delta_run_exp": (-9, 9),
 }  # fmt: skip
-LIMITS = _MEASURES
 
 KEPT = pl.Schema(
     {"game_date": pl.Date()}
     | dict.fromkeys(_IDS, pl.Int64())
     | dict.fromkeys(_COUNTS, pl.Int16())
     | dict.fromkeys(_CODES, pl.String())
-    | dict.fromkeys(_MEASURES, pl.Float32())
+    | dict.fromkeys(LIMITS, pl.Float32())
 )
 _REACHED_BASE = ("single", "double", "triple", "walk", "intent_walk", "hit_by_pitch")
 
@@ -46,7 +45,7 @@ def clean_pitches(raw: pl.LazyFrame) -> pl.DataFrame:
     What the source lacks, or gave outside a column's vocabulary, is null. Dates don't affect each
     other.
     """
-    measured = (pl.when(pl.col(n).is_between(*limits)).then(n) for n, limits in _MEASURES.items())
+    measured = (pl.when(pl.col(n).is_between(*limits)).then(n) for n, limits in LIMITS.items())
     rows = (
         raw.with_columns(*measured, **_scores())
         .select(

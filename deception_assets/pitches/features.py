@@ -3,6 +3,7 @@
 import polars as pl
 
 from deception_assets.pitches.schema import PITCH_KEY
+from deception_assets.pitches.sides import AWAY
 from deception_assets.pitches.tendencies import DIETS, RATES, RECORD, in_zone, unseen_batter
 from deception_assets.pitches.vocabulary import BALLS, CLASSES, FOULS, IN_PLAY, MISSES, NOT_CHOICES
 
@@ -143,7 +144,7 @@ def _sequence() -> dict[str, pl.Expr]:
 
     thrown = pl.col("pitch_class").cast(pl.String).cast(EarlierPitch)
     zone = _level(2 - in_zone().cast(pl.Int8), Zone)
-    away = pl.when(pl.col("stand") == "R").then("plate_x").otherwise(-pl.col("plate_x"))
+    away = AWAY * pl.col("plate_x")
     batters_faced = pl.col("at_bat_number").rle_id().over(game)
     return {
         "times_through_order": (batters_faced // 9 + 1).clip(1, 3),

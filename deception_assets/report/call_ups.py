@@ -18,8 +18,12 @@ KEY = ["game_date", "pitcher_id"]
 SEASONS_AWAY = 3  # a pitcher seldom comes back after missing so many, so he is taken to be new
 
 
-def without_fielders(outings: pl.LazyFrame, ungraded: pl.LazyFrame) -> pl.LazyFrame:
-    """Leave out the outings of position players, as the grades judged them on that date."""
+def without_fielders(
+    outings: pl.LazyFrame, ungraded: pl.LazyFrame, lines: pl.LazyFrame | None
+) -> pl.LazyFrame:
+    """Leave out the outings of position players, by their lobs on that date or by their lines."""
+    if lines is not None:
+        outings = outings.join(lines.filter("position_player"), on="pitcher_id", how="anti")
     return outings.join(ungraded.filter(reason=POSITION_PLAYER), on=KEY, how="anti")
 
 

@@ -1,12 +1,12 @@
 """Write a table for spreadsheets and other programs."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import polars as pl
 import polars.selectors as cs
 
 from deception_assets.errors import InputError
+from deception_assets.store.files import drafted
 
 # A spreadsheet runs a cell that starts so. The site's downloads use the same pattern.
 FORMULA = r"^(\s*[=+\-@]|[\t\r])"
@@ -25,15 +25,11 @@ def write_table(rows: pl.LazyFrame, path: Path, simulated: bool) -> int:
     """Write all of `rows` or nothing, as the path's suffix says, and return how many."""
     if simulated:
         rows = rows.with_columns(simulated=True)
-    target = path.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=target.parent, prefix=".deception-") as scratch:
-        draft = Path(scratch, "draft")
+    with drafted(path) as draft:
         if path.suffix.lower() == ".csv":
             flat(rows).with_columns(cs.string().str.replace(FORMULA, "'${1}")).sink_csv(draft)
         else:
             rows.sink_parquet(draft)
-        draft.replace(target)
     return rows.select(pl.len()).collect().item()
 
 

@@ -1,7 +1,6 @@
 """The pages of `grade` and `whatif`. Each is one file, with no script and no outside request."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import polars as pl
@@ -12,6 +11,7 @@ from deception_assets.pitches.colors import COLORS
 from deception_assets.report import arsenal_tables
 from deception_assets.report.about import CREDIT
 from deception_assets.report.fields import PITCH_WORDS, printable
+from deception_assets.store.files import drafted
 
 TEMPLATES = Path(__file__).parent / "templates" / "lab"
 HIGH, LOW = (212, 96, 11), (42, 111, 187)
@@ -121,9 +121,5 @@ def _write(path: Path, template: str, **values: Any) -> None:
     )
     pages.globals |= {"shade": _shade, "color": lambda code: COLORS.get(code, COLORS["OTHER"])}
     pages.filters["printable"] = printable
-    target = path.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=target.parent, prefix=".deception-") as scratch:
-        draft = Path(scratch, "draft")
+    with drafted(path) as draft:
         draft.write_bytes(pages.get_template(template).render(values).encode())
-        draft.replace(target)

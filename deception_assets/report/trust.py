@@ -114,7 +114,6 @@ def _accuracy(rows: pl.DataFrame) -> Finding:
     )
     rows = rows.filter(
         pl.col("subject").is_in(baselines.bottom_k(1, by="value")["subject"].implode()),
-        pl.col("group") != "scored by both",
         section="log_loss",
         measure="model_gain",
     )

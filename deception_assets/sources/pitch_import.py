@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import date
 from statistics import median
@@ -31,6 +32,7 @@ from deception_assets.store.columns import conform
 
 WHOLE_DAY_GAMES = 5
 LEAGUE_WIDE_DATES = 10
+WRITERS = 3
 # `player_name` is the pitcher's in one export and the batter's in the next.
 COMPARED = [name for name in SAVANT_SCHEMA if name not in (*PITCH_KEY, "player_name")]
 
@@ -64,14 +66,20 @@ class PitchImport:
         known = set(self._homes) | {game for game, dates in dates_given.items() if dates > 1}
         for month in self.files.months():
             self._counts["read"] += month.height
-            days = month["game_date"].unique().sort()
             new, whole = self._new_dates(month, known)
-            for day in days:
-                covered = league_wide[day.year]
-                if day in new and self._store_new(day, new[day], whole, covered):
-                    yield str(day)
-                else:
-                    yield from map(str, self._add(day, month.filter(game_date=day), covered))
+            covered = league_wide[month["game_date"][0].year]
+            # Side by side, since much of a date's time is spent waiting for the disk.
+            with ThreadPoolExecutor(WRITERS) as pool:
+                writes = {
+                    day: pool.submit(self._store_new, day, rows, whole, covered)
+                    for day, rows in new.items()
+                }
+                for day in month["game_date"].unique().sort():
+                    if day in writes and writes[day].result():
+                        self._counts["added"] += new[day].height
+                        yield str(day)
+                    else:
+                        yield from map(str, self._add(day, month.filter(game_date=day), covered))
 
     def summary(self) -> str:
         counts, days = self._counts, sorted(self.files.games)
@@ -124,7 +132,6 @@ class PitchImport:
             if self.raw.noted(day):
                 return False
             self.raw.put(day, rows, _judge({}, rows, whole, league_wide), conformed=True)
-        self._counts["added"] += rows.height
         return True
 
     def _add(self, day: date, rows: pl.DataFrame, league_wide: bool) -> Iterator[date]:

@@ -50,8 +50,11 @@ def games_in(
 
 
 def games_by_type(rows: pl.DataFrame) -> dict[str, Games]:
-    grouped = rows.group_by("game_type").agg(pl.col("game_pk").unique())
-    return {game_type: Games(games) for game_type, games in grouped.iter_rows()}
+    game_types = rows["game_type"]
+    return {
+        kind: Games(rows["game_pk"].filter(game_types == kind).unique())
+        for kind in game_types.unique()
+    }
 
 
 def listed(games: Games) -> str:

@@ -14,9 +14,10 @@ from deception_assets.errors import DeceptionError, StaleError
 from deception_assets.store.columns import conform
 from deception_assets.store.declare import Artifact, BuildContext, Input
 from deception_assets.store.fingerprint import LOADED, Code
+from deception_assets.store.lineage import Node
 from deception_assets.store.manifest import Manifest, Recipe, digest
 from deception_assets.store.site import unpack
-from deception_assets.store.staleness import GONE, UNPUBLISHED, Node, Plan, differing
+from deception_assets.store.staleness import GONE, UNPUBLISHED, Plan, differing
 
 LIBRARIES = ("polars", "numpy", "numba", "scipy", "scikit-learn", "xgboost", "xgboost-cpu")
 ATTEMPTS = 5

@@ -127,6 +127,7 @@ class Input:
     scope: Literal["same", "previous", "earlier", "calibration"] = "same"
     required: bool = True
     shift: int = 0  # seasons after the calibration season
+    only_own: bool = False  # it is None unless the season is its own calibration season
     level: Level | None = None  # another level's table; at that level itself, the input is None
 
 
@@ -137,6 +138,7 @@ class Fit:
     title: str  # what an output calls it, where its models come from different places
     model: str = ""  # the class that reads the table, as "module:Class" within the package
     sets_scale: bool = False  # it says what is average, which differs between the levels
+    needs: Sequence[str] = ()  # raw columns; for a season that has them, it must learn from them
     lines: Sequence[Source] = ()  # it learns from these, up to its own season, and not from pitches
 
 
@@ -156,6 +158,8 @@ class Artifact(Table):
     plot: Callable[[pl.LazyFrame], bytes | None] | None = field(default=None, repr=False)
     # Its rows are files, as `path` and `content`, to be unpacked for people to open.
     is_site: bool = False
+    # A season's build leaves it out until someone has asked for it. Nothing usual may read it.
+    on_request: bool = False
 
 
 def artifact(
@@ -193,6 +197,11 @@ def earlier(table: Table) -> Input:
 def calibration(table: Table, required: bool = True) -> Input:
     """The calibration season's table; if it is `by_date`, only up to the last calibration date."""
     return Input(table, "calibration", required)
+
+
+def own_calibration(table: Table) -> Input:
+    """As `calibration` where a season calibrates itself, and otherwise None."""
+    return Input(table, "calibration", required=False, only_own=True)
 
 
 def before_calibration(table: Table) -> Input:

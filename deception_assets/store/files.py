@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import tenacity
 
@@ -32,6 +33,16 @@ def replace_file(path: Path, content: bytes | memoryview) -> None:
         patiently(os.replace)(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def drafted(path: Path) -> Iterator[Path]:
+    """A place to write a user's file, which replaces `path` once it is whole. It needs no lock."""
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=target.parent, prefix=".deception-") as scratch:
+        yield Path(scratch, "draft")
+        Path(scratch, "draft").replace(target)
 
 
 @contextmanager

@@ -2,242 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Callable, Iterable
 from datetime import date
-from functools import cache, wraps
-from typing import Any, NamedTuple, Protocol, TypeVar, cast
+from typing import Any, Self
 
 import polars as pl
 
 from deception_assets.errors import InputError, StaleError
 from deception_assets.levels import Level
+from deception_assets.numerics.threads import in_threads
 from deception_assets.settings import Settings, load_settings
-from deception_assets.store.declare import Artifact, Calibration, Input, Shipped, Source, Table
+from deception_assets.store.declare import Artifact, Source, Table
 from deception_assets.store.fingerprint import LOADED, Code, Trace
 from deception_assets.store.folder import NO_MANIFEST, Store
+from deception_assets.store.lineage import Lineage, Node, Policy, ancestors, at_its_level
 from deception_assets.store.manifest import Manifest, Recipe, digest
 from deception_assets.store.site import is_published, site_folder
 
 NOT_BUILT = "it is not built"
 GONE = "the data that it was made from is gone"
 UNPUBLISHED = "its site is missing or altered"
-QUESTIONS = (
-    "_partitions", "_manifests", "stored", "manifest", "available", "parents", "version", "recipe",
-    "outdated", "reasons", "shipped", "models",
-)  # fmt: skip
-
-Question = TypeVar("Question", bound=Callable[..., Any])
 
 
-class Node(NamedTuple):
-    """One season of one table."""
-
-    table: Table
-    season: int
-    level: Level | None = None  # named only where it is not the plan's own
-
-    @property
-    def partition(self) -> str:
-        return str(self.season)
-
-    def __str__(self) -> str:
-        return "/".join(filter(None, (self.level, self.table.name, self.partition)))
-
-
-class Policy(Protocol):
-    """Decides where fitted models come from. `calibration/policy.py` has the one in use."""
-
-    def stored(self, season: int) -> Calibration: ...
-    def fitted_on(self, node: Node) -> Calibration: ...
-    def shipped(self, node: Node) -> Shipped | None: ...
-    def why_not_shipped(self, node: Node) -> str | None: ...
-    def objection(self, node: Node) -> str | None: ...
-    def candidate(self, node: Node) -> Shipped | None: ...
-
-
-def at_its_level(question: Question) -> Question:
-    """Put a question about another level's node to that level's plan."""
-
-    @wraps(question)
-    def ask(plan: Plan, node: Node, *rest: Any) -> Any:
-        if node.level is None:
-            return question(plan, node, *rest)
-        return getattr(plan.at(node.level), question.__name__)(node._replace(level=None), *rest)
-
-    return cast(Question, ask)
-
-
-class Plan:
+class Plan(Lineage):
     """A level's tables, held against the code and settings. Make a new one after any write."""
+
+    QUESTIONS = (*Lineage.QUESTIONS, "version", "recipe", "outdated", "reasons")
 
     def __init__(
         self,
         store: Store,
         level: Level,
         raw: Source,
-        make_policy: Callable[[Plan], Policy],
+        make_policy: Callable[[Any], Policy],
         code: Code = LOADED,
     ) -> None:
-        self.store, self.level, self.raw, self.code = store, level, raw, code
-        self.settings = load_settings(store.root)
-        self.policy, self._make_policy, self._levels = make_policy(self), make_policy, {level: self}
-        # The graph is full of diamonds, so every question is answered once.
-        for name in QUESTIONS:
-            setattr(self, name, cache(getattr(self, name)))
+        self.settings, self.code = load_settings(store.root), code
+        super().__init__(store, level, raw, make_policy)
 
-    def at(self, level: Level | None) -> Plan:
-        """The plan of any level, as of the same moment."""
-        if level and level not in self._levels:
-            self._levels[level] = Plan(self.store, level, self.raw, self._make_policy, self.code)
-            self._levels[level]._levels = self._levels
-        return self._levels[level or self.level]
-
-    @at_its_level
-    def unreadable(self, node: Node) -> list[str]:
-        """The node's partitions whose manifests are damaged."""
-        return [partition for partition, found in self._manifests(node).items() if not found]
-
-    @at_its_level
-    def stored(self, node: Node) -> dict[str, Manifest]:
-        """The node's manifests by partition: one, or one a date for a daily source."""
-        return {partition: found for partition, found in self._manifests(node).items() if found}
-
-    def _manifests(self, node: Node) -> dict[str, Manifest | None]:
-        names = self._partitions(node.table).get(node.season, [])
-        return {name: self.store.manifest(self.level, node.table, name) for name in names}
-
-    def _partitions(self, table: Table) -> dict[int, list[str]]:
-        found: dict[int, list[str]] = {}
-        for name in self.store.partitions(self.level, table):
-            found.setdefault(int(name[:4]), []).append(name)
-        return found
-
-    @at_its_level
-    def manifest(self, node: Node) -> Manifest | None:
-        """The node's manifest; for a daily source, one that stands for all its dates."""
-        stored = self.stored(node)
-        if isinstance(node.table, Source) and node.table.daily:
-            dates = {day: m.output_hash for day, m in stored.items() if m.rows}
-            return Manifest(output_hash=digest(dates), dates=dates) if dates else None
-        return stored.get(node.partition)
-
-    def built(self, table: Table) -> list[int]:
-        """The seasons that have been written."""
-        return sorted(self._partitions(table))
-
-    def latest(self, table: Table) -> int:
-        """The last season that has been written. Refuses if there is none."""
-        if not (seasons := self.built(table)):
-            raise StaleError(
-                f"No {self.level} season is built. "
-                f"Run `deception season YEAR --level {self.level}`."
-            )
-        return seasons[-1]
-
-    @at_its_level
-    def available(self, node: Node) -> bool:
-        """Whether the data that it is made from is stored."""
-        if not isinstance(node.table, Artifact):
-            return bool(self.manifest(node) or self.unreadable(node))
-        if self.level not in node.table.levels:
-            return False
-        # An earlier season alone doesn't make this one exist, and nor does another level.
-        now = [i for i in node.table.inputs.values() if i.scope not in ("previous", "earlier")]
-        found = [i for i in now if self.resolve(i, node.season) or self.stand_in(i, node.season)]
-        return any(not i.level for i in found) and all(i in found for i in now if i.required)
-
-    def resolve(self, given: Input, season: int) -> list[Node]:
-        """The nodes that one input of a season reads."""
-        if given.level == self.level:
-            return []
-        if given.scope == "calibration" and not self.available(Node(self.raw, season)):
-            return []
-        nodes = (Node(given.table, s, given.level) for s in self._seasons_asked(given, season))
-        return [node for node in nodes if self.available(node)]
-
-    def stand_in(self, given: Input, season: int) -> Shipped | None:
-        """The shipped model for an input that names a level whose data isn't stored."""
-        if not given.table.fit or given.level in (None, self.level) or self.resolve(given, season):
-            return None
-        policy, node = self.at(given.level).policy, Node(given.table, season)
-        return None if policy.objection(node) else policy.candidate(node)
-
-    def shipped(self, node: Node) -> Shipped | None:
-        """The shipped model that this node is a copy of, if it is not fitted on stored data."""
-        return self.policy.shipped(node) if node.table.fit else None
-
-    def inputs(self, node: Node) -> Mapping[str, Input]:
-        """The inputs that the node's build reads. A shipped model reads none."""
-        is_built = isinstance(node.table, Artifact) and not self.shipped(node)
-        return cast(Artifact, node.table).inputs if is_built else {}
-
-    @at_its_level
-    def models(self, node: Node) -> dict[str, Calibration]:
-        """What each fitted model behind the node's season learnt from, by its title."""
-        found: dict[str, Calibration] = {}
-        for given in (i for i in self.inputs(node).values() if i.scope == "same"):
-            behind = [self.models(parent) for parent in self.resolve(given, node.season)]
-            if (shipped := self.stand_in(given, node.season)) and (fit := given.table.fit):
-                behind = [{fit.title: shipped.calibration}]
-            for title, fitted in (pair for models in behind for pair in models.items()):
-                found[f"{given.level.upper()} {title}" if given.level else title] = fitted
-        if fit := node.table.fit:
-            shipped = self.shipped(node)
-            found[fit.title] = shipped.calibration if shipped else self.policy.fitted_on(node)
-        return found
-
-    def calibration(self, node: Node) -> Calibration | None:
-        """Sum up `models`: the least settled of them, with a label that names them all."""
-        models = self.models(node)
-        if not models:
-            return None
-        titles: dict[str, list[str]] = {}
-        for title, fitted in sorted(models.items()):
-            titles.setdefault(fitted.label, []).append(title)
-        labels = [f"{label} ({', '.join(names)})" for label, names in titles.items()]
-        label = " and ".join(titles if len(titles) == 1 else labels)
-        return replace(max(models.values(), key=lambda fitted: fitted.provisional), label=label)
-
-    def _seasons_asked(self, given: Input, season: int) -> Sequence[int]:
-        match given.scope:
-            case "same":
-                return [season]
-            case "previous":
-                return [season - 1]
-            case "earlier":
-                return range(self.at(given.level)._first_season(given.table, season), season)
-            case "calibration":
-                return [self.policy.stored(season).season + given.shift]
-
-    def windows(self, artifact: Artifact) -> dict[tuple[Level, Table], tuple[int, int]]:
-        """For each parent and its level, the first and last season read.
-
-        They are counted from the one being built, and cover the stored seasons and the next.
-        """
-        offsets: dict[tuple[Level, Table], list[int]] = {}
-        for given in (i for i in artifact.inputs.values() if i.level != self.level):
-            if (given.level or self.level) not in given.table.levels:
-                continue
-            sources = sources_of(given.table) if given.scope == "earlier" else [self.raw]
-            stored = {season for source in sources for season in self.built(source)}
-            found = []
-            with suppress(InputError):  # the build will say that its calibration isn't stored
-                for season in {*stored, max(stored, default=date.today().year) + 1}:
-                    found += [asked - season for asked in self._seasons_asked(given, season)]
-            parent = (given.level or self.level, given.table)
-            offsets.setdefault(parent, []).extend(found or [-1])
-        return {parent: (min(found), max(found)) for parent, found in offsets.items()}
-
-    def _first_season(self, table: Table, season: int) -> int:
-        if isinstance(table, Artifact):
-            return min(self._first_season(t, season) for t in sources_of(table))
-        return min([season, *self.built(table)])
-
-    def parents(self, node: Node) -> list[Node]:
-        inputs = self.inputs(node).values()
-        return list(dict.fromkeys(n for i in inputs for n in self.resolve(i, node.season)))
+    def _anew(self, level: Level) -> Self:
+        return type(self)(self.store, level, self.raw, self._make_policy, self.code)
 
     def settings_of(self, artifact: Artifact) -> Settings:
         return artifact.view(self.settings) if artifact.view else self.settings
@@ -257,7 +61,7 @@ class Plan:
         settings = self.settings_of(artifact).model_dump(mode="json", include=set(trace.attributes))
         declared = [
             [(column.name, str(column.dtype)) for column in artifact.columns],
-            [(k, i.table.name, i.scope, i.required, i.shift, i.level) for k, i in inputs.items()],
+            [(name, vars(given) | {"table": given.table.name}) for name, given in inputs.items()],
             list(artifact.key),
             artifact.by_date,
         ]
@@ -292,11 +96,6 @@ class Plan:
                 else:
                     inputs[str(parent)] = manifest.output_hash
         return version.model_copy(update={"settings": settings, "inputs": inputs})
-
-    def through(self, given: Input, season: int) -> date | None:
-        """The last date that an input may read, if it has one."""
-        cut = given.scope == "calibration" and getattr(given.table, "by_date", False)
-        return self.policy.stored(season).through if cut else None
 
     @at_its_level
     def reasons(self, node: Node) -> list[str]:
@@ -338,9 +137,9 @@ class Plan:
 
     def stale(self, artifacts: Iterable[Artifact]) -> dict[Node, list[str]]:
         """Every season of `artifacts` that was built and is no longer fresh."""
-        nodes = (
-            Node(artifact, season) for artifact in artifacts for season in self.built(artifact)
-        )
+        nodes = [Node(a, season) for a in artifacts for season in self.built(a)]
+        # Hashing the files takes most of the time, and the hashes are kept.
+        in_threads(lambda node: self.store.damage(self.level, node.table, node.partition), nodes)
         return {node: self.reasons(node) for node in nodes if self.reasons(node)}
 
     def check_level(self, table: Table) -> None:
@@ -385,17 +184,6 @@ def by_season(nodes: Iterable[Node]) -> dict[int, list[Artifact]]:
         assert isinstance(table, Artifact)
         runs.setdefault(season, []).append(table)
     return runs
-
-
-@cache
-def ancestors(table: Table) -> tuple[Table, ...]:
-    """The table and everything upstream of it, parents first."""
-    inputs = table.inputs.values() if isinstance(table, Artifact) else ()
-    return tuple(dict.fromkeys([*(t for i in inputs for t in ancestors(i.table)), table]))
-
-
-def sources_of(table: Table) -> list[Source]:
-    return [t for t in ancestors(table) if isinstance(t, Source)]
 
 
 def differing(was: dict[str, Any], now: dict[str, Any]) -> list[str]:

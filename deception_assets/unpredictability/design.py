@@ -61,10 +61,8 @@ def design(pitches: pl.DataFrame, feature_names: Sequence[str]) -> Design:
     codes = np.zeros((pitches.height, len(factors)), np.int16)
     for column, name in enumerate(factors):
         levels = pitches[name].unique().sort(nulls_last=True)
-        known, given = (
-            v.to_physical().cast(pl.Float64).to_numpy() for v in (levels, pitches[name])
-        )
-        codes[:, column] = len(terms) + known.searchsorted(given)  # NaN sorts last too
+        places = np.arange(len(terms), len(terms) + len(levels), dtype=np.int16)
+        codes[:, column] = pitches[name].to_physical().replace_strict(levels.to_physical(), places)
         terms += [f"{name}={'unknown' if level is None else level}" for level in levels]
         features += [name] * len(levels)
     return Design(terms, features, numbers, codes)

@@ -13,6 +13,7 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from deception_assets.numerics.model import Model
+from deception_assets.numerics.network import Design
 from deception_assets.numerics.threads import in_threads
 from deception_assets.unpredictability.blocks import Block, block_fits, make_block
 from deception_assets.unpredictability.league_features import LeagueFeatures
@@ -21,11 +22,8 @@ from deception_assets.unpredictability.sample import Sample
 
 FOLDS = 2
 MIN_PITCHES = 5_000  # to train on, for each fold
-HIDDEN = (48, 24)
-BASELINE_EPOCHS, LAYER_EPOCHS = 4, 6
-LAYER_MEMBERS = (
-    2  # networks that are averaged, since one alone keeps the noise of its first weights
-)
+BASELINE = Design(hidden=(48, 16), epochs=4, batch=256, rate=0.02, decay=0.02)
+LAYER = Design(hidden=(48, 16), epochs=6, batch=256, rate=0.01, decay=0.1)
 
 SCHEMA = pl.Schema(
     {"fold": pl.Int8(), "stage": pl.String(), "layer": pl.Int8(), "position": pl.Int16()}
@@ -47,11 +45,10 @@ class Chances(NamedTuple):
 
 @dataclass(frozen=True)
 class TrainingSet:
-    choices: Choices
+    mix: Choices  # with the baseline's features
+    everything: Choices
     logits: np.ndarray  # (n_rows,) the log of his mix in that count, to that side
     folds: np.ndarray  # (n_pitches,)
-    mix_features: list[str]
-    all_features: list[str]
 
 
 @dataclass
@@ -94,8 +91,7 @@ class LeagueModel(Model):
                 probabilities = softmax(logits, choices.starts).reshape(classes.shape)
                 found[block.pitches[:, None], classes] = probabilities
 
-        with threadpool_limits(1, "blas"):
-            in_threads(predict_block, block_fits(sample, folds))
+        in_threads(predict_block, block_fits(sample, folds))
         return chances
 
     def to_table(self) -> pl.DataFrame:
@@ -140,27 +136,20 @@ def training_set(sample: Sample, own: np.ndarray) -> TrainingSet:
     starts = np.r_[0, widths[fits].repeat(lengths[fits]).cumsum()]
     # A feature that the training data lacks would keep its random first weights, and add noise.
     present = list(compress(names, values.min(axis=0) < values.max(axis=0)))
+    everything = Choices(names, values, starts, thrown).only(present)
     return TrainingSet(
-        Choices(names, values, starts, thrown),
+        everything.only([name for name in present if name in mix]),
+        everything,
         logits,
         folds[fits].repeat(lengths[fits]),
-        mix_features=[name for name in present if name in mix],
-        all_features=present,
     )
 
 
 def _fit_stages(data: TrainingSet, fold: int, seed: int) -> Stages:
-    choices = data.choices
-    train = np.flatnonzero((data.folds != fold) & (choices.thrown >= 0))
-    baseline = ChoiceNetwork.fit(
-        choices, data.logits, train, data.mix_features, HIDDEN, BASELINE_EPOCHS, seed
-    )
-    logits = baseline.predict(choices, data.logits)
-    members = [
-        ChoiceNetwork.fit(choices, logits, train, data.all_features, HIDDEN, LAYER_EPOCHS, seed + n)
-        for n in range(LAYER_MEMBERS)
-    ]
-    return Stages(baseline, ChoiceNetwork.average(members))
+    train = np.flatnonzero((data.folds != fold) & (data.mix.thrown >= 0))
+    baseline = ChoiceNetwork.fit(data.mix, data.logits, train, BASELINE, seed)
+    logits = baseline.predict(data.mix, data.logits)
+    return Stages(baseline, ChoiceNetwork.fit(data.everything, logits, train, LAYER, seed))
 
 
 def _choices(features: LeagueFeatures, block: Block) -> Choices:

@@ -25,7 +25,7 @@ PENALTIES = {
 }  # fmt: skip
 USUAL_PENALTY = 40_000
 # The solver stops once a Newton step would gain less than this. `reference` must match R.
-TOLERANCE = {"reference": 2e-5, "pooled": 2.0}
+TOLERANCE = {"reference": 2e-5, "pooled": 10.0}
 FITS_AT_ONCE = 512
 if len(CLASS_NAMES) > solver.LANES:
     raise ImportError(f"The solver holds {solver.LANES} pitch classes. Widen its LANES for more.")

@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 from numba import njit
 
+from deception_assets.numerics.threads import in_threads
 from deception_assets.pitches.vocabulary import FAMILIES
-from deception_assets.unpredictability.sample import CLASS_NAMES, Sample, expand
+from deception_assets.unpredictability.sample import CLASS_NAMES, Sample, expand, slices
 
 Array = np.ndarray
 
@@ -25,6 +26,7 @@ LEAST_REPLACED = 0.4  # the share of the old label's expected pitches that the n
 MOST_STRAYS = 0.25  # pitches that keep the old label, for each that took the new one
 # Speed alone can't tell a slider from a changeup, so without movement the labels must be related.
 RELATED = (*FAMILIES.values(), (*FAMILIES["slider"], *FAMILIES["curve"]), ("FC", "SL"))
+FITS_AT_ONCE = 1024
 LABELS = ("pitch_class", "last_pitch_type", "pitch_two_back", "pitch_three_back")
 
 
@@ -62,12 +64,17 @@ def find_renames(sample: Sample) -> np.ndarray:
         [[any({a, b} <= set(group) for group in RELATED) for b in CLASS_NAMES] for a in CLASS_NAMES]
     )
     new_classes = np.tile(np.arange(len(CLASS_NAMES)), (len(sample.windows), 1))
-    for history, goes_by in zip(sample.windows, new_classes, strict=True):
-        since = related.astype(np.int64)
-        _handovers(history, sample.classes, sample.array("game_date"), shapes, since)
+    every_since = np.tile(related.astype(np.int32), (len(sample.windows), 1, 1))
+    given = sample.classes, sample.array("game_date"), shapes
+    in_threads(
+        lambda part: _every_handover(sample.windows[part], *given, every_since[part]),
+        slices(len(every_since), FITS_AT_ONCE),
+    )
+    for fit in np.flatnonzero(every_since.any(axis=(1, 2))):
+        since = every_since[fit]
         while since.any():  # of two renames that clash, the later stands
             old, new = divmod(since.argmax(), len(since))
-            goes_by[old] = new
+            new_classes[fit, old] = new
             since[old, :] = since[new, :] = since[:, old] = 0
     return new_classes
 
@@ -80,6 +87,14 @@ def _relabelled(labels: pl.Series, new_classes: np.ndarray, fit: np.ndarray) -> 
 
 # The kernels use plain loops, which compile in a fraction of the time that array expressions take.
 @njit(cache=True, nogil=True, error_model="numpy")
+def _every_handover(
+    windows: Array, classes: Array, dates: Array, shapes: Array, since: Array
+) -> None:
+    for fit in range(len(windows)):
+        _handovers(windows[fit], classes, dates, shapes, since[fit])
+
+
+@njit(cache=True, error_model="numpy")
 def _handovers(history: Array, classes: Array, dates: Array, shapes: Array, since: Array) -> None:
     """Set `since[old, new]` to the row from which `new` stands in for `old`, where it does.
 

@@ -14,8 +14,6 @@ from deception_assets.unpredictability.league import Chances, LeagueModel
 from deception_assets.unpredictability.pitcher_logit import fit_pitchers, own_chances
 from deception_assets.unpredictability.sample import CLASS_NAMES, Sample, class_columns
 
-ONE_OUTING_IN = 8  # is enough to measure what the batters' records are worth
-
 
 def fit_league(
     features: pl.LazyFrame,
@@ -50,37 +48,39 @@ def score_pitches(
     model, his own logit stands in for the model and `adaptive` for the matched baseline.
     """
     rows, fit = sample.tested
-    thrown, pitch = sample.classes[rows], np.arange(len(rows))
-    prior = sample.prior(settings.model).astype(np.float32)[fit]
+    thrown = np.arange(len(rows)) * len(CLASS_NAMES) + sample.classes[rows]  # in a flat array
+    priors = sample.prior(settings.model).astype(np.float32)
+    pull = np.where(priors > 0, settings.prob_shrinkage * priors, np.nan)[fit]  # NaN if unknown
 
     def shrunk(chances: np.ndarray) -> np.ndarray:
-        blend = (1 - settings.prob_shrinkage) * chances + settings.prob_shrinkage * prior
-        return np.where(prior > 0, blend, np.nan)
+        return (1 - settings.prob_shrinkage) * chances + pull
 
     def surprise(chances: np.ndarray) -> np.ndarray:
-        return -np.log(chances[pitch, thrown].astype(np.float64))
+        chance = (1 - settings.prob_shrinkage) * chances.take(thrown) + pull.take(thrown)
+        return -np.log(chance.astype(np.float64))
 
     own = own_chances(sample, models, settings)
     adaptive = baseline_chances(sample, tables, "adaptive", settings)
     fitted = league.predict(sample, own) if league.folds and len(own) else Chances(adaptive, own)
-    matched, model = map(shrunk, fitted)
-    base = matched
+    chosen = fitted.baseline
     if settings.baseline_type != "matched":
-        base = shrunk(baseline_chances(sample, tables, settings.baseline_type, settings))
+        chosen = baseline_chances(sample, tables, settings.baseline_type, settings)
+    model, base = shrunk(fitted.model), shrunk(chosen)
+    known = np.fmax(model, 0)
     scores = sample.pitches.select(*PITCH_ORDER, "game_type", "pitcher_id", "pitch_class", RECORD)[
         rows
     ]
     return (
         scores.with_columns(
-            surp_model=surprise(model),
-            surp_base=surprise(base),
-            surp_matched=surprise(matched),
-            surp_adaptive=surprise(shrunk(adaptive)),
-            surp_own=surprise(shrunk(own)),
-            surp_prior=surprise(shrunk(prior)),
-            expected_surp_model=_cross_entropy(model, model),
-            expected_surp_base=_cross_entropy(model, base),
-            expected_class=pl.Series(CLASS_NAMES, dtype=PitchClass)[np.nan_to_num(model).argmax(1)],
+            surp_model=surprise(fitted.model),
+            surp_base=surprise(chosen),
+            surp_matched=surprise(fitted.baseline),
+            surp_adaptive=surprise(adaptive),
+            surp_own=surprise(own),
+            surp_prior=surprise(priors[fit]),
+            expected_surp_model=_cross_entropy(known, model),
+            expected_surp_base=_cross_entropy(known, base),
+            expected_class=pl.Series(CLASS_NAMES, dtype=PitchClass)[known.argmax(1)],
         )
         .hstack(class_columns(model, "p_"))
         .hstack(class_columns(base, "base_"))
@@ -97,20 +97,19 @@ def worth_of_batters(
 ) -> float:
     """Measure how far the expected ratio falls as `batter_record` goes from 0 to 1.
 
-    Some outings are scored as they are, and again as if no batter had ever been seen.
+    The sample is scored as it is, and again as if no batter had ever been seen.
     """
     if not league.folds:
         return 0.0
-    some = sample.where(pl.int_range(pl.len()) % ONE_OUTING_IN == 0)
     unseen = (pl.lit(v, pl.Float32).alias(name) for name, v in unseen_batter().items())
     ratio = exact.total("expected_surp_model") / exact.total("expected_surp_base")
     (known, record), (unknown, _) = (
         score_pitches(of, models, tables, league, settings).select(ratio, exact.mean(RECORD)).row(0)
-        for of in (some, Sample(some.pitches.with_columns(unseen), some.fits))
+        for of in (sample, Sample(sample.pitches.with_columns(unseen), sample.fits))
     )
     return (unknown - known) / record if record else 0.0
 
 
 def _cross_entropy(truth: np.ndarray, guess: np.ndarray) -> np.ndarray:
     """Return the mean surprise of `guess` if classes came with the probabilities in `truth`."""
-    return -np.nansum(truth * np.log(guess), axis=1)
+    return -np.einsum("ij,ij->i", truth, np.log(np.fmin(guess, 1)))  # a NaN becomes 1

@@ -21,20 +21,16 @@ def has_league_model(outings: pl.DataFrame) -> bool:
     return bool((outings["own"] - outings["model"]).abs().gt(1e-3).any())
 
 
-def log_loss(outings: pl.DataFrame, baseline: str) -> Iterator[Figure]:
+def log_loss(outings: pl.DataFrame, group: str, baseline: str) -> Iterator[Figure]:
     predictors = PREDICTORS | {"base": f"{baseline} baseline"}
     predictors.pop(baseline, None)  # it is there as `base`
     if not has_league_model(outings):
         predictors.pop("matched", None)
         del predictors["own"]
-    shared = outings.filter(pl.col("both_n") > 0).with_columns(
-        *(pl.col(f"both_{name}").alias(name) for name in predictors), n_pitches_test="both_n"
-    )
-    for group, rows in (*by_role(outings), ("scored by both", shared)):
-        for name, subject in predictors.items():
-            yield Figure("log_loss", group, subject, "nats", ratio(rows, pl.col(name), N))
-            if name != "model":
-                yield Figure("log_loss", group, subject, "model_gain", gain(rows, name))
+    for name, subject in predictors.items():
+        yield Figure("log_loss", group, subject, "nats", ratio(outings, pl.col(name), N))
+        if name != "model":
+            yield Figure("log_loss", group, subject, "model_gain", gain(outings, name))
 
 
 def calibration(outings: pl.DataFrame) -> Iterator[Figure]:

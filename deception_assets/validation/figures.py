@@ -87,8 +87,9 @@ def ratio_of_sums(
     pitchers: np.ndarray, tops: np.ndarray, bottoms: np.ndarray, n: int
 ) -> Estimate | None:
     """Divide one sum by another, with an interval that takes pitchers as the units."""
-    who = pl.Series(pitchers).rank("dense").to_numpy().astype(np.int64) - 1
-    a, b = np.bincount(who, tops), np.bincount(who, bottoms)
+    runs = np.flatnonzero(np.diff(pitchers, prepend=-1))  # long, where rows are single pitches
+    _, who = np.unique(pitchers[runs], return_inverse=True)
+    a, b = (np.bincount(who, np.add.reduceat(v, runs, dtype=float)) for v in (tops, bottoms))
     if np.count_nonzero(b) < FEWEST:
         return None
     value = a.sum() / b.sum()

@@ -6,11 +6,13 @@ for that class, count and platoon.
 """
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from deception_assets.numerics.threads import in_threads
 from deception_assets.pitches.schema import PITCH_KEY
 from deception_assets.pitches.vocabulary import REGULAR
 from deception_assets.validation.figures import Figure, ratio_of_sums
@@ -47,8 +49,9 @@ def payoff(
         "placebo: shuffled": surprise[panel.shuffled(seed)],
     }
     results = {name: panel.centred(panel.net(name)) for name in RESULTS}
-    for subject, cause in causes.items():
-        x = panel.centred(cause)
+
+    def slopes(subject: str) -> Iterator[Figure]:
+        x = panel.centred(causes[subject])
         for measure, y in results.items():
             # Today's results steer his later mix, so his season's mean surprise has seen them.
             # Centring the cause on earlier dates and the result on later ones avoids that.
@@ -59,6 +62,8 @@ def payoff(
             for group, (top, bottom) in methods.items():
                 slope = ratio_of_sums(panel.pitchers, 100 * top, bottom, int((bottom != 0).sum()))
                 yield Figure("surprise_pays", group, subject, measure, slope)
+
+    yield from chain(*in_threads(lambda subject: list(slopes(subject)), causes))
 
 
 class Centred(NamedTuple):

@@ -5,10 +5,13 @@ from collections.abc import Iterable, Iterator
 import polars as pl
 
 from deception_assets.numerics import exact
+from deception_assets.pitches.schema import PITCH_KEY
+from deception_assets.pitches.vocabulary import REGULAR
 from deception_assets.unpredictability import pooling
 from deception_assets.unpredictability.terms import SEASON_PITCHES
 from deception_assets.validation import accuracy, outcomes, stability
-from deception_assets.validation.figures import Figure
+from deception_assets.validation.figures import Figure, by_role
+from deception_assets.validation.totals import summed_surprises
 
 SCHEMA = pl.Schema(
     dict.fromkeys(["model", "section", "group", "subject", "measure"], pl.String())
@@ -48,7 +51,8 @@ def judge(
         .with_columns(deception_plus=estimate, surprise_plus="normed_surprise")
         .sort("pitcher_id")
     )
-    yield from accuracy.log_loss(days, baseline)
+    for group, rows in by_role(days):
+        yield from accuracy.log_loss(rows, group, baseline)
     yield from accuracy.calibration(totals)
     yield from accuracy.sources_of_gain(days)
     yield from stability.split_half(days)
@@ -56,3 +60,10 @@ def judge(
     yield from stability.dependence(seasons)
     yield from stability.gain_by_history(days)
     yield from outcomes.links(seasons)
+
+
+def scored_by_both(scores: pl.LazyFrame, other: pl.LazyFrame, baseline: str) -> Iterator[Figure]:
+    """Yield one model's log losses on the regular-season pitches that the other also scored."""
+    shared = scores.filter(game_type=REGULAR).join(other, on=PITCH_KEY, how="semi")
+    outings = summed_surprises(shared.select(*pooling.OUTING, "^surp_.*$").collect())
+    return accuracy.log_loss(outings, "scored by both", baseline)

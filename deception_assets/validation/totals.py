@@ -1,36 +1,28 @@
 """What validation needs from single pitches, summed by outing so that a night adds only its own."""
 
-from datetime import date
-
 import numpy as np
 import polars as pl
 
 from deception_assets.numerics import exact
-from deception_assets.pitches.schema import PITCH_KEY
 from deception_assets.pitches.vocabulary import CLASSES, REGULAR
 from deception_assets.unpredictability.pooling import OUTING
 from deception_assets.validation.sections import BINS, PREDICTORS
 
 
-def outing_totals(scores: pl.LazyFrame, rival: pl.LazyFrame, since: date) -> pl.DataFrame:
-    """Return a row for each regular-season outing in `scores`, from `since` on."""
-    new, both = pl.col("game_date") >= since, pl.col("both_scored")
-    shared = rival.filter(new).select(*PITCH_KEY, both_scored=True)
-    pitches = (
-        scores.filter(new, game_type=REGULAR)
-        .drop("^base_.*$")
-        .join(shared, on=PITCH_KEY, how="left", maintain_order="left")
-        .collect()
-    )
-    totals = pitches.group_by(OUTING).agg(
-        *(exact.total(f"surp_{name}").alias(name) for name in PREDICTORS),
-        *(exact.total(pl.col(f"surp_{name}") * both).alias(f"both_{name}") for name in PREDICTORS),
-        both_n=both.sum(),
-    )
+def outing_totals(scores: pl.LazyFrame) -> pl.DataFrame:
+    """Return a row for each regular-season outing in `scores`."""
+    pitches = scores.filter(game_type=REGULAR).drop("^base_.*$").collect()
+    totals = summed_surprises(pitches).drop("n_pitches_test")
     numbered = pitches.select(OUTING).join(
         totals.select(OUTING).with_row_index(), on=OUTING, maintain_order="left"
     )
     return totals.hstack(_bins(pitches, numbered["index"].to_numpy(), totals.height))
+
+
+def summed_surprises(pitches: pl.DataFrame) -> pl.DataFrame:
+    """Add up each predictor's surprise by outing."""
+    sums = (exact.total(f"surp_{name}").alias(name) for name in PREDICTORS)
+    return pitches.group_by(OUTING).agg(*sums, n_pitches_test=pl.len()).sort(OUTING)
 
 
 def _bins(pitches: pl.DataFrame, outing: np.ndarray, outings: int) -> pl.DataFrame:

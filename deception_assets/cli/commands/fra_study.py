@@ -30,7 +30,7 @@ def fra_study(
     from deception_assets.forecast.study import FEWEST_PAIRS, run_study
     from deception_assets.report.export import check_target, write_table
     from deception_assets.store.folder import Store
-    from deception_assets.store.staleness import Node
+    from deception_assets.store.lineage import Node
 
     check_season(level, first)
     check_season(level, last)

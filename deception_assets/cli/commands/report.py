@@ -78,7 +78,7 @@ def _one_season(store: "Store", level: Level, season: int, day: Date | None) -> 
     from deception_assets.cli.building import build
     from deception_assets.cli.selection import check_day, describe
     from deception_assets.report.graphics import daily_graphics
-    from deception_assets.store.staleness import Node
+    from deception_assets.store.lineage import Node
 
     plan, node = catalog.plan(store, level), Node(site, season)
     appearances = plan.read(Node(scored_appearances, season))

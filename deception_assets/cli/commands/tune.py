@@ -85,7 +85,7 @@ def _training_rows(store: "Store", level: Level, season: int | None) -> "pl.Data
     from deception_assets import catalog
     from deception_assets.catalog.pitches import season_pitches
     from deception_assets.cli.building import build_season, selected
-    from deception_assets.store.staleness import Node
+    from deception_assets.store.lineage import Node
 
     plan, wanted = catalog.plan(store, level), pl.lit(True)
     if season is not None:

@@ -40,7 +40,7 @@ def status(level: AnyLevelOption = None) -> None:
 
 def _summary(plan: "Plan", season: int) -> str:
     from deception_assets import catalog
-    from deception_assets.store.staleness import Node
+    from deception_assets.store.lineage import Node
 
     raw = Node(plan.raw, season)
     days = [manifest for manifest in plan.stored(raw).values() if manifest.rows]
@@ -50,7 +50,7 @@ def _summary(plan: "Plan", season: int) -> str:
     states["damaged"] = len(plan.unreadable(raw))
     doubts = ", ".join(f"{n} {s}" for s, n in sorted(states.items()) if n and s != "verified")
     pitches = f"{sum(day.rows for day in days):,} pitches on {len(days)} dates"
-    nodes = [Node(artifact, season) for artifact in catalog.artifacts()]
+    nodes = [Node(artifact, season) for artifact in catalog.usual()]
     possible = [node for node in nodes if plan.available(node)]
     built = sum(plan.manifest(node) is not None for node in possible)
     return (

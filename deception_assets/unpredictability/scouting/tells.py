@@ -1,18 +1,22 @@
 """Where a pitcher gives the next pitch away, beyond what the whole league gives away."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
 
 from deception_assets.numerics import exact
+from deception_assets.numerics.threads import in_threads
 from deception_assets.unpredictability.scouting import cues
 from deception_assets.unpredictability.scouting.expectation import (
     allow_for,
     expected_chances,
     totals,
 )
+
+Found = TypeVar("Found")
 
 FALSE_DISCOVERY_RATE = 0.05  # among one pitcher's tells
 FEWEST_CUES = 15
@@ -35,7 +39,7 @@ LEANINGS = pl.Schema(cues.NAMES | {"leaning": pl.Float64(), "n_pitchers": pl.Int
 
 def league_leanings(features: pl.LazyFrame) -> pl.DataFrame:
     """Return how far each cue moves the usual pitcher toward each pitch, in log odds."""
-    counts = [staff.described(staff.counts()) for staff in _staffs(features)]
+    counts = _each_staff(features, lambda staff: staff.described(staff.counts()))
     if not counts:
         return LEANINGS.to_frame()
     variance = pl.col("due") * (1 - pl.col("expected_rate"))
@@ -57,7 +61,7 @@ def find_tells(features: pl.LazyFrame, leanings: pl.DataFrame) -> pl.DataFrame:
 
     `features` is in pitch order, and `leanings` comes from `league_leanings`.
     """
-    found = [tell for staff in _staffs(features) for tell in staff.tells(leanings)]
+    found = chain(*_each_staff(features, lambda staff: list(staff.tells(leanings))))
     worded = [tell | {"tell": cues.in_words(tell)} for tell in found]
     return pl.DataFrame(worded, SCHEMA).sort("pitcher_id", "rank")
 
@@ -65,18 +69,19 @@ def find_tells(features: pl.LazyFrame, leanings: pl.DataFrame) -> pl.DataFrame:
 def measure_tells(features: pl.LazyFrame, tells: pl.DataFrame) -> pl.DataFrame:
     """Add each tell's counts in other pitches, as `later_n`, `later_rate` and so on."""
     key = ["pitcher_id", *cues.NAMES]
-    counts = pl.concat(staff.described(staff.counts()) for staff in _staffs(features))
+    counts = pl.concat(_each_staff(features, lambda staff: staff.described(staff.counts())))
     later = counts.select(*key, pl.col("n", "rate", "expected_rate").name.prefix("later_"))
     return tells.join(later, on=key, how="left", nulls_equal=True, maintain_order="left")
 
 
-def _staffs(features: pl.LazyFrame) -> Iterator["Staff"]:
+def _each_staff(features: pl.LazyFrame, work: Callable[["Staff"], Found]) -> list[Found]:
     """Pitchers go together by their number of classes, which keeps the arrays narrow."""
     pitches = cues.with_cues(features).with_columns(
         slot=pl.col("pitch_class").to_physical().rank("dense").over("pitcher_id") - 1
     )
     pitches = pitches.with_columns(width=pl.col("slot").max().over("pitcher_id") + 1)
-    return map(Staff, pitches.filter(pl.col("width") > 1).partition_by("width"))
+    staffs = pitches.filter(pl.col("width") > 1).partition_by("width")
+    return in_threads(lambda rows: work(Staff(rows)), staffs)
 
 
 class Staff:
