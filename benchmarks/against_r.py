@@ -41,7 +41,11 @@ def main(pitches: Path, peer: Path, work: Path) -> None:
     r_cpu = float(re.findall(r"([\d.]+) CPU seconds", said)[0])
     print(f"R: {said.strip()}")
 
-    scoring_cpu(raw.head(30_000))  # compiles the solver, as a user's first run does once
+    # These compile the numba kernels, as a user's first run does once.
+    scoring_cpu(raw.head(30_000))
+    deception(work / "first", "import", files[1])
+    (work / "first" / "deception.toml").write_text('calibrate_on = "stored"')
+    deception(work / "first", "season", 2024, "--offline")
     cpu = scoring_cpu(raw)
     print(f"reference scoring: {cpu:.2f} s CPU, 1/{r_cpu / cpu:.1f} of R")
     print(f"import: {deception(work / 'raw', 'import', *files)}")

@@ -37,8 +37,20 @@ PARTITION = '{"dagster/partition": "2025"}'
 NOTEBOOK = """
 import polars as pl
 from deception_assets import api
-api.{function}(pl.read_parquet("{path}"))
+path, him = "{path}", "{him}"
+api.{call}
 """
+HIM = "Sim Pitcher 001"
+CALLS = (
+    "unpredictability(pl.read_parquet(path))", "grades(pl.read_parquet(path))",
+    "forecasts(pl.read_parquet(path))", "grade(path)", "load('pitch_scores', 2025)", "changes()",
+    "models()", "model('grade_models')",
+)  # fmt: skip
+# These need a history, or fitted models.
+SEASON_CALLS = (
+    "predict(him, count='1-2')", "advance(him)", "whatif(him, 'FF', speed=1)",
+    "study(pl.read_parquet(path), split_method='random')",
+)  # fmt: skip
 
 
 def simulate(data: Path, seasons: list[int], dates: int = 185) -> Path:
@@ -73,14 +85,22 @@ def commands(work: Path) -> None:
                 f"{label}: import {path.suffix}",
                 deception(work / path.name.replace(".", " "), "import", path),
             )
-        for function in ("unpredictability", "grades"):
-            code = NOTEBOOK.format(function=function, path=pitches)
-            show(f"{label}: api.{function}", measure(sys.executable, "-c", code))
+        show(f"{label}: grade", deception(data, "grade", pitches.with_suffix(".csv")))
+        show(f"{label}: models", deception(data, "models"))
+        for call in (*CALLS, *SEASON_CALLS * (dates > 1)):
+            code = NOTEBOOK.format(call=call, path=pitches, him=HIM)
+            name = call.partition("(")[0]
+            show(f"{label}: api.{name}", measure(sys.executable, "-c", code, data=data))
         show(f"{label}: validate", deception(data, "validate", "--season", 2025))
         show(
             f"{label}: report", deception(data, "report", "--season", 2025, "--out", work / "site")
         )
-    show("one season: predict", deception(data, "predict", "Sim Pitcher 001", "--count", "1-2"))
+    for command in (
+        ("predict", HIM, "--count", "1-2"),
+        ("advance", HIM, "--out", work / "advance.html"),
+        ("whatif", HIM, "--pitch", "FF", "--speed", 1),
+    ):
+        show(f"one season: {command[0]}", deception(data, *command))
     windows = {
         "train": (date(2025, 4, 1), date(2025, 7, 31)),
         "test": (date(2025, 8, 1), date(2025, 9, 30)),
@@ -91,6 +111,7 @@ def commands(work: Path) -> None:
         for end, day in zip(("start", "end"), days, strict=True)
     ]
     show("one season: study", deception(data, "study", *flags, "--out_ppi", work / "ppi.csv"))
+    show("one season: tune, 3 trials", deception(data, "tune", "--trials", 3))
 
 
 def nightly(work: Path) -> None:
@@ -119,6 +140,8 @@ def ten(work: Path) -> None:
     many = show("ten seasons", deception(data, "season", *seasons, "--offline"))
     print(f"{many.wall / one.wall:.1f} times the time, {many.peak_gb / one.peak_gb:.2f} the memory")
     time_reading(data, "ten seasons")
+    show("ten seasons: fra-study", deception(data, "fra-study"))
+    show("ten seasons: report", deception(data, "report", "--out", work / "site"))
 
 
 if __name__ == "__main__":

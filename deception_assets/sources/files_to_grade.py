@@ -23,6 +23,8 @@ SCHEMA = pl.Schema(
     | dict.fromkeys(("file", "device", "pitcher_name", "team", "pitch_id"), pl.String())
     | dict.fromkeys(("in_mlb", "simulated"), pl.Boolean())
 )
+# These are dropped as they are read. Of the unused columns, only a few can hold what is used.
+UNREAD = sorted(set(pitch_rows.UNUSED) - {*pitch_rows.SLIPPED, "hyper_speed", "pitch_name"})
 EXHIBITIONS = ("S", "E")  # whose home club is not in its own park
 
 
@@ -39,10 +41,12 @@ def read_pitches(given: Iterable[Any], on_skip: Callable[[str], object]) -> pl.D
                     f"{name} brings the pitches to over {MOST_PITCHES:,}. Grade fewer at a time, "
                     "or store them with `deception import`."
                 )
-            pieces.append(batch)
+            pieces.append(
+                batch if trackman.is_trackman(batch) else batch.select(pl.exclude(UNREAD))
+            )
         if not any(piece.height for piece in pieces):
             raise InputError(f"{name} has column names but no pitches.")
-        table = pl.concat(pieces)
+        table = pl.concat(pieces, how="vertical_relaxed")  # numbers may give way to text
         device = "Trackman" if trackman.is_trackman(table) else "Savant"
         rows = (trackman.trackman_rows if device == "Trackman" else _savant_rows)(table, name)
         found.append(_shaped(rows.with_columns(file=pl.lit(str(name)), device=pl.lit(device))))
@@ -54,7 +58,7 @@ def read_pitches(given: Iterable[Any], on_skip: Callable[[str], object]) -> pl.D
 def _tables(given: Iterable[Any], on_skip: Callable[[str], object]) -> Iterator[Table]:
     for number, source in enumerate(given, 1):
         if isinstance(source, str | Path):
-            yield from tables_in([Path(source)], _is_known, on_skip)
+            yield from tables_in([Path(source)], _is_known, on_skip, pitch_rows.NUMBERS)
         else:
             yield Path(f"Frame {number}"), iter([pitch_rows.table_from_frame(source)])
 
