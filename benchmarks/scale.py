@@ -140,7 +140,7 @@ def ten(work: Path) -> None:
     many = show("ten seasons", deception(data, "season", *seasons, "--offline"))
     print(f"{many.wall / one.wall:.1f} times the time, {many.peak_gb / one.peak_gb:.2f} the memory")
     time_reading(data, "ten seasons")
-    show("ten seasons: fra-study", deception(data, "fra-study"))
+    show("ten seasons: fra-study", deception(data, "fra-study", seasons[0], seasons[-1]))
     show("ten seasons: report", deception(data, "report", "--out", work / "site"))
 
 

@@ -16,6 +16,7 @@ from deception_assets.settings import load_settings
 from deception_assets.sources.fetching import Stored, download
 from deception_assets.store.declare import Artifact, Request, Source, Table
 from deception_assets.store.folder import Store
+from deception_assets.store.hashes import save_hashes
 from deception_assets.store.lineage import Node, ancestors
 from deception_assets.store.upkeep import tidy
 
@@ -139,4 +140,5 @@ def build(store: Store, level: Level, season: int, artifacts: Sequence[Artifact]
     start = time.perf_counter()
     for warning in materialize(store, level, season, artifacts):
         typer.echo(f"Warning: {warning}", err=True)
+    save_hashes(store.root)
     typer.echo(f"{label}: built in {time.perf_counter() - start:.1f} s.")

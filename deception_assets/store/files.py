@@ -1,11 +1,9 @@
-"""Write a file or a folder whole, and hash a file once."""
+"""Write a file or a folder whole."""
 
-import hashlib
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -62,30 +60,3 @@ def discard(path: Path) -> None:
     """Remove a file that nothing needs. One that is still open on Windows waits for next time."""
     with suppress(FileNotFoundError, PermissionError):
         path.unlink()
-
-
-def stamp(path: str) -> tuple[int, ...]:
-    """Changes whenever the file does, so it can key a cache."""
-    stat = os.stat(path)  # noqa: PTH116 - called for thousands of dates, and Path is slow
-    return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
-
-
-def sha256(path: str) -> str:
-    return _sha256(path, stamp(path))
-
-
-def first_damaged(folder: Path, hashes: dict[str, str]) -> str | None:
-    """What is wrong with the first of these files that is not as its hash says."""
-    for name, expected in hashes.items():
-        try:
-            if sha256(f"{folder}/{name}") != expected:
-                return f"{name} is damaged"
-        except FileNotFoundError:
-            return f"{name} is missing"
-    return None
-
-
-@lru_cache(maxsize=1 << 15)
-def _sha256(path: str, _: tuple[int, ...]) -> str:
-    with Path(path).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -16,7 +16,7 @@ from pydantic import BaseModel, ValidationError
 
 from deception_assets.errors import DeceptionError
 from deception_assets.loading import IMPORTED, PACKAGE, ROOT
-from deception_assets.store.files import stamp
+from deception_assets.store.hashes import stamp
 from deception_assets.store.manifest import digest
 from deception_assets.store.reach import WHOLE, Package, mentions
 from deception_assets.store.syntax import Statement, index

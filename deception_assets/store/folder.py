@@ -24,15 +24,8 @@ from deception_assets.errors import DeceptionError, InputError, StaleError
 from deception_assets.levels import Level
 from deception_assets.store.columns import conform
 from deception_assets.store.declare import Source, Table
-from deception_assets.store.files import (
-    DRAFT,
-    discard,
-    first_damaged,
-    new_folder,
-    patiently,
-    replace_file,
-    stamp,
-)
+from deception_assets.store.files import DRAFT, discard, new_folder, patiently, replace_file
+from deception_assets.store.hashes import first_damaged, stamp
 from deception_assets.store.manifest import FORMAT_VERSION, File, Manifest, digest
 
 MANIFEST = "manifest.json"

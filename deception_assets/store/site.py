@@ -18,8 +18,9 @@ from deception_assets.errors import InputError
 from deception_assets.levels import LEVELS, Level
 from deception_assets.store import site_index
 from deception_assets.store.declare import Table
-from deception_assets.store.files import first_damaged, patiently, replace_file, sha256
+from deception_assets.store.files import patiently, replace_file
 from deception_assets.store.folder import Store
+from deception_assets.store.hashes import first_damaged, sha256
 from deception_assets.store.manifest import Manifest
 
 # Lists what was written to a folder, with the hashes that each file may have.

@@ -19,8 +19,10 @@ def status(level: AnyLevelOption = None) -> None:
     """Say what is stored, and what is stale and why. Exits 1 if anything is stale."""
     from deception_assets import catalog
     from deception_assets.store.folder import Store
+    from deception_assets.store.hashes import save_hashes, trust_saved_hashes
 
     store, count = Store(), 0
+    trust_saved_hashes(store.root)
     typer.echo(f"Data folder: {store.root}{' (simulated)' * store.simulated}")
     plans = [catalog.plan(store, each) for each in ([level] if level else LEVELS)]
     stored = [
@@ -34,6 +36,7 @@ def status(level: AnyLevelOption = None) -> None:
             count += 1
             label = f"{plan.level}/{node.table.name} {node.partition}"
             typer.echo(f"{label} is stale: {'; '.join(reasons)}")
+    save_hashes(store.root)
     typer.echo(f"{count} stale. Run `deception refresh`." if count else "Nothing is stale.")
     raise typer.Exit(bool(count))
 

@@ -1,0 +1,64 @@
+"""Hash a file once for as long as it stays as it is."""
+
+import hashlib
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from deception_assets.store.files import drafted
+
+Stamp = tuple[int, ...]
+Hashes = dict[str, tuple[Stamp, str]]  # by path
+
+SAVED = "locks/hashes.json"  # in the data folder
+_known: Hashes = {}
+
+
+def stamp(path: str) -> Stamp:
+    """Changes whenever the file does, so it can key a cache."""
+    stat = os.stat(path)  # noqa: PTH116 - called for thousands of dates, and Path is slow
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+
+
+def sha256(path: str) -> str:
+    now, known = stamp(path), _known.get(path)
+    if not known or known[0] != now:
+        with Path(path).open("rb") as file:
+            known = _known[path] = now, hashlib.file_digest(file, "sha256").hexdigest()
+    return known[1]
+
+
+def first_damaged(folder: Path, hashes: dict[str, str]) -> str | None:
+    """What is wrong with the first of these files that is not as its hash says."""
+    for name, expected in hashes.items():
+        try:
+            if sha256(f"{folder}/{name}") != expected:
+                return f"{name} is damaged"
+        except FileNotFoundError:
+            return f"{name} is missing"
+    return None
+
+
+def save_hashes(root: Path) -> None:
+    """Leave what this process knows of a data folder's files for `trust_saved_hashes`."""
+    saved = _saved(root)
+    new = {
+        p: known for p, known in _known.items() if p.startswith(f"{root}") and saved.get(p) != known
+    }
+    if new:
+        kept = {path: known for path, known in (saved | new).items() if Path(path).exists()}
+        with suppress(OSError), drafted(root / SAVED) as draft:  # the folder may be read-only
+            draft.write_bytes(TypeAdapter(Hashes).dump_json(kept))
+
+
+def trust_saved_hashes(root: Path) -> None:
+    """Don't read again a file that nothing has written to. That would miss a failing disk."""
+    _known.update(_saved(root) | _known)
+
+
+def _saved(root: Path) -> Hashes:
+    with suppress(OSError, ValidationError):
+        return TypeAdapter(Hashes).validate_json((root / SAVED).read_bytes())
+    return {}
