@@ -1,11 +1,14 @@
 """Damage is found, named with its remedy, and never scored."""
 
+import hashlib
 import shutil
+from unittest.mock import patch
 
 import pytest
 
 from assets_tests.folders import build_all, contents
 from deception_assets import catalog
+from deception_assets.store import hashes
 from deception_assets.store.site import site_folder
 
 DAY = "mlb/raw_pitches/2025-03-29"
@@ -34,6 +37,19 @@ def test_a_sound_folder_is_described_and_passes(tiny, cli):
     assert status == 0
     assert f"aaa 2025: {rows} pitches on 2 dates" in output
     assert "(simulated)" in output
+
+
+def test_status_reads_again_only_what_was_written_to_and_verify_reads_all(tiny, cli, monkeypatch):
+    def run_anew(command):
+        monkeypatch.setattr(hashes, "_known", {})
+        with patch.object(hashlib, "file_digest", wraps=hashlib.file_digest) as digest:
+            return cli(command).status, digest.call_count
+
+    assert run_anew("status")[1] > 100
+    assert run_anew("status") == (0, 0)
+    assert run_anew("verify")[1] > 100
+    flip_a_byte(tiny.root / "mlb/pitch_features/2025")
+    assert run_anew("status") == (1, 1)
 
 
 def test_an_empty_folder_is_left_alone(cli, tmp_path):

@@ -44,11 +44,9 @@ def first_damaged(folder: Path, hashes: dict[str, str]) -> str | None:
 def save_hashes(root: Path) -> None:
     """Leave what this process knows of a data folder's files for `trust_saved_hashes`."""
     saved = _saved(root)
-    new = {
-        p: known for p, known in _known.items() if p.startswith(f"{root}") and saved.get(p) != known
-    }
-    if new:
-        kept = {path: known for path, known in (saved | new).items() if Path(path).exists()}
+    inside = {path: known for path, known in _known.items() if path.startswith(str(root))}
+    if not inside.items() <= saved.items():
+        kept = {path: known for path, known in (saved | inside).items() if Path(path).exists()}
         with suppress(OSError), drafted(root / SAVED) as draft:  # the folder may be read-only
             draft.write_bytes(TypeAdapter(Hashes).dump_json(kept))
 
