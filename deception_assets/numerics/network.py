@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import scipy.linalg  # noqa: F401 - numba uses its BLAS, which a limit on threads must find loaded
 from numba import njit
 
 Array = np.ndarray
