@@ -3,6 +3,7 @@
 import gc
 import importlib
 import io
+import os
 import pkgutil
 import sys
 
@@ -24,6 +25,9 @@ for found in pkgutil.iter_modules(commands.__path__):
 
 def run() -> None:
     gc.set_threshold(100_000)  # at the usual 700, a fifth of the time of big imports is collection
+    # Polars gives freed memory back after half a second, and asking for it again costs a fifth of
+    # an import. It reads this setting of its allocator when it is first loaded.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:3000,muzzy_decay_ms:0")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every encoding has every name
     try:

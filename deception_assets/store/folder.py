@@ -22,6 +22,7 @@ from pydantic import BaseModel, ValidationError
 
 from deception_assets.errors import DeceptionError, InputError, StaleError
 from deception_assets.levels import Level
+from deception_assets.numerics.threads import in_threads
 from deception_assets.store.columns import conform
 from deception_assets.store.declare import Source, Table
 from deception_assets.store.files import DRAFT, discard, new_folder, patiently, replace_file
@@ -192,7 +193,7 @@ class Store:
         place, files = self.folder(level, table, partition), dict(manifest.files)
         with self.lock(level, table.name, partition):
             with nullcontext(place) if place.exists() else new_folder(place) as folder:
-                files |= {part: _write_part(folder, rows) for part, rows in parts}
+                files |= in_threads(lambda part: (part[0], _write_part(folder, part[1])), parts)
                 manifest = manifest.model_copy(
                     update={
                         "files": dict(sorted(files.items())),
