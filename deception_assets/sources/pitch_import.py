@@ -29,10 +29,10 @@ from deception_assets.sources.raw_dates import (
     of_games,
 )
 from deception_assets.store.columns import conform
+from deception_assets.store.folder import WRITERS
 
 WHOLE_DAY_GAMES = 5
 LEAGUE_WIDE_DATES = 10
-WRITERS = 3
 # `player_name` is the pitcher's in one export and the batter's in the next.
 COMPARED = [name for name in SAVANT_SCHEMA if name not in (*PITCH_KEY, "player_name")]
 
@@ -68,7 +68,6 @@ class PitchImport:
             self._counts["read"] += month.height
             new, whole = self._new_dates(month, known)
             covered = league_wide[month["game_date"][0].year]
-            # Side by side, since much of a date's time is spent waiting for the disk.
             with ThreadPoolExecutor(WRITERS) as pool:
                 writes = {
                     day: pool.submit(self._store_new, day, rows, whole, covered)

@@ -11,6 +11,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from functools import lru_cache
 from pathlib import Path
@@ -22,7 +23,6 @@ from pydantic import BaseModel, ValidationError
 
 from deception_assets.errors import DeceptionError, InputError, StaleError
 from deception_assets.levels import Level
-from deception_assets.numerics.threads import in_threads
 from deception_assets.store.columns import conform
 from deception_assets.store.declare import Source, Table
 from deception_assets.store.files import DRAFT, discard, new_folder, patiently, replace_file
@@ -31,6 +31,7 @@ from deception_assets.store.manifest import FORMAT_VERSION, File, Manifest, dige
 
 MANIFEST = "manifest.json"
 NO_MANIFEST = "its manifest is missing or damaged"
+WRITERS = 3  # threads, since much of a write is spent waiting for the disk
 ROW_GROUP = 1 << 17
 PARTITION = re.compile(r"\d{4}(-\d\d-\d\d)?")  # a season or a date
 OUR_FILE = re.compile(rf"[0-9a-f]{{16}}\.parquet|.+\{DRAFT}")
@@ -193,7 +194,9 @@ class Store:
         place, files = self.folder(level, table, partition), dict(manifest.files)
         with self.lock(level, table.name, partition):
             with nullcontext(place) if place.exists() else new_folder(place) as folder:
-                files |= in_threads(lambda part: (part[0], _write_part(folder, part[1])), parts)
+                with ThreadPoolExecutor(WRITERS) as pool:
+                    writes = {part: pool.submit(_write_part, folder, rows) for part, rows in parts}
+                files |= {part: write.result() for part, write in writes.items()}
                 manifest = manifest.model_copy(
                     update={
                         "files": dict(sorted(files.items())),
