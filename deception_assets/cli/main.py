@@ -28,6 +28,7 @@ def run() -> None:
     # Polars gives freed memory back after half a second, and asking for it again costs a fifth of
     # an import. It reads this setting of its allocator when it is first loaded.
     os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:3000,muzzy_decay_ms:0")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we never use its others, and they spin
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every encoding has every name
     try:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from importlib import import_module
 from queue import SimpleQueue
 from typing import Self
 
@@ -33,6 +34,7 @@ class Recorder:
         # The writer makes many short native calls, and would wait 5 ms for Dagster after each.
         self._interval = sys.getswitchinterval()
         sys.setswitchinterval(0.0002)
+        self._pool.submit(import_module, "dagster")  # while the files are being read
         return self
 
     def __exit__(self, *_: object) -> None:

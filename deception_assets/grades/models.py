@@ -16,7 +16,7 @@ from deception_assets.grades.parameters import Parameters
 from deception_assets.grades.parks import fit_parks
 from deception_assets.grades.run_values import fit_count_values, results
 from deception_assets.numerics.model import Model
-from deception_assets.numerics.threads import in_threads
+from deception_assets.numerics.threads import in_threads, side_by_side
 from deception_assets.pitches.schema import PITCH_ORDER
 
 Pitches = pl.DataFrame | pl.LazyFrame
@@ -88,8 +88,10 @@ class GradeModel(Model):
         result has what `describe` gives, and each model's prediction and grade. Without
         `whiff_grades` those stay blank, and XGBoost is never imported.
         """
-        rows = self.describe(pitches, since)
-        neutral = self._neutral(inputs.with_every_column(pitches), since)
+        rows, neutral = side_by_side(
+            lambda: self.describe(pitches, since),
+            lambda: self._neutral(inputs.with_every_column(pitches), since),
+        )
         grades = scales.plus_grades(self.parameters_.scales)
         return rows.hstack(self._outputs(rows, neutral, whiff_grades)).with_columns(**grades)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import polars as pl
 
@@ -14,3 +14,8 @@ def in_threads(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """Each item is worked on by one thread alone, and the results keep their order."""
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         return list(pool.map(work, items))
+
+
+def side_by_side(*works: Callable[[], Any]) -> list[Any]:
+    """Do unlike things at once, and return their results in order."""
+    return in_threads(lambda work: work(), works)

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 from numba import njit
 
+from deception_assets.numerics.threads import in_threads
 from deception_assets.settings import Settings
 from deception_assets.unpredictability.sample import FIT_KEY, Sample, class_array, class_columns
 
@@ -30,8 +31,9 @@ def baseline_tables(sample: Sample, settings: Settings) -> pl.DataFrame:
         return counts
 
     priors = np.where(sample.known(settings.model), sample.prior(settings.model), np.nan)
-    cell, prior = count(_keys(settings)), priors[fit]
-    side = shrink(count([pl.col("stand")]), prior, SIDE_ALPHA)
+    cell, to_side = in_threads(count, (_keys(settings), [pl.col("stand")]))
+    prior = priors[fit]
+    side = shrink(to_side, prior, SIDE_ALPHA)
     enough = cell.sum(axis=1, keepdims=True) >= HYBRID_CELL
     by_kind = {
         "conditional": shrink(cell, prior, alpha["conditional"]),

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from deception_assets.numerics import exact
+from deception_assets.numerics.threads import in_threads, side_by_side
 from deception_assets.pitches.features import PitchClass
 from deception_assets.pitches.schema import PITCH_ORDER
 from deception_assets.pitches.tendencies import RECORD, unseen_batter
@@ -59,14 +60,18 @@ def score_pitches(
         chance = (1 - settings.prob_shrinkage) * chances.take(thrown) + pull.take(thrown)
         return -np.log(chance.astype(np.float64))
 
-    own = own_chances(sample, models, settings)
-    adaptive = baseline_chances(sample, tables, "adaptive", settings)
+    own, adaptive = side_by_side(
+        lambda: own_chances(sample, models, settings),
+        lambda: baseline_chances(sample, tables, "adaptive", settings),
+    )
     fitted = league.predict(sample, own) if league.folds and len(own) else Chances(adaptive, own)
     chosen = fitted.baseline
     if settings.baseline_type != "matched":
         chosen = baseline_chances(sample, tables, settings.baseline_type, settings)
-    model, base = shrunk(fitted.model), shrunk(chosen)
+    model, base = in_threads(shrunk, (fitted.model, chosen))
     known = np.fmax(model, 0)
+    expected = in_threads(lambda guess: _cross_entropy(known, guess), (model, base))
+    by_class = in_threads(lambda named: class_columns(*named), ((model, "p_"), (base, "base_")))
     scores = sample.pitches.select(*PITCH_ORDER, "game_type", "pitcher_id", "pitch_class", RECORD)[
         rows
     ]
@@ -78,12 +83,12 @@ def score_pitches(
             surp_adaptive=surprise(adaptive),
             surp_own=surprise(own),
             surp_prior=surprise(priors[fit]),
-            expected_surp_model=_cross_entropy(known, model),
-            expected_surp_base=_cross_entropy(known, base),
+            expected_surp_model=expected[0],
+            expected_surp_base=expected[1],
             expected_class=pl.Series(CLASS_NAMES, dtype=PitchClass)[known.argmax(1)],
         )
-        .hstack(class_columns(model, "p_"))
-        .hstack(class_columns(base, "base_"))
+        .hstack(by_class[0])
+        .hstack(by_class[1])
         .filter(pl.col("surp_model").is_not_nan())
     )
 
