@@ -15,14 +15,14 @@ from deception_assets.store.folder import Store
 from deception_assets.store.lineage import Node
 
 
-def build_all(store: Store) -> list[Node]:
+def build_all(store: Store, artifacts=catalog.artifacts) -> list[Node]:
     """Make fresh everything that the stored data allows, and return what had to be built."""
     built = []
     for level in LEVELS:
         plan = partial(catalog.plan, store, level)
         seasons = sorted({s for source in catalog.sources() for s in plan().built(source)})
         for season in seasons:
-            for node in (Node(artifact, season) for artifact in catalog.artifacts()):
+            for node in (Node(artifact, season) for artifact in artifacts()):
                 if plan().available(node):
                     built += ensure(plan, node)
     return built

@@ -11,6 +11,7 @@ import pytest
 
 from assets_tests.folders import build_all, contents
 from assets_tests.operating.processes import finish, start, wait_for
+from deception_assets import catalog
 from deception_assets.catalog.simulated import store_league
 from deception_assets.sources.simulated import simulate
 from deception_assets.store.folder import Store
@@ -25,7 +26,7 @@ def test_two_workers_build_four_seasons_as_one_process_does_though_one_is_killed
     for season in SEASONS:
         store_league(Store(local), simulate(season, teams=2, dates=25))
     shutil.copytree(local, root)
-    build_all(Store(local))
+    build_all(Store(local), catalog.usual)
 
     cluster = start(root, "cluster", "--postgres-port", 0, "--redis-port", 0)
     try:
