@@ -109,6 +109,12 @@ def totals_of(scores):
     return outing_totals(scores.lazy())
 
 
+def test_one_nights_totals_are_those_of_a_whole_build(built_folder):
+    scores = stored(built_folder, "pitch_scores", 2025)
+    whole, last = totals_of(scores), scores["game_date"].max()
+    assert totals_of(scores.filter(game_date=last)).equals(whole.filter(game_date=last))
+
+
 def test_the_models_are_compared_on_the_pitches_that_both_scored(built_folder, figure):
     own, rival = (stored(built_folder, name, 2025) for name in ("pitch_scores", "rival_scores"))
     both = own.join(rival, on=["game_pk", "at_bat_number", "pitch_number"])
@@ -164,9 +170,9 @@ def test_the_command_prints_every_section_and_writes_the_table(cli, folder, tmp_
     assert all(f"\n{section}: " in output for section in SECTIONS)
     assert cli("validate", "--season", 2025, "--out", tmp_path / "v.parquet").status == 0
     written = pl.read_parquet(tmp_path / "v.parquet")
-    assert written.height == sum(
-        stored(folder, name, 2025).height for name in ("validation", "model_comparison")
-    )
+    both = pl.concat(stored(folder, name, 2025) for name in ("validation", "model_comparison"))
+    key = ["section", "model", "group", "subject", "measure", "x"]
+    assert written.drop("simulated").equals(both.sort(key))
 
 
 def test_the_other_model_is_fitted_only_on_request_and_then_kept_up(cli):
