@@ -12,13 +12,13 @@ import polars as pl
 import tomlkit
 
 from deception_assets import catalog
-from deception_assets.api.fitted import load_model
 from deception_assets.api.spans import WHOLE, Span, read_span
 from deception_assets.errors import InputError
 from deception_assets.levels import Level, check_level
 from deception_assets.numerics.model import Model
 from deception_assets.report.about import named
 from deception_assets.report.boards import BOARDS
+from deception_assets.season.models import load_model
 from deception_assets.settings import SETTINGS_FILE, Settings, checked
 from deception_assets.store.build import ensure
 from deception_assets.store.declare import Table

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from deception_assets import catalog
-from deception_assets.api.fitted import load_model
 from deception_assets.calibration.shipped import shipped_model
 from deception_assets.catalog.grades import grade_models
 from deception_assets.errors import InputError, StaleError
@@ -15,6 +14,7 @@ from deception_assets.grades import terms
 from deception_assets.levels import check_season
 from deception_assets.report import arsenal_tables, export
 from deception_assets.report.about import SIMULATED
+from deception_assets.season.models import load_model
 from deception_assets.store.folder import Store
 from deception_assets.store.lineage import Node
 

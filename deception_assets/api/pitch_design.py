@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from deception_assets import catalog
-from deception_assets.api.fitted import load_model
 from deception_assets.api.grading import PAGE, Targets, checked_targets, without_whiff_grades
 from deception_assets.catalog import grades as tables
 from deception_assets.catalog.pitches import season_pitches
@@ -18,6 +17,7 @@ from deception_assets.pitches.spellings import as_codes
 from deception_assets.pitches.vocabulary import PITCH_NAMES, REGULAR
 from deception_assets.report import export
 from deception_assets.report.about import LEVEL_NAMES, PROVISIONAL, SIMULATED
+from deception_assets.season.models import load_model
 from deception_assets.store.folder import Store
 from deception_assets.store.lineage import Node
 

@@ -44,7 +44,7 @@ class CalibrationPolicy:
         if _fit(node).lines:
             label = f"stored {self.plan.level.upper()} {node.season}"
             return Calibration(node.season, date(node.season, 12, 31), False, label)
-        return self.stored(node.season)
+        return replace(self.stored(node.season), why_not_shipped=self.why_not_shipped(node))
 
     def shipped(self, node: Node) -> Shipped | None:
         """Return the shipped model that stands in for this fit, if one should and can."""

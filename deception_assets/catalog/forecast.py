@@ -87,6 +87,7 @@ def _impossible(rows: pl.LazyFrame, store: Store, level: Level, season: int) -> 
             "than games. Correct the table and import it again with --replace.",
         ),
     ],
+    for_span="rebuilt",
 )
 def season_lines(
     context: BuildContext,

@@ -80,6 +80,7 @@ def ungraded_pitches(context: BuildContext, pitches: Rows, models: Rows) -> pl.D
     columns=columns.ARSENALS,
     key=["pitcher_id", "pitch_type"],
     plot=preview("stuff_runs_plus", "command_plus"),
+    for_span="rebuilt",
 )
 def arsenals(
     context: BuildContext, graded: Rows, ungraded: Rows, models: Rows, who: Rows
@@ -102,6 +103,7 @@ def arsenals(
     },
     columns=columns.SPLITS,
     key=["pitcher_id", "pitch_type", "kind", "split"],
+    for_span="rebuilt",
 )
 def grade_splits(
     context: BuildContext, graded: Rows, ungraded: Rows, situations: Rows, who: Rows
@@ -128,6 +130,7 @@ def outing_grades(context: BuildContext, graded: Rows, ungraded: Rows) -> pl.Dat
     inputs={"graded": pitch_grades, "who": roster},
     columns=columns.BEST_PITCHES,
     key=["ranked_by", "pitch_group", "rank"],
+    for_span="rebuilt",
 )
 def best_pitches(context: BuildContext, graded: Rows, who: Rows) -> pl.DataFrame:
     """The regular season's 25 best single pitches, for each grade and pitch group."""

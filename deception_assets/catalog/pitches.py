@@ -96,6 +96,7 @@ def season_pitches(context: BuildContext, raw: pl.LazyFrame) -> pl.DataFrame:
         Column("p_throws", pl.String, "The hand he throws with most"),
     ],
     key=["pitcher_id"],
+    for_span="whole",
 )
 def roster(
     context: BuildContext, pitches: pl.LazyFrame, people: pl.LazyFrame | None

@@ -130,6 +130,7 @@ def scored_appearances(
     key=["pitcher_id"],
     checks=[NEAR_100],
     plot=preview("n_pitches_test", "deception_plus"),
+    for_span="rebuilt",
 )
 def pitcher_seasons(
     context: BuildContext, appearances: Rows, params: Rows, who: Rows

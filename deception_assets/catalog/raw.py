@@ -47,4 +47,5 @@ players = Source(
     ],
     key=["player_id"],
     fetch=_fetch_players,
+    for_span="whole",
 )

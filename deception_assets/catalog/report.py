@@ -41,6 +41,7 @@ SUMMARY = [
     columns=SUMMARY,
     key=["pitcher_id"],
     plot=preview("run_value_plus", "deception_plus"),
+    for_span="rebuilt",
 )
 def leaderboard(
     context: BuildContext, seasons: Rows, grades: Rows, lines: Rows | None

@@ -72,6 +72,7 @@ CUE = [
         _text("catcher_name", "His name"),
     ],
     key=["pitcher_id", "kind", "split", "catcher_id"],
+    for_span="rebuilt",
 )
 def splits(
     context: BuildContext,
@@ -108,6 +109,7 @@ def splits(
         *PERSISTENCE,
     ],
     key=["catcher_id"],
+    for_span="rebuilt",
 )
 def catchers(context: BuildContext, by_split: Rows) -> pl.DataFrame:
     """What each catcher adds to Deception+, against the same pitchers' other catchers."""
@@ -152,6 +154,7 @@ def league_tells(context: BuildContext, features: Rows) -> pl.DataFrame:
         TEAM,
     ],
     key=["pitcher_id", "rank"],
+    for_span="rebuilt",
 )
 def tells(context: BuildContext, features: Rows, league: Rows, who: Rows) -> pl.DataFrame:
     """Where each pitcher gives the next pitch away, beyond the league, in the regular season."""

@@ -63,6 +63,7 @@ def mlb_scale_ungraded_pitches(context: BuildContext, pitches: Rows, models: Row
     },
     columns=grades.arsenals.columns,
     key=grades.arsenals.key,
+    for_span="rebuilt",
 )
 def mlb_scale_arsenals(context: BuildContext, **tables: Rows) -> pl.DataFrame:
     """Each Triple-A pitcher's grades and percentiles as if he had thrown those pitches in MLB."""

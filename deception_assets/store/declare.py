@@ -44,6 +44,7 @@ class Calibration:
     provisional: bool  # they will be fitted again as the season goes on
     label: str = ""  # such as "stored MLB 2024" or "shipped MLB 2024"
     full: bool = True  # they had a whole season
+    why_not_shipped: str | None = None  # set where they stand in for an unusable shipped model
 
 
 @dataclass(frozen=True)
@@ -111,6 +112,14 @@ class Table:
     key: Sequence[str]  # unique, and the stored order
     levels: Sequence[Level] = LEVELS
     fit: Fit | None = None
+    # What a reader of only some dates gets. A table with a `game_date` is simply cut to them. Any
+    # other is "rebuilt" from those dates' rows, is read "whole" (names, and every fitted model), or
+    # is "withheld", since a season's figure would pass for one of the dates.
+    for_span: Literal["rebuilt", "whole", "withheld"] = "withheld"
+
+    @property
+    def is_dated(self) -> bool:
+        return any(column.name == "game_date" for column in self.columns)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

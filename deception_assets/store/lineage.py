@@ -188,7 +188,11 @@ class Lineage(ABC):
             titles.setdefault(fitted.label, []).append(title)
         labels = [f"{label} ({', '.join(names)})" for label, names in titles.items()]
         label = " and ".join(titles if len(titles) == 1 else labels)
-        return replace(max(models.values(), key=lambda fitted: fitted.provisional), label=label)
+        least_settled = max(
+            models.values(),
+            key=lambda fitted: (bool(fitted.why_not_shipped), fitted.provisional, not fitted.full),
+        )
+        return replace(least_settled, label=label)
 
     def _seasons_asked(self, given: Input, season: int) -> Sequence[int]:
         match given.scope:

@@ -84,6 +84,8 @@ class Plan(Lineage):
             settings["calibrated on"] = chosen.label
             settings["calibrated through"] = str(chosen.through)
             settings["provisional"] = chosen.provisional
+            if chosen.why_not_shipped:
+                settings["not shipped because"] = chosen.why_not_shipped
         inputs = {}
         stand_ins = (self.stand_in(given, node.season) for given in self.inputs(node).values())
         for shipped in filter(None, (self.shipped(node), *stand_ins)):
