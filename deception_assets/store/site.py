@@ -10,7 +10,6 @@ import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -18,7 +17,7 @@ from deception_assets.errors import InputError
 from deception_assets.levels import LEVELS, Level
 from deception_assets.store import site_index
 from deception_assets.store.declare import Table
-from deception_assets.store.files import patiently, replace_file
+from deception_assets.store.files import patiently, replace_file, replacing, scratch_file
 from deception_assets.store.folder import Store
 from deception_assets.store.hashes import first_damaged, sha256
 from deception_assets.store.manifest import Manifest
@@ -74,8 +73,14 @@ def _join(store: Store) -> None:
             replace_file(store.root / SHARED / name, content)
 
 
-def publish(files: Mapping[str, bytes], folder: Path, keep: str | None = None) -> None:
-    """Replace an earlier site there. Folders named `keep` stay, as does any file not its own."""
+def publish(
+    files: Mapping[str, bytes], folder: Path, keep: str | None = None, remove_others: bool = True
+) -> None:
+    """Write `files` into `folder`, and remove the other files that earlier calls wrote there.
+
+    Files in a subfolder named `keep` are not removed, and with `remove_others=False` none is.
+    A file that this function didn't write, or that was edited since, is never touched.
+    """
     record = _read_record(folder)
     new = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     found = {name: _hash(folder / name) for name in record | new}
@@ -89,25 +94,27 @@ def publish(files: Mapping[str, bytes], folder: Path, keep: str | None = None) -
         )
     for parent in {(folder / name).parent for name in files}:
         parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder, prefix=".deception-") as scratch:
-        move = patiently(os.replace)
+    outdated = set()
+    if remove_others:
+        outdated = {name for name in ours - set(new) if Path(name).parent.name != keep}
+    with scratch_file(folder) as draft:
 
         def write(name: str, content: bytes) -> None:
-            Path(scratch, "draft").write_bytes(content)
-            move(Path(scratch, "draft"), folder / name)
+            with replacing(folder / name, draft):
+                draft.write_bytes(content)
 
-        def note(names: set[str], *versions: Mapping[str, str | None]) -> None:
+        def write_record(names: set[str], *versions: Mapping[str, str | None]) -> None:
             hashes = {n: sorted({v[n] or "" for v in versions if v.get(n)}) for n in sorted(names)}
             write(RECORD, json.dumps(hashes, indent=0).encode())
 
         # Old and new are both on record meanwhile, so a run that is cut short can be repeated.
-        note(ours | set(new), found, new)
-        for name in (name for name in files if found[name] != new[name]):
-            write(name, files[name])
-        kept = {name for name in ours if name in new or Path(name).parent.name == keep}
-        for name in ours - kept:
+        write_record(ours | set(new), found, new)
+        for name, content in files.items():
+            if found[name] != new[name]:
+                write(name, content)
+        for name in outdated:
             patiently(os.unlink)(folder / name)
-        note(kept | set(new), found | new)
+        write_record((ours - outdated) | set(new), found | new)
 
 
 def _read_record(folder: Path) -> Record:
