@@ -6,6 +6,7 @@ import io
 from datetime import date
 
 import polars as pl
+import pyarrow.csv
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -170,3 +171,21 @@ def test_frames_from_a_notebook(pitches):
         assert_frame_equal(pitches_from_frame(frame), rows)
     with pytest.raises(InputError, match="not list"):
         pitches_from_frame([])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_arrow_gets_no_python_callback_that_could_abort_the_exit(tmp_path, monkeypatch, encoding):
+    open_csv, options = pyarrow.csv.open_csv, set()
+
+    def watched(stream, read, parse, convert):
+        options.add((read.encoding, parse.invalid_row_handler))
+        return open_csv(stream, read, parse, convert)
+
+    monkeypatch.setattr(pyarrow.csv, "open_csv", watched)
+    path, text = tmp_path / "short.csv", 'name,a,b\n"Peña\n",1,2\n \nJosé,3,4\n'
+    path.write_text(text + "\x1a", encoding)
+    assert read_table(path)["name"].str.strip_chars().to_list() == ["Peña", "José"]
+    path.write_text(text + "Cut,5", encoding)
+    with pytest.raises(InputError, match="2 values under 3 column names"):
+        read_table(path)
+    assert options == {("utf8", None)}

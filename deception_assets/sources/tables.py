@@ -9,9 +9,10 @@ import re
 from collections import Counter
 from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import partial
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import charset_normalizer
 import polars as pl
@@ -33,6 +34,7 @@ SEPARATORS = "\t;|,"
 COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\x28\xb5\x2f\xfd": "zstd"}
 INDEX_NAME = re.compile(r"|unnamed: \d+|\.\.\.\d+|__index_level_\d+__")
 REPEATED_NAME = re.compile(r"(.*) \(column \d+\)")
+RAGGED_ROW = re.compile(r"Row #(\d+): Expected \d+ columns, got (\d+): (.*)", re.DOTALL)
 
 
 def read_table(path: Path) -> pl.DataFrame:
@@ -60,7 +62,7 @@ def read_batches(
             yield from _typed_batches(name, table.to_batches(BATCH_ROWS))
         else:
             compression = next((c for m, c in COMPRESSIONS.items() if magic.startswith(m)), None)
-            yield from _csv_batches(path, name, compression, numbers)
+            yield from _csv_batches(_inspect_csv(path, name, compression), numbers)
 
 
 @contextmanager
@@ -137,12 +139,86 @@ def _typed_batches(name: Path, batches: Iterable[pa.RecordBatch]) -> Iterator[pl
         raise InputError(f"{name} has no rows.")
 
 
-def _csv_batches(
-    path: Path, name: Path, compression: str | None, numbers: Collection[str]
-) -> Iterator[pl.DataFrame]:
+@dataclass(frozen=True)
+class _Csv:
+    """A CSV file and how it is written."""
+
+    path: Path
+    name: Path  # what errors call it
+    compression: str | None
+    encoding: str
+    separator: str
+    header_line: int  # counted from 0
+    header: list[str]
+    is_long: bool
+
+    def is_blank(self, line: str) -> bool:
+        """A lone quote mark isn't blank, since it may close a value that spans lines."""
+        return not line.strip(f' \t\r\n"\x1a{self.separator}') and line.count('"') % 2 == 0
+
+
+class _RaggedRow(InputError):
+    """A row has more or fewer values than the header has names."""
+
+    def __init__(self, file: _Csv, line: str, count: str, text: str) -> None:
+        self.is_blank = file.is_blank(text.removesuffix("..."))  # Arrow shortens a long line
+        super().__init__(
+            f"{file.name}, line {line}: {count} values under {len(file.header)} column names "
+            f"({text[:40]!r}). If the file was cut short, export it again; otherwise mend or "
+            "delete that line."
+        )
+
+
+def _csv_batches(file: _Csv, numbers: Collection[str]) -> Iterator[pl.DataFrame]:
+    """Give each row once, though the file may be read again in a slower way that allows more."""
+    last_line = 0
+    for batch in _csv_readings(file, numbers):
+        unseen = batch.filter(pl.col(LINE) > last_line) if last_line else batch
+        if unseen.height:
+            last_line = unseen[LINE][-1]
+        yield unseen
+
+
+def _csv_readings(file: _Csv, numbers: Collection[str]) -> Iterator[pl.DataFrame]:
+    # Arrow's threads outlive a read that fails, and one that touches a Python object while Python
+    # exits aborts the process. So Arrow gets no `invalid_row_handler`, and no `encoding`, for
+    # which it would call Python's codecs. A plain copy of the file does the work of both.
+    if file.encoding == "utf_8":
+        try:
+            yield from _utf8_readings(file, numbers)
+            return
+        except _RaggedRow as row:
+            if not row.is_blank:
+                raise
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        yield from _utf8_readings(_plain_copy(file, Path(folder, "copy.csv")), numbers)
+
+
+def _utf8_readings(file: _Csv, numbers: Collection[str]) -> Iterator[pl.DataFrame]:
+    if file.is_long and numbers:
+        with suppress(pa.ArrowInvalid):
+            yield from _parse_csv(file, file.header_line + 1, numbers)
+            return
+    yield from _parse_csv(file, file.header_line, ())
+
+
+def _plain_copy(file: _Csv, path: Path) -> _Csv:
+    """Copy the file to `path` as uncompressed UTF-8, with its blank lines made empty."""
+    stream, size = pa.input_stream(file.path, file.compression), 0
+    with (
+        io.TextIOWrapper(stream, file.encoding, newline="") as text,
+        path.open("w", encoding="utf-8", newline="") as copy,
+    ):
+        while line := text.readline(BLOCK_BYTES):
+            size += copy.write("\r\n" if file.is_blank(line) else line)
+            check_size(file.name, size)
+    return replace(file, path=path, compression=None, encoding="utf_8")
+
+
+def _inspect_csv(path: Path, name: Path, compression: str | None) -> _Csv:
     with pa.input_stream(path, compression) as stream:
         head = stream.read(4 * BLOCK_BYTES)
-    if long := len(head) == 4 * BLOCK_BYTES:
+    if is_long := len(head) == 4 * BLOCK_BYTES:
         head = head.rstrip(bytes(range(128, 256)))  # the cut may have split a character
     readings = charset_normalizer.from_bytes(
         head, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]
@@ -151,45 +227,18 @@ def _csv_batches(
     text = next((r for r in readings if r.encoding == "utf_8"), readings.best())
     if text is None:
         raise InputError(f"{name} is not CSV, Parquet, a workbook or an archive of them.")
-    separator, skip, names = _find_header(name, str(text))
-    encoding = text.encoding.replace("utf_8", "utf8")
-    read = partial(_parse_csv, path, name, compression, encoding, separator, names)
-    done = 0
-    if long and numbers:
-        with suppress(pa.ArrowInvalid):
-            for batch in read(skip + 1, numbers):
-                yield batch
-                done = batch[LINE][-1] if batch.height else done
-            return
-    yield from (batch.filter(pl.col(LINE) > done) if done else batch for batch in read(skip, ()))
+    return _Csv(path, name, compression, text.encoding, *_find_header(name, str(text)), is_long)
 
 
-def _parse_csv(
-    path: Path,
-    name: Path,
-    compression: str | None,
-    encoding: str,
-    separator: str,
-    names: list[str],
-    skip: int,
-    numbers: Collection[str],
-) -> Iterator[pl.DataFrame]:
+def _parse_csv(file: _Csv, skip: int, numbers: Collection[str]) -> Iterator[pl.DataFrame]:
     columns = {
-        str(i): pa.float64() if header.strip().lower() in numbers else pa.string()
-        for i, header in enumerate(names)
+        str(i): pa.float64() if name.strip().lower() in numbers else pa.string()
+        for i, name in enumerate(file.header)
     }
-    ragged = []
-
-    def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
-        if not row.text.strip(f' \t"\x1a{separator}'):
-            return "skip"
-        ragged.append(row)
-        return "error"
-
     line, size = skip + 1, 0
     pending: list[pa.RecordBatch] = []
     try:
-        with pa.input_stream(path, compression) as stream:
+        with pa.input_stream(file.path, file.compression) as stream:
             for block in pyarrow.csv.open_csv(
                 stream,
                 pyarrow.csv.ReadOptions(
@@ -197,34 +246,24 @@ def _parse_csv(
                     block_size=BLOCK_BYTES,
                     skip_rows=skip,
                     column_names=list(columns),
-                    encoding=encoding,
                 ),
                 pyarrow.csv.ParseOptions(
-                    delimiter=separator,
-                    newlines_in_values=True,
-                    ignore_empty_lines=False,
-                    invalid_row_handler=skip_if_blank,
+                    delimiter=file.separator, newlines_in_values=True, ignore_empty_lines=False
                 ),
                 pyarrow.csv.ConvertOptions(
-                    column_types=columns,
-                    null_values=NULLS,
-                    strings_can_be_null=True,
+                    column_types=columns, null_values=NULLS, strings_can_be_null=True
                 ),
             ):
-                check_size(name, size := size + BLOCK_BYTES)
+                check_size(file.name, size := size + BLOCK_BYTES)
                 if (rows := sum(piece.num_rows for piece in pending)) >= BATCH_ROWS:
-                    yield _data_rows(_joined(pending), names, line)
+                    yield _data_rows(_joined(pending), file.header, line)
                     line, pending = line + rows, []
                 pending.append(block)
-    except pa.ArrowInvalid:
-        if not ragged:
-            raise
-        raise InputError(
-            f"{name}, line {ragged[0].number}: {ragged[0].actual_columns} values under "
-            f"{len(names)} column names ({ragged[0].text[:40]!r}). If the file was cut short, "
-            "export it again; otherwise mend or delete that line."
-        ) from None
-    yield _data_rows(_joined(pending), names, line)
+    except pa.ArrowInvalid as error:
+        if ragged := RAGGED_ROW.search(str(error)):
+            raise _RaggedRow(file, *ragged.groups()) from None
+        raise
+    yield _data_rows(_joined(pending), file.header, line)
 
 
 def _joined(blocks: list[pa.RecordBatch]) -> pl.DataFrame:
