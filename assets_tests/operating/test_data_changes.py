@@ -92,7 +92,7 @@ def test_staleness_outlives_dagster_s_history(tiny, cli):
 
 @pytest.mark.parametrize("command", [["status"], ["verify"], ["season", 2025, "--offline"], ["ui"]])
 def test_a_folder_from_a_newer_version_is_refused(tiny, cli, command):
-    (tiny.root / "store.json").write_text(json.dumps({"format_version": 2}))
+    (tiny.root / "store.json").write_text(json.dumps({"format_version": 3}))
     status, output = cli(*command)
     assert status == 2
     assert "newer Deception" in output

@@ -6,12 +6,10 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-import dagster as dg
 import pytest
 
 from assets_tests.operating.test_data_changes import relabel
 from deception_assets import catalog
-from deception_assets.graph.event_log import EventLog
 from deception_assets.graph.instance import open_instance
 from deception_assets.loading import ROOT
 from deception_assets.store.folder import Store
@@ -100,17 +98,6 @@ def test_season_zero_is_refused(tiny, cli, command):
     assert "not 0" in output
 
 
-def test_the_event_log_still_fits_dagster_s_private_class():
-    """It replaces `_connect`, so a Dagster that stopped calling that would only be slow."""
-    with open_instance(Store()) as instance:
-        log = instance.event_log_storage
-        assert isinstance(log, EventLog)
-        for _ in range(3):
-            instance.report_runless_asset_event(dg.AssetMaterialization("a"))
-        assert len(instance.fetch_materializations(dg.AssetKey("a"), 9).records) == 3
-        assert log._engine.cache_info().hits >= 3
-
-
-def test_nothing_else_imports_a_private_module_of_dagster():
+def test_nothing_imports_a_private_module_of_dagster():
     users = [path.name for path in ROOT.rglob("*.py") if "dagster._" in path.read_text("utf-8")]
-    assert users == ["event_log.py"]
+    assert users == []

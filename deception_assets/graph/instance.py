@@ -11,10 +11,10 @@ from sqlalchemy.exc import DBAPIError
 
 from deception_assets.errors import DeceptionError
 from deception_assets.graph.home import configure, dagster_home
+from deception_assets.store.files import discard
 from deception_assets.store.folder import Store
 from deception_assets.store.presence import abandoned, holding
 
-EVENT_LOG = {"module": "deception_assets.graph.event_log", "class": "EventLog"}
 MARK = ".deception/process"
 
 
@@ -36,19 +36,15 @@ def open_instance(store: Store) -> Iterator[dg.DagsterInstance]:
 
 
 def _load(home: Path, ours: bool) -> dg.DagsterInstance:
-    if not ours:
-        configure(home)
-        return dg.DagsterInstance.from_config(str(home))
     # Dagster can't finish a database that it was killed in the making of, so that starts again.
     unfinished = home / "being-created"
-    if unfinished.exists() or not (home / "history").exists():
+    if ours and (unfinished.exists() or not (home / "history").exists()):
         unfinished.touch()
         for name in ("history", "schedules"):
             shutil.rmtree(home / name, ignore_errors=True)
-    where = {"base_dir": str(home / "history" / "runs")}
-    configure(home, event_log_storage=EVENT_LOG | {"config": where})
+    configure(home)
     instance = dg.DagsterInstance.from_config(str(home))
-    unfinished.unlink(missing_ok=True)
+    discard(unfinished)
     return instance
 
 

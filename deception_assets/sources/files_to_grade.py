@@ -12,6 +12,7 @@ from deception_assets.pitches import spellings
 from deception_assets.pitches.clean import KEPT, LIMITS
 from deception_assets.pitches.names import TEAM, roster
 from deception_assets.pitches.schema import PITCH_KEY
+from deception_assets.pitches.slipped import SLIP_COLUMNS
 from deception_assets.sources import pitch_rows, trackman
 from deception_assets.sources.cells import LINE, refuse
 from deception_assets.sources.containers import Table, tables_in
@@ -24,7 +25,7 @@ SCHEMA = pl.Schema(
     | dict.fromkeys(("in_mlb", "simulated"), pl.Boolean())
 )
 # These are dropped as they are read. Of the unused columns, only a few can hold what is used.
-UNREAD = sorted(set(pitch_rows.UNUSED) - {*pitch_rows.SLIPPED, "hyper_speed", "pitch_name"})
+UNREAD = sorted(set(pitch_rows.UNUSED) - {*SLIP_COLUMNS, "pitch_name"})
 EXHIBITIONS = ("S", "E")  # whose home club is not in its own park
 
 

@@ -1,5 +1,6 @@
 """Any table of Statcast pitches, old or new, put into Savant's columns and types."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import polars as pl
@@ -8,6 +9,7 @@ from deception_assets.errors import InputError
 from deception_assets.pitches import spellings
 from deception_assets.pitches.clean import KEPT
 from deception_assets.pitches.schema import REQUIRED, RUNNERS, SAVANT_SCHEMA, UNKNOWN_RUNNER
+from deception_assets.pitches.slipped import SLIP_COLUMNS, TELLTALES, put_back, slipped_rows
 from deception_assets.sources.cells import LINE, cast_columns, cast_or_blank, refuse
 from deception_assets.sources.leagues import with_game_types
 from deception_assets.sources.tables import REPEATED_NAME, rivals, tidy
@@ -18,8 +20,6 @@ NEEDED = (*PLACING, "pitch_type", "description", "events")
 USED = {name: dtype for name, dtype in SAVANT_SCHEMA.items() if name in KEPT}
 UNUSED = {name: dtype for name, dtype in SAVANT_SCHEMA.items() if name not in KEPT}
 NUMBERS = [name for name, dtype in SAVANT_SCHEMA.items() if dtype.is_numeric()]
-# Savant put `miss_distance` before these, and baseballr 2.0.0 names columns by position without it.
-SLIPPED = SAVANT_SCHEMA.names()[SAVANT_SCHEMA.names().index("miss_distance") :]
 OTHER_NAMES = {
     # Savant before 2019
     "hit_distance": "hit_distance_sc",
@@ -179,20 +179,11 @@ def _runner_numbers(values: pl.Series) -> pl.Series:
 
 def _unslipped(table: pl.DataFrame) -> pl.DataFrame:
     """Move values back under their own names, in the games where the names have slipped."""
-    pairs = [("arm_angle", "pfx_x"), ("hyper_speed", "delta_run_exp")]
-    pairs = [pair for pair in pairs if all(name in table for name in pair)]
-    if not pairs:
+
+    def numbers(names: Iterable[str]) -> pl.DataFrame:
+        return cast_or_blank(table, dict.fromkeys(names, pl.Float64()))
+
+    if not any(name in table and other in table for name, other in TELLTALES.items()):
         return table
-    # Once slipped, the first of a pair holds the second or its negative.
-    numbers = cast_or_blank(table, {name: pl.Float64() for pair in pairs for name in pair})
-    same = pl.coalesce((pl.col(a).abs() - pl.col(b).abs()).abs() < 0.011 for a, b in pairs)
-    slipped = numbers.select((2 * same.sum() > same.count()).over(table["game_pk"])).to_series()
-    if not slipped.any():
-        return table
-    # R calls the column that was left without a name V119.
-    holders = [*SLIPPED[1:], "v119"]
-    values = cast_or_blank(table, dict.fromkeys([SLIPPED[0], *holders], pl.Float64()))
-    return table.with_columns(
-        values[holder].zip_with(slipped, values[name]).alias(name)
-        for name, holder in zip(SLIPPED, holders, strict=True)
-    )
+    slipped = slipped_rows(numbers([*TELLTALES, *TELLTALES.values()]), table["game_pk"])
+    return table.with_columns(put_back(numbers(SLIP_COLUMNS), slipped)) if slipped.any() else table

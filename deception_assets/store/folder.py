@@ -5,6 +5,7 @@ its manifest change together, and a crash leaves at worst a file that nothing na
 appears in one rename too, so one without a manifest has been damaged.
 """
 
+import errno
 import hashlib
 import io
 import json
@@ -14,6 +15,7 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +25,7 @@ from pydantic import BaseModel, ValidationError
 
 from deception_assets.errors import DeceptionError, InputError, StaleError
 from deception_assets.levels import Level
+from deception_assets.store import migration
 from deception_assets.store.columns import conform
 from deception_assets.store.declare import Source, Table
 from deception_assets.store.files import DRAFT, discard, new_folder, patiently, replace_file
@@ -59,6 +62,30 @@ class Store:
                 f"{self.root} was written by a newer Deception (format {found}; this one reads "
                 f"up to {FORMAT_VERSION}). Upgrade, or set DECEPTION_DATA to another folder."
             )
+        # A folder has no store.json until it has data, but it may have a run history before that.
+        if found < FORMAT_VERSION or (
+            not self._marker.exists() and migration.names_old_event_log(self.root)
+        ):
+            self._migrate()
+
+    def _migrate(self) -> None:
+        """The new format is recorded last, so a migration that is cut short is done again."""
+        try:
+            with self.lock("folder"):
+                about = self._about()
+                if about.format_version < FORMAT_VERSION or not self._marker.exists():
+                    migration.migrate(self)
+                if about.format_version < FORMAT_VERSION:
+                    about.format_version = FORMAT_VERSION
+                    replace_file(self._marker, about.model_dump_json().encode())
+        except OSError as error:
+            if error.errno not in (errno.EROFS, errno.EACCES, errno.EPERM):
+                raise
+            raise DeceptionError(
+                f"{self.root} was written by an older Deception and must be upgraded once, but it "
+                f"can't be written to ({error.strerror}). Run any command on it as a user who may "
+                "write there, or copy it and set DECEPTION_DATA to the copy."
+            ) from None
 
     def _about(self) -> About:
         try:
@@ -66,9 +93,10 @@ class Store:
         except FileNotFoundError:
             return About(format_version=FORMAT_VERSION)
         except ValidationError:
+            # Its true format is unknown, and the migration does a newer folder no harm.
             raise DeceptionError(
                 f"{self._marker} is damaged. For a folder of real data, it should read "
-                f"{About(format_version=FORMAT_VERSION).model_dump_json()}"
+                f"{About(format_version=1).model_dump_json()}"
             ) from None
 
     @property
@@ -180,7 +208,7 @@ class Store:
         sound = not self.damage(level, source, partition)
         before = self.manifest(level, source, partition) if sound else None
         after = self.write(level, source, partition, [("all", rows)], Manifest(notes=notes))
-        return after != before
+        return not before or (after.files, after.notes) != (before.files, before.notes)
 
     def write(
         self,
@@ -194,9 +222,7 @@ class Store:
         place, files = self.folder(level, table, partition), dict(manifest.files)
         with self.lock(level, table.name, partition):
             with nullcontext(place) if place.exists() else new_folder(place) as folder:
-                with ThreadPoolExecutor(WRITERS) as pool:
-                    writes = {part: pool.submit(_write_part, folder, rows) for part, rows in parts}
-                files |= {part: write.result() for part, write in writes.items()}
+                files |= _write_parts(folder, parts)
                 manifest = manifest.model_copy(
                     update={
                         "files": dict(sorted(files.items())),
@@ -216,6 +242,17 @@ class Store:
             return []
         folder, named = self.folder(level, table, partition), manifest.hashes
         return [p for p in folder.iterdir() if p.name not in named and OUR_FILE.fullmatch(p.name)]
+
+
+def _write_parts(folder: Path, parts: Iterable[tuple[str, pl.DataFrame]]) -> dict[str, File]:
+    """A lone part is written here. Several go to threads, while the later ones are computed."""
+    rest = iter(parts)
+    first = list(islice(rest, 2))
+    if len(first) < 2:
+        return {part: _write_part(folder, rows) for part, rows in first}
+    with ThreadPoolExecutor(WRITERS) as pool:
+        writes = {part: pool.submit(_write_part, folder, rows) for part, rows in chain(first, rest)}
+    return {part: write.result() for part, write in writes.items()}
 
 
 def _write_part(folder: Path, rows: pl.DataFrame) -> File:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # `store/migration.py` brings a folder of format 1 up to it
 
 
 def digest(value: Any) -> str:

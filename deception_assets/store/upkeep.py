@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path
 
 from filelock import Timeout
 
@@ -41,7 +40,6 @@ def lost_dates(store: Store, level: Level, raw: Table, artifacts: Iterable[Table
 
 def tidy(store: Store, level: Level, tables: Iterable[Table]) -> None:
     """Remove drafts, and files that no manifest names. What a live run holds is left to it."""
-    _move_leaderboards(store.root / level)
     for table in tables:
         drafts = (store.root / level / table.name).glob(f"*{DRAFT}")
         unfinished = [draft.name.removesuffix(DRAFT) for draft in drafts]
@@ -51,15 +49,3 @@ def tidy(store: Store, level: Level, tables: Iterable[Table]) -> None:
                 shutil.rmtree(store.folder(level, table, partition + DRAFT), ignore_errors=True)
                 for path in store.orphans(level, table, partition):
                     discard(path)
-
-
-def _move_leaderboards(folder: Path) -> None:
-    """Release 0.1.0 kept them under another name. Once moved, they are stale like any table."""
-    old, new = folder / "pitcher_summaries", folder / "leaderboard"
-    if old.exists():
-        shutil.rmtree(new / "latest", ignore_errors=True)
-        new.mkdir(exist_ok=True)
-        for season in old.glob("[0-9]" * 4):
-            with suppress(OSError):  # that season has been built since
-                season.rename(new / season.name)
-        shutil.rmtree(old, ignore_errors=True)
