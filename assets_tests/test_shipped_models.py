@@ -31,7 +31,7 @@ def fortnight(league):
 
 
 def test_the_shipped_models_are_those_of_todays_math():
-    """If this fails, export them again: docs/models.md says how."""
+    """If this fails, run `deception models recheck`. If that refuses, export them again."""
     listed = api.models()
     assert set(listed["model"]) == {fit.name for fit in catalog.fits()}
     assert listed["problem"].drop_nulls().unique().to_list() == []

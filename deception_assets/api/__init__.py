@@ -3,7 +3,7 @@
 docs/python.md has examples.
 """
 
-from deception_assets.api.fitted import export_models, model, models
+from deception_assets.api.fitted import export_models, model, models, recheck_models
 from deception_assets.api.frames import Analysis
 from deception_assets.api.functions import (
     forecasts,
@@ -33,6 +33,7 @@ __all__ = [
     "models",
     "pitcher",
     "predict",
+    "recheck_models",
     "study",
     "study_dates",
     "unpredictability",

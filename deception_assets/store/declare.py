@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import polars as pl
 
+from deception_assets.errors import DeceptionError
 from deception_assets.levels import LEVELS, Level
 from deception_assets.numerics.model import Record, load_table
 from deception_assets.settings import Settings
 from deception_assets.store.columns import Column
+from deception_assets.store.hashes import sha256
 
 if TYPE_CHECKING:
     from deception_assets.store.folder import Store
@@ -55,7 +57,19 @@ class Shipped:
     record: Record
     calibration: Calibration
 
+    def damage(self) -> str | None:
+        """Say what is wrong with its file, if anything is."""
+        if self.path.exists() and sha256(str(self.path)) == self.record.sha256:
+            return None
+        return f"{self.path.name} is missing, damaged or swapped for another file"
+
     def read(self) -> pl.DataFrame:
+        """Return its parameters, and refuse any but those that its record names."""
+        if damage := self.damage():
+            raise DeceptionError(
+                f"The shipped model {damage}. Restore it in {self.path.parent}, or install "
+                "Deception again. If it was just exported, start this program again."
+            )
         return load_table(self.path, self.record)
 
 

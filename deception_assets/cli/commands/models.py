@@ -1,4 +1,4 @@
-"""List the fitted models, and rewrite those that ship."""
+"""List the fitted models, and export or recheck those that ship."""
 
 from pathlib import Path
 from typing import Annotated
@@ -29,10 +29,20 @@ def models(context: typer.Context) -> None:
 def export(
     season: Annotated[int | None, typer.Option(help="The latest built, if left out.")] = None,
     out: Annotated[Path | None, typer.Option(help="A folder, in place of the package's.")] = None,
+    model: Annotated[list[str] | None, typer.Option(help="Only this model. Repeatable.")] = None,
 ) -> None:
     """Rewrite the shipped models from those of a built MLB season."""
     from deception_assets import api
 
-    paths = api.export_models(season, out)
+    paths = api.export_models(season, out, model)
     size = sum(path.stat().st_size for path in paths) / 1e6
     typer.echo(f"Wrote {len(paths)} models ({size:.1f} MB) to {paths[0].parent}.")
+
+
+@group.command()
+def recheck() -> None:
+    """Carry the shipped models over an edit to the code that changed none of their results."""
+    from deception_assets import api
+
+    for name, outcome in api.recheck_models().items():
+        typer.echo(f"{name:24}{outcome}")
