@@ -10,8 +10,8 @@ from assets_tests.test_shipped_models import as_real
 from assets_tests.unpredictability.conftest import prepare
 from assets_tests.unpredictability.test_outings import outing
 from deception_assets import api, catalog
-from deception_assets.api.imports import import_tables
 from deception_assets.calibration import policy
+from deception_assets.catalog.imports import import_tables
 from deception_assets.graph.defs import build_defs
 from deception_assets.report.call_ups import call_ups, without_fielders
 from deception_assets.settings import Settings

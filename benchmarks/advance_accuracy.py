@@ -12,14 +12,14 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from deception_assets import api, catalog
-from deception_assets.advance import batters, plans
-from deception_assets.advance.terms import SITUATION
-from deception_assets.api.guesses import fit_predictor, pitcher_history
-from deception_assets.api.lineups import find_batters, lineup_table
-from deception_assets.api.past import Past
+from deception_assets import api
+from deception_assets.catalog.unpredictability import league_model
 from deception_assets.errors import InputError
-from deception_assets.store.folder import Store
+from deception_assets.matchups import batters, plans
+from deception_assets.matchups.terms import SITUATION
+from deception_assets.questions.predict import fit_predictor, pitcher_history
+from deception_assets.season.players import find_batters, lineup_table
+from deception_assets.season.reader import Season
 
 UNFORESEEN = 0.001  # the chance that everyone is taken to give a pitch that he had never thrown
 BANDS = [0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6]
@@ -47,16 +47,18 @@ def his_mix(history: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def one_start(past: Past, pitches: pl.DataFrame, nine: list[int]) -> pl.DataFrame:
+def one_start(known: Season, pitches: pl.DataFrame, nine: list[int]) -> pl.DataFrame:
     """Return a row for each pitch and each class that the report gave a chance."""
-    predictor = fit_predictor(past, pitcher_history(past, pitches["pitcher_id"][0]))
+    predictor = fit_predictor(
+        known, pitcher_history(known, pitches["pitcher_id"][0]), pitches["game_date"][0]
+    )
     sides = dict(pitches["batter", "stand"].rows())
     hand = predictor.history["p_throws"][-1]
     try:
-        found = find_batters(past, nine, hand)
+        found = find_batters(known, nine, hand)
     except InputError:  # somebody's first game, for which the user gives the sides
         found = find_batters(
-            past, [f"{batter} ({sides.get(batter, 'R')})" for batter in nine], hand
+            known, [f"{batter} ({sides.get(batter, 'R')})" for batter in nine], hand
         )
     lineup = lineup_table(found)
     by_count = plans.chances_by_count(predictor, lineup, [batter.tendencies for batter in found])
@@ -76,14 +78,13 @@ def one_start(past: Past, pitches: pl.DataFrame, nine: list[int]) -> pl.DataFram
 
 
 def pitch_chances(first: date, last: date) -> None:
-    plan = catalog.plan(Store(), "mlb")
     features = api.load("pitch_features", first.year, first=first, last=last).filter("is_choice")
     starts, skipped = [], 0
     for side in features.partition_by("game_date", "game_pk", "is_top"):
-        past = Past.of(plan, None, side["game_date"][0])
+        known = Season.as_of(side["game_date"][0], league_model, None, "mlb")
         nine = side["batter"].unique(maintain_order=True)[:9].to_list()
         try:
-            rows = one_start(past, side.filter(pitcher_id=side["pitcher_id"][0]), nine)
+            rows = one_start(known, side.filter(pitcher_id=side["pitcher_id"][0]), nine)
         except InputError:
             skipped += 1
             continue

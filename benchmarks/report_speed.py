@@ -18,7 +18,6 @@ from playwright.sync_api import sync_playwright
 
 from deception_assets.levels import LEVELS
 from deception_assets.report.boards import BOARDS
-from deception_assets.report.pages import MOVED
 from deception_assets.store.site import publish
 from deception_assets.store.site_index import INDEX, joined
 
@@ -51,7 +50,7 @@ def five_seasons(site: Path, season: int, folder: Path) -> None:
 def open_pages(site: Path, season: int) -> None:
     cards = sorted((site / "pitchers").iterdir(), key=lambda path: path.stat().st_size)
     four = ",".join(f"{card.stem}-mlb-{season}" for card in cards[-4:])
-    pages = [path.name for path in sorted(site.glob("*.html")) if path.name not in MOVED]
+    pages = [path.name for path in sorted(site.glob("*.html"))]
     with sync_playwright() as driver:
         browser = driver.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]

@@ -24,13 +24,13 @@ for season in {seasons}:
 NIGHT = """
 import time
 from deception_assets.catalog.simulated import store_league
-from deception_assets.cli.building import build_season, selected
+from deception_assets import api
 from deception_assets.sources.simulated import simulate
 from deception_assets.store.folder import Store
 for season, dates in ((2024, 185), (2025, 184), (2025, 185)):
     store_league(Store(), simulate(season, dates=dates, seed={seed}))
     start = time.perf_counter()
-    build_season(Store(), "mlb", season, selected({select}))
+    api.season(season, offline=True, select={select})
     print("took", time.perf_counter() - start)
 """
 PARTITION = '{"dagster/partition": "2025"}'

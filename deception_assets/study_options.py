@@ -39,3 +39,4 @@ OPTIONS = {
     "out_model": Option(str, "The models' weights, .csv or .parquet."),
     "offline": Option(bool, "Download nothing."),
 }
+LISTS = [name for name, option in OPTIONS.items() if option.kind == list[str]]

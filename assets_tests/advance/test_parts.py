@@ -1,8 +1,8 @@
 import polars as pl
 import pytest
 
-from deception_assets.advance import batters, names, pitcher, plans
-from deception_assets.api.lineups import split_lineup
+from deception_assets.matchups import batters, names, pitcher, plans
+from deception_assets.season.players import split_lineup
 
 
 @pytest.mark.parametrize(

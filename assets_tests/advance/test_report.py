@@ -6,7 +6,6 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from deception_assets import api
-from deception_assets.advance.page import render
 from deception_assets.store.staleness import Plan
 
 GAME = date(2025, 4, 25)
@@ -65,7 +64,7 @@ def test_a_planted_tell_is_reported_for_both_sides(folder, league):
     report = api.advance(him["pitcher_name"])
     assert report.batters["stand"].to_list() == ["L", "R"]
     assert report.tells.filter(pl.col("runners").is_not_null()).height
-    page = render(replace(report, pitcher_name="<script>A & B"))
+    page = replace(report, pitcher_name="<script>A & B").page()
     assert "&lt;script&gt;A &amp; B" in page and "<script>" not in page
     assert "SIMULATED" in page and "Every count: Left-handed batters" in page
 
@@ -75,7 +74,7 @@ def test_the_command_writes_the_page_and_takes_a_newcomer(game, cli, tmp_path):
     page = tmp_path / "new" / "page.html"
     ran = cli("advance", his["pitcher"][0], "--lineup", f"{nine[0]}, New Kid (l)", "--out", page)
     assert ran.status == 0
-    assert "New Kid                L" in ran.output
+    assert ["New", "Kid", "L"] in (line.split()[:3] for line in ran.output.splitlines())
     assert "New Kid" in page.read_text("utf-8")
 
 
@@ -85,7 +84,7 @@ def test_the_command_writes_the_page_and_takes_a_newcomer(game, cli, tmp_path):
         (["--lineup", "Nobody Known"], "give his side"),
         (["--lineup", "Sim"], "Give the id"),
         (["--lineup", " , "], "1 to 26 batters"),
-        (["--out", "page.pdf"], "ends in .html"),
+        (["--out", "page.pdf"], "or .html"),
         (["--date", "2024-03-28"], "0 pitches of history"),
     ],
 )

@@ -33,7 +33,7 @@ def test_the_command_prints_each_pitch(folder, cli, league):
         "predict", him["pitcher_id"], "--count", "1-2", "--stand", "l", "--date", "2025-04-10"
     )
     assert ran.status == 0
-    assert f"{him['pitcher_name']} (mlb 2025, simulated)" in ran.output
+    assert f"{him['pitcher_name']}\nSimulated MLB 2025" in ran.output
     for pitch in league[2024].pitches.filter(pitcher=him["pitcher_id"])["pitch_type"].unique():
         assert f"({pitch})" in ran.output
 

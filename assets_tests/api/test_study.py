@@ -34,7 +34,7 @@ def test_the_command_writes_the_originals_columns_and_matches_python(
     out, models = tmp_path / "ppi.csv", tmp_path / "models.parquet"
     ran = cli("study", *FLAGS, "--train-level", "MLB", "--out_ppi", out, "--out-model", models)
     assert ran.status == 0, ran.output
-    assert "simulated" in ran.output
+    assert "SIMULATED" in ran.output
     table = pl.read_csv(out)
     assert table.columns[:13] == ORIGINAL_COLUMNS.split()
     for score in (table["deception_plus"], table["surprise_plus"]):

@@ -37,7 +37,7 @@ def test_a_span_counts_only_its_own_pitches(folder):
     expected = scores.agg(pl.mean("surp_model")).join(
         grades.agg(pl.mean("command_plus")), "pitcher_id"
     )
-    expected = expected.sort("pitcher_id")
+    board, expected = board.sort("pitcher_id"), expected.sort("pitcher_id")
     assert board["mean_surp_model"].to_list() == pytest.approx(
         expected["surp_model"].to_list(), 1e-5
     )
@@ -45,6 +45,20 @@ def test_a_span_counts_only_its_own_pitches(folder):
         expected["command_plus"].to_list(), 1e-5
     )
     assert board["era_forecast"].is_null().all()
+
+
+def test_a_span_has_a_line_counted_from_its_own_pitches(folder, league):
+    ended = (
+        league[2024].pitches.drop_nulls("events").filter(pl.col("game_date") >= date(2024, 7, 1))
+    )
+    found = api.show("leaderboard", first="2024-07-01", min_ip=5, sort="k_pct", top=1000)
+    assert {"ip", "k_pct", "bb_pct", "k_bb_pct"} <= set(found.columns)
+    assert found.rows["k_pct"].is_sorted(descending=True) and found.total > 10
+    for row in found.rows.head(5).iter_rows(named=True):
+        events = ended.filter(pitcher=row["pitcher_id"])["events"]
+        assert row["k_pct"] == pytest.approx(events.str.starts_with("strikeout").mean())
+        assert row["bb_pct"] == pytest.approx(events.str.ends_with("walk").mean())
+        assert 5 <= row["ip"] <= len(events) / 3 + 1
 
 
 @pytest.mark.parametrize("table", ["pitchers", "arsenals", "tells", "splits", "catchers"])

@@ -9,7 +9,7 @@ from assets_tests.forecast import league
 from deception_assets import catalog
 from deception_assets.catalog.forecast import season_lines
 from deception_assets.catalog.lines import official_lines, savant_leaderboards
-from deception_assets.cli.building import downloadable
+from deception_assets.graph.building import downloadable
 from deception_assets.sources import leaderboards, statsapi
 from deception_assets.sources.season_lines import STATS
 from deception_assets.store.build import ensure

@@ -17,9 +17,9 @@ from hypothesis import strategies as st
 from assets_tests.operating.test_math_changes import FILES
 from deception_assets import catalog
 from deception_assets.catalog.raw import raw_pitches
-from deception_assets.cli import building
-from deception_assets.cli.commands.upkeep import refresh
 from deception_assets.errors import DeceptionError
+from deception_assets.graph import building
+from deception_assets.graph.journal import Journal
 from deception_assets.pitches.clean import KEPT
 from deception_assets.sources.simulated import simulate
 from deception_assets.store import build
@@ -134,11 +134,11 @@ class Folder:
 
     def refresh(self):
         with suppress(typer.Exit):  # as when a season's last date was removed
-            refresh("mlb")
+            building.refresh(Journal(), Store(), ["mlb"])
 
     def select(self, season, name):
         with suppress(DeceptionError):
-            building.build_season(self.store, "mlb", season, building.selected([name]))
+            building.build_season(Journal(), self.store, "mlb", season, building.selected([name]))
 
     def check(self, clean):
         plan = catalog.plan(self.store, "mlb")
@@ -168,7 +168,7 @@ def named(node):
     return node.table, node.partition
 
 
-def ensure_all(store, level, season, artifacts):
+def ensure_all(_journal, store, level, season, artifacts):
     for artifact in artifacts:
         list(build.ensure(partial(catalog.plan, store, level), Node(artifact, season)))
 
@@ -182,7 +182,7 @@ def check_histories(tmp_path, count, rounds, tables):
         for day in [(season, n) for season in STORED for n in STORED[season]]:
             folder.add(day)
         for season in STORED:
-            building.build_season(folder.store, "mlb", season, building.selected(tables))
+            building.build_season(Journal(), folder.store, "mlb", season, building.selected(tables))
 
     changes = st.lists(CHANGES, min_size=1, max_size=2)
     builds = st.lists(BUILDS, min_size=1, max_size=2, unique=True)

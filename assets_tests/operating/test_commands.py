@@ -6,6 +6,7 @@ import httpx
 import pytest
 
 from assets_tests.operating.processes import finish, start, wait_for
+from deception_assets.api import upkeep
 from deception_assets.cli.commands import demo
 from deception_assets.cli.services import free_port
 
@@ -13,7 +14,7 @@ from deception_assets.cli.services import free_port
 def test_the_demo_builds_everything_in_a_folder_of_its_own(cli, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("DAGSTER_HOME", str(tmp_path / "home"))
-    monkeypatch.setattr(demo, "DATES", {2025: 3})
+    monkeypatch.setattr(upkeep, "DEMO_DATES", {2025: 3})
     status, output = cli("demo", "--no-ui")
     assert status == 0
     assert output.count("SIMULATED") == len(demo.BOARDS)

@@ -4,7 +4,7 @@ import importlib
 
 import pytest
 
-from deception_assets.cli import building, machine
+from deception_assets.graph import building, machine
 
 
 @pytest.fixture

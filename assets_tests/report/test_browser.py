@@ -53,7 +53,7 @@ def test_search_ignores_accents_and_opens_a_card_with_the_tables_numbers(visit, 
     page.click("#board td a")
     expect(page.locator("h1")).to_have_text("Andrés Muñoz")
     him = read(named_folder, "leaderboard").filter(pitcher_name=NAMES[2]).row(0, named=True)
-    for name, digits in (("deception_plus", 1), ("pitching_plus", 1), ("fra", 2)):
+    for name, digits in (("deception_plus", 1), ("command_plus", 1), ("fra", 2)):
         shown = page.locator(f"#percentiles [data-name={name}] strong")
         expect(shown).to_have_text(f"{him[name]:.{digits}f}")
 
@@ -95,19 +95,20 @@ def test_any_pitcher_board_takes_a_minimum_of_innings(visit, named_folder):
     seasons = read(named_folder, "leaderboard")
     fewest = round(seasons.filter(role="starter")["ip"].median()) + 0.1
     enough = seasons.filter(pl.col("ip") >= fewest, role="starter")
-    page = visit(f"leaderboard.html#role=starter&innings={fewest}&sort=stuff_plus")
-    assert names(page) == enough.sort("stuff_plus", descending=True)["pitcher_name"].to_list() != []
+    page = visit(f"leaderboard.html#role=starter&innings={fewest}&sort=command_plus")
+    ranked = enough.sort("command_plus", descending=True)
+    assert names(page) == ranked["pitcher_name"].to_list() != []
     for file in ("unpredictability", "pitch-types", "splits", "best-pitches", "forecasts"):
         page = visit(f"{file}.html#role=starter&innings={fewest}")
         assert set() < set(names(page)) <= set(enough["pitcher_name"]), file
 
 
 def test_numbers_that_round_alike_sort_by_their_true_values(visit, named_folder):
-    rows = read(named_folder, "leaderboard").drop_nulls("pitching_plus")
-    assert rows["pitching_plus"].round(1).is_duplicated().any()
+    rows = read(named_folder, "leaderboard").drop_nulls("run_value_plus")
+    assert rows["run_value_plus"].round(1).is_duplicated().any()
     for order in ("asc", "desc"):
-        page = visit(f"leaderboard.html#pitches=0&sort=pitching_plus&order={order}")
-        ranked = rows.sort("pitching_plus", descending=order == "desc").head(50)
+        page = visit(f"leaderboard.html#pitches=0&sort=run_value_plus&order={order}")
+        ranked = rows.sort("run_value_plus", descending=order == "desc").head(50)
         assert names(page)[: ranked.height] == ranked["pitcher_name"].to_list()
 
 

@@ -98,7 +98,6 @@ def test_the_switch_keeps_the_page_and_its_filters(visit, named_folder):
     back(page)
     at(page, "2025/daily.html#2025-05-11&role=starter")
     expect(page.locator("#season")).to_have_value("mlb-2025")
-    at(visit("risers.html"), "sell-high.html")
 
 
 def test_any_page_finds_any_pitcher_or_the_nearest_names(visit, him):

@@ -11,7 +11,7 @@ from assets_tests.folders import build_all
 from assets_tests.report.conftest import NAMES, SEASON, read
 from deception_assets import catalog
 from deception_assets.catalog.lines import official_lines
-from deception_assets.cli.selection import DETAILS
+from deception_assets.questions.selection import DETAILS
 from deception_assets.report.boards import BOARDS
 from deception_assets.report.export import write_table
 from deception_assets.store.folder import Store
@@ -63,14 +63,11 @@ def test_a_board_lists_the_qualified_best_first(cli, named):
     assert f"5 of {rows.height} rows with 200+ pitches" in output and "Reliability at" in output
 
 
-@pytest.mark.parametrize(
-    ("board", "other_name", "sign"), [("sell_high", "risers", 1), ("buy_low", "fallers", -1)]
-)
-def test_trade_boards_lead_with_the_most_luck(cli, named, board, other_name, sign):
+@pytest.mark.parametrize(("board", "sign"), [("sell_high", 1), ("buy_low", -1)])
+def test_trade_boards_lead_with_the_most_luck(cli, named, board, sign):
     rows = read(named, "forecasts").filter(pl.col("ip") >= 20, trade=board.replace("_", " "))
     output = cli("show", board, "--min-ip", 20).output
     assert f"{sign * (sign * rows['luck']).max():+.2f}" in body(output)[0]
-    assert output == cli("show", other_name, "--min-ip", 20).output
 
 
 @pytest.mark.parametrize(
@@ -112,7 +109,7 @@ def test_names_stay_text_in_the_terminal(cli, named):
 def test_csv_defuses_formulas_and_keeps_numbers_lists_and_bytes(tmp_path):
     texts = ["=1+1", " @SUM(A1)", "-2", "\tx", "Muñoz", "a=b"]
     rows = pl.LazyFrame({"text": texts}).with_columns(n=-1.5, many=[1, 2], raw=b"\xff\x00")
-    write_table(rows, tmp_path / "t.csv", simulated=False)
+    write_table(rows, tmp_path / "t.csv")
     with (tmp_path / "t.csv").open(encoding="utf-8", newline="") as file:
         found = list(csv.DictReader(file))
     assert [row["text"] for row in found] == ["'=1+1", "' @SUM(A1)", "'-2", "'\tx", "Muñoz", "a=b"]
@@ -123,7 +120,7 @@ def test_csv_defuses_formulas_and_keeps_numbers_lists_and_bytes(tmp_path):
 def test_a_failed_export_leaves_the_old_file(tmp_path):
     (tmp_path / "t.csv").write_text("old")
     with pytest.raises(pl.exceptions.InvalidOperationError):
-        write_table(pl.LazyFrame({"a": ["x"]}).cast(pl.Int8), tmp_path / "t.csv", simulated=False)
+        write_table(pl.LazyFrame({"a": ["x"]}).cast(pl.Int8), tmp_path / "t.csv")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 

@@ -15,14 +15,13 @@ from assets_tests.folders import build_all
 from assets_tests.report.conftest import SEASON, read
 from deception_assets import catalog
 from deception_assets.catalog.simulated import store_league
-from deception_assets.cli.selection import describe
 from deception_assets.errors import InputError
 from deception_assets.pitches.names import daily_teams
 from deception_assets.report import cards, glossary, graphics, trust
 from deception_assets.report.outings import described
-from deception_assets.report.pages import MOVED
 from deception_assets.report.percentiles import peers, percentiles
 from deception_assets.report.site import build_site
+from deception_assets.season.reader import Season
 from deception_assets.sources.simulated import simulate
 from deception_assets.store.folder import Store
 from deception_assets.store.lineage import Node
@@ -32,9 +31,8 @@ from deception_assets.store.site import RECORD, publish
 def inputs(root):
     plan = catalog.plan(Store(root), "mlb")
     parents = plan.parents(Node(catalog.find("report"), SEASON))
-    return {node.table.name: plan.read(node) for node in parents}, describe(
-        plan, Node(catalog.find("report"), SEASON)
-    )
+    about = Season(plan, SEASON).about(catalog.find("report"))
+    return {node.table.name: plan.read(node) for node in parents}, about
 
 
 def files(folder):
@@ -50,7 +48,7 @@ def test_the_site_is_the_same_bytes_whatever_the_users_plot_style(named_folder):
 
 def test_every_page_states_its_origin_and_links_only_inside_the_site(sparse_folder):
     site = dict(read(sparse_folder, "report").iter_rows())
-    for path in (path for path in site if path.endswith(".html") and path not in MOVED):
+    for path in (path for path in site if path.endswith(".html")):
         page = site[path].decode()
         for words in (
             "MLB 2025 · 2025-03-28 to 2025-04-08",

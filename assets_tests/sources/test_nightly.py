@@ -68,7 +68,7 @@ def test_the_command_does_nothing_out_of_season(mlb, cli, day):
 def test_the_command_downloads_then_builds(mlb, cli, monkeypatch):
     built = []
     monkeypatch.setattr(
-        "deception_assets.cli.building.build_season", lambda *call: built.append(call[1:3])
+        "deception_assets.graph.building.build_season", lambda *call: built.append(call[2:4])
     )
     assert cli("nightly", "--as-of", DAYS[1]).status == 0
     assert_frame_equal(stored(), on(mlb.rows, FIRST))

@@ -1,12 +1,16 @@
 """`deception pitcher`, from an empty folder."""
 
+import os
 import sys
+from datetime import date
 
 import polars as pl
 import pytest
 
 from deception_assets import api
+from deception_assets.calibration.policy import CalibrationPolicy
 from deception_assets.store.folder import Store
+from deception_assets.store.site import publish
 
 STATS = {
     "gamesPlayed": 3, "gamesStarted": 3, "outs": 51, "earnedRuns": 6, "battersFaced": 70,
@@ -76,3 +80,37 @@ def test_what_goes_wrong_is_named(starters, cli, mlb):
     mlb.api_status = 406
     assert "Give his id" in cli("pitcher", "Abel Stone", "--season", 2024).output
     assert api.pitcher(starters[0], 2024).summary.select(pl.count("run_value_plus")).item() == 1
+
+
+def test_cards_add_up_and_leave_a_site_whole(starters, tmp_path):
+    first, second = (api.pitcher(number, 2024, tmp_path / "cards") for number in starters[:2])
+    assert sorted(tmp_path.glob("cards/*/*")) == sorted([first.card, second.card])
+    assert first.place_in(tmp_path / "cards") == first.card  # the same card again replaces itself
+
+    site = {f"pitchers/{starters[0]}.html": b"the site's own", "index.html": b"front"}
+    publish(site, tmp_path / "site")
+    first.save(first.place_in(tmp_path / "site"))
+    assert {name: (tmp_path / "site" / name).read_bytes() for name in site} == site
+    assert "<svg" in first._repr_html_()
+
+
+def test_missing_games_and_a_failed_history_are_notes(starters, mlb):
+    his = mlb.rows.filter(pitcher=starters[0])["game_pk"].unique()
+    mlb.lines[0]["stat"] = STATS | {"gamesPlayed": len(his)}
+    mlb.rows = mlb.rows.filter(pl.col("game_pk") != his.max())
+    mlb.faults[date(2023, 1, 1)] = [lambda _: (403, b"")] * 2
+    notes = " ".join(api.pitcher(starters[0], 2024).notes)
+    assert f"{len(his) - 1} of his {len(his)} games" in notes
+    assert "without his MLB pitches of 2023" in notes
+    assert "without his Triple-A pitches of 2023" in notes
+
+
+def test_what_must_fail_is_refused_before_any_request(starters, mlb, cli, monkeypatch):
+    assert "name or id" in cli("pitcher", " ", "--season", 2024).output
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "access", lambda *_: False)
+        assert "read-only" in cli("pitcher", starters[0], "--season", 2024).output
+    monkeypatch.setattr(CalibrationPolicy, "objection", lambda *_: "its math has changed")
+    ran = cli("pitcher", starters[0], "--season", 2024)
+    assert ran.status == 1 and "models recheck" in ran.output
+    assert not mlb.agents

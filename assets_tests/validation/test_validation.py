@@ -172,7 +172,7 @@ def test_the_command_prints_every_section_and_writes_the_table(cli, folder, tmp_
     written = pl.read_parquet(tmp_path / "v.parquet")
     both = pl.concat(stored(folder, name, 2025) for name in ("validation", "model_comparison"))
     key = ["section", "model", "group", "subject", "measure", "x"]
-    assert written.drop("simulated").equals(both.sort(key))
+    assert written.drop("simulated", "calibration").equals(both.sort(key))
 
 
 def test_the_other_model_is_fitted_only_on_request_and_then_kept_up(cli):

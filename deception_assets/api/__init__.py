@@ -1,41 +1,29 @@
-"""Deception from Python: polars or pandas frames in, polars out, and no Dagster.
+"""Deception from Python. Each command has a function here, which the command itself calls.
 
 docs/python.md has examples.
 """
 
-from deception_assets.api.fitted import export_models, model, models, recheck_models
-from deception_assets.api.frames import Analysis
-from deception_assets.api.functions import (
-    forecasts,
-    grades,
+from deception_assets.api.asking import (
+    advance,
+    changes,
+    grade,
     load,
+    pitcher,
     predict,
-    study,
-    study_dates,
-    unpredictability,
+    show,
+    whatif,
 )
-from deception_assets.api.grading import grade
-from deception_assets.api.lately import changes
-from deception_assets.api.one_pitcher import pitcher
-from deception_assets.api.pitch_design import whatif
-from deception_assets.api.scouting import advance
+from deception_assets.api.fitted import export_models, model, models, recheck_models
+from deception_assets.api.frames import forecasts, grades, study, unpredictability
+from deception_assets.api.publishing import report
+from deception_assets.api.research import fra_study, study_dates, tune, validate
+from deception_assets.api.upkeep import demo, import_files, nightly, refresh, season
+from deception_assets.questions.analysis import Analysis
+from deception_assets.questions.health import status, verify
 
 __all__ = [
-    "Analysis",
-    "advance",
-    "changes",
-    "export_models",
-    "forecasts",
-    "grade",
-    "grades",
-    "load",
-    "model",
-    "models",
-    "pitcher",
-    "predict",
-    "recheck_models",
-    "study",
-    "study_dates",
-    "unpredictability",
-    "whatif",
-]
+    "Analysis", "advance", "changes", "demo", "export_models", "forecasts", "fra_study", "grade",
+    "grades", "import_files", "load", "model", "models", "nightly", "pitcher", "predict",
+    "recheck_models", "refresh", "report", "season", "show", "status", "study", "study_dates",
+    "tune", "unpredictability", "validate", "verify", "whatif",
+]  # fmt: skip

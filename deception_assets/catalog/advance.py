@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from deception_assets.advance import names
 from deception_assets.catalog.raw import raw_pitches
 from deception_assets.catalog.shared_columns import GAME_DATE
+from deception_assets.matchups import names
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import BuildContext, artifact
 

@@ -4,7 +4,7 @@ import polars as pl
 
 from deception_assets.catalog.advance import batter_names
 from deception_assets.catalog.changes import changes
-from deception_assets.catalog.forecast import forecasts, fra_study, rest_of_season
+from deception_assets.catalog.forecast import forecasts, fra_study, rest_of_season, season_lines
 from deception_assets.catalog.grades import (
     arsenals,
     best_pitches,
@@ -37,23 +37,31 @@ SUMMARY = [
 
 @artifact(
     group=GROUP,
-    inputs={"seasons": pitcher_seasons, "grades": arsenals, "lines": optional(forecasts)},
+    inputs={
+        "seasons": pitcher_seasons,
+        "grades": arsenals,
+        "lines": season_lines,
+        "outlook": optional(forecasts),
+    },
     columns=SUMMARY,
     key=["pitcher_id"],
     plot=preview("run_value_plus", "deception_plus"),
     for_span="rebuilt",
 )
 def leaderboard(
-    context: BuildContext, seasons: Rows, grades: Rows, lines: Rows | None
+    context: BuildContext, seasons: Rows, grades: Rows, lines: Rows, outlook: Rows | None
 ) -> pl.DataFrame:
     """Each pitcher's unpredictability, pitch grades and ERA forecast, all from one season."""
-    return summary.summarize(seasons, grades, lines)
+    return summary.summarize(seasons, grades, lines, outlook)
 
 
+ON_A_CARD = (
+    leaderboard, scored_appearances, season_pitches, pitch_scores, arsenals, outing_grades, tells,
+    splits, grade_splits, league_quantiles, batter_names, forecasts, rest_of_season,
+    mlb_scale_arsenals,
+)  # fmt: skip
 SHOWN = (
-    leaderboard, pitcher_seasons, scored_appearances, season_pitches, pitch_scores, arsenals,
-    outing_grades, best_pitches, grade_diagnostics, tells, splits, catchers, validation,
-    grade_splits, league_quantiles, changes, batter_names,
+    *ON_A_CARD, pitcher_seasons, best_pitches, grade_diagnostics, catchers, validation, changes,
 )  # fmt: skip
 
 
@@ -81,4 +89,5 @@ def report(context: BuildContext, **tables: Rows | None) -> pl.DataFrame:
         context.calibration,
         context.simulated,
     )
-    return build_site({name: rows for name, rows in tables.items() if rows is not None}, about)
+    stored = {name: rows for name, rows in tables.items() if rows is not None}
+    return build_site(stored, about.tried_on(stored["pitch_scores"]))

@@ -3,6 +3,7 @@
 import polars as pl
 
 from deception_assets.levels import Level
+from deception_assets.report.about import losing_months
 from deception_assets.settings import load_settings
 from deception_assets.store.declare import Check
 from deception_assets.store.folder import Store
@@ -13,16 +14,6 @@ def _sums_off(scores: pl.LazyFrame, *_: object) -> pl.DataFrame:
     return (
         scores.select("game_pk", "at_bat_number", "pitch_number", **totals)
         .filter(pl.any_horizontal((pl.col(name) - 1).abs() > 1e-4 for name in totals))
-        .collect()
-    )
-
-
-def _losing_months(scores: pl.LazyFrame, *_: object) -> pl.DataFrame:
-    return (
-        scores.group_by(month=pl.col("game_date").dt.month())
-        .agg(pl.col("surp_model", "surp_base").mean(), pitches=pl.len())
-        .filter(pl.col("surp_model") > pl.col("surp_base"), pl.col("pitches") >= 1000)
-        .sort("month")
         .collect()
     )
 
@@ -62,7 +53,7 @@ SUM_TO_ONE = Check(
 BEATS_BASELINE = Check(
     "beats_baseline",
     "The model is less surprised than its baseline in each month.",
-    _losing_months,
+    lambda scores, *_: losing_months(scores),
     "The model guesses worse than its baseline in month {month}, so scores there say little. That "
     "is usual for the `reference` model. For `pooled`, store a full season to calibrate on.",
 )

@@ -3,6 +3,7 @@
 import gc
 import importlib
 import io
+import logging
 import os
 import pkgutil
 import sys
@@ -10,6 +11,7 @@ import sys
 import typer
 
 from deception_assets.cli import commands
+from deception_assets.cli.printing import Echo
 from deception_assets.errors import DeceptionError, explain
 
 app = typer.Typer(
@@ -22,15 +24,16 @@ app = typer.Typer(
 for found in pkgutil.iter_modules(commands.__path__):
     app.add_typer(importlib.import_module(f"{commands.__name__}.{found.name}").app)
 
+log = logging.getLogger("deception_assets")
+
 
 def run() -> None:
     gc.set_threshold(100_000)  # at the usual 700, a fifth of the time of big imports is collection
-    # Polars gives freed memory back after half a second, and asking for it again costs a fifth of
-    # an import. It reads this setting of its allocator when it is first loaded.
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:3000,muzzy_decay_ms:0")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we never use its others, and they spin
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every encoding has every name
+    log.setLevel(logging.INFO)
+    log.addHandler(echo := Echo())
     try:
         app(prog_name="deception")
     except (DeceptionError, OSError) as error:
@@ -41,4 +44,5 @@ def run() -> None:
             typer.echo("Interrupted. Nothing is lost: run the command again to finish.", err=True)
         raise
     finally:
+        log.removeHandler(echo)
         gc.freeze()  # or Python would spend half a second on collecting what it is about to drop

@@ -1,25 +1,30 @@
-"""Options that several commands share."""
+"""Options that several commands share. The functions of `api` check their values."""
 
-from datetime import date, datetime
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from deception_assets.errors import InputError
-from deception_assets.levels import Level
+DATE = "YYYY-MM-DD"
 
-LevelOption = Annotated[Level, typer.Option(help="The level of play.", case_sensitive=False)]
+PitcherArgument = Annotated[str, typer.Argument(help="His name, part of it, or his id.")]
+LevelOption = Annotated[str, typer.Option(metavar="mlb|aaa", help="The level of play.")]
 AnyLevelOption = Annotated[
-    Level | None, typer.Option(help="One level of play; both if left out.", case_sensitive=False)
+    str | None, typer.Option(metavar="mlb|aaa", help="One level of play; both if left out.")
 ]
 SeasonOption = Annotated[int, typer.Option(help="The season's year.")]
-DateOption = Annotated[
-    datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="One date.")
+LatestSeasonOption = Annotated[int | None, typer.Option(help="The latest built, if left out.")]
+DateOption = Annotated[str | None, typer.Option(metavar=DATE, help="One date.")]
+BeforeOption = Annotated[
+    str | None,
+    typer.Option("--date", metavar=DATE, help="The game's date. Only earlier dates are read."),
 ]
-
-
-def season_of(season: int | None, day: date | None) -> int | None:
-    """The season that --season and --date agree on."""
-    if day and season not in (None, day.year):
-        raise InputError(f"--date {day} is not in --season {season}.")
-    return day.year if day else season
+WhiffGradesOption = Annotated[
+    bool, typer.Option("--whiff-grades", help="Add the three whiff grades.")
+]
+OutOption = Annotated[
+    list[Path] | None,
+    typer.Option(
+        metavar="FILE", help="The table as .csv or .parquet, or the page as .html. Repeatable."
+    ),
+]

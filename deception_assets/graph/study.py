@@ -5,11 +5,11 @@ from typing import Any
 
 import dagster as dg
 
-from deception_assets.api.studies import fetch_windows, plan_study, run_stored_study
 from deception_assets.graph.assets import working
 from deception_assets.graph.metadata import preview
 from deception_assets.graph.status import Statuses
-from deception_assets.report.export import check_target, write_table
+from deception_assets.questions.study import Study, fetch_windows, plan_study, study_of_dates
+from deception_assets.report.export import TABLES, check_targets
 from deception_assets.study_options import BLANK_DATE, DATES, OPTIONS, REQUIRED
 
 
@@ -20,7 +20,7 @@ def _field(name: str) -> dg.Field:
 
 
 @dg.op(config_schema={name: _field(name) for name in OPTIONS})
-def run_study(context: dg.OpExecutionContext) -> tuple[str, list[str]]:
+def run_study(context: dg.OpExecutionContext) -> Study:
     """Fetch the dates that are missing, fit a model for each pitcher, and write the table."""
     config: dict[str, Any] = context.op_config
     with working(context.log) as store:
@@ -32,32 +32,24 @@ def run_study(context: dg.OpExecutionContext) -> tuple[str, list[str]]:
             / Path(config.get("out_ppi") or f"{context.run.run_id}/pitcher_ppi.csv").expanduser()
         )
         models = config.get("out_model") and studies / Path(config["out_model"]).expanduser()
-        for target in filter(None, [out, models]):
-            check_target(target)
-        warnings = plan.warnings()
+        check_targets([out, models] if models else out, TABLES)
+        warnings = []
         if not config.get("offline"):
             ui = {
                 w.level: Statuses(context.instance, store, w.level, context.log_event)
                 for w in plan.windows
             }
-            warnings += fetch_windows(store, plan, lambda new: ui[new[0]].stored(*new[1:]))
-        for warning in warnings:
-            context.log.warning(warning)
-        study = run_stored_study(store, plan)
-        write_table(study.pitchers.lazy(), out, store.simulated)
-        shown: dict[str, Any] = {
-            "path": dg.MetadataValue.path(out),
-            "preview": preview(study.pitchers),
-        }
-        if models:
-            write_table(study.models.lazy(), models, store.simulated)
-            shown["models"] = dg.MetadataValue.path(models)
-        context.add_output_metadata(shown)
-    scored = study.pitchers.filter(status="evaluated")
-    notes = [*scored["note"].drop_nulls().unique(), *["The data is simulated."] * store.simulated]
-    summary = " ".join([f"Scored {scored.height} pitchers and wrote {out}.", *notes])
-    context.log.info(summary)
-    return summary, warnings
+            warnings = fetch_windows(store, plan, lambda new: ui[new[0]].stored(*new[1:]))
+        study = study_of_dates(store, plan, warnings).save(out)
+        study.save_models(models)
+    for note in study.notes:
+        context.log.warning(note)
+    paths = {name: dg.MetadataValue.path(p) for name, p in (("path", out), ("models", models)) if p}
+    context.add_output_metadata(paths | {"preview": preview(study.pitchers)})
+    context.log.info(
+        f"Scored {study.pitchers.filter(status='evaluated').height} pitchers in {out}."
+    )
+    return study
 
 
 @dg.job(

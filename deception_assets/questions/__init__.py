@@ -1,1 +1,1 @@
-"""One module for each thing that a user asks."""
+"""One module for each thing that a user asks. Each returns an `Answer`, and writes nothing."""

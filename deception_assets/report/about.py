@@ -1,18 +1,25 @@
-"""What every board, page and picture says of where its numbers come from."""
+"""Where an answer's numbers come from, and what its reader must be warned of.
 
-from dataclasses import dataclass
+Every board, page, picture and result in Python takes its label and its warnings from `About`.
+"""
+
+import calendar
+from dataclasses import dataclass, replace
 from datetime import date
+from typing import Self, TypeVar
 
 import polars as pl
 
-from deception_assets.levels import Level
+from deception_assets.levels import LEVEL_NAMES, Level
 from deception_assets.store.declare import Calibration
 
-LEVEL_NAMES = {"mlb": "MLB", "aaa": "Triple-A"}
 SIMULATED = "SIMULATED data: these pitchers and games are not real."
 PROVISIONAL = "Provisional: the scale comes from this unfinished season, and will move."
 POSTSEASON = "Only postseason games are stored, and season figures cover the regular season."
 CREDIT = "Data: MLB Advanced Media's Statcast, through Baseball Savant."
+FEWEST_IN_A_MONTH = 1000  # pitches, below which a model can lose to its baseline by chance
+
+Rows = TypeVar("Rows", pl.DataFrame, pl.LazyFrame)
 
 
 @dataclass(frozen=True)
@@ -20,45 +27,81 @@ class About:
     level: Level
     season: int
     dates: tuple[date, date] | None  # the first and last; None where no pitches are stored
-    model: str
+    model: str  # of the next pitch; empty for an answer that has nothing to do with it
     calibration: Calibration | None  # None for a table that no fitted model is behind
     simulated: bool
     postseason_only: bool = False  # a table of the regular season is empty for this reason
+    subject: str = ""  # what was judged, where that is not a league's season
+    from_statcast: bool = True
+    losing_months: tuple[int, ...] = ()  # in which the model guesses worse than its baseline
 
     @property
     def league(self) -> str:
-        return f"{'Simulated ' * self.simulated}{LEVEL_NAMES[self.level]} {self.season}"
+        league = f"{LEVEL_NAMES[self.level]} {self.season}"
+        return f"Simulated {league}" if self.simulated else league
 
     @property
     def method(self) -> str:
-        calibrated = f" · calibrated on {self.calibration.label}" if self.calibration else ""
-        return f"{self.model} model{calibrated}"
+        model = self.model and f"{self.model} model"
+        calibrated = f"calibrated on {self.calibration.label}" if self.calibration else ""
+        return " · ".join(filter(None, [model, calibrated]))
 
     @property
     def period(self) -> str:
-        if self.dates is None:
-            return f"no {'regular-season ' * self.postseason_only}pitches stored"
-        return " to ".join(dict.fromkeys(map(str, self.dates)))
+        if self.dates:
+            return " to ".join(dict.fromkeys(map(str, self.dates)))
+        if self.subject:
+            return ""
+        return "no regular-season pitches stored" if self.postseason_only else "no pitches stored"
 
     @property
     def line(self) -> str:
-        return " · ".join([self.league, self.period, *([self.method] if self.dates else [])])
+        """The label that heads an answer: what, when, and by which models."""
+        return " · ".join(filter(None, [self.subject or self.league, self.period, self.method]))
 
     @property
     def warnings(self) -> list[str]:
-        provisional = bool(self.calibration and self.calibration.provisional and self.dates)
-        holds = {
-            SIMULATED: self.simulated,
-            PROVISIONAL: provisional,
-            POSTSEASON: self.postseason_only,
-        }
-        return [warning for warning, is_so in holds.items() if is_so]
+        found = [SIMULATED] if self.simulated else []
+        if self.calibration and self.calibration.provisional:
+            found.append(PROVISIONAL)
+        if self.calibration and (why := self.calibration.why_not_shipped):
+            found.append(f"The models were fitted on the stored pitches, because {why}.")
+        if self.losing_months:
+            months = ", ".join(calendar.month_name[month] for month in self.losing_months)
+            found.append(
+                f"The model guesses worse than its baseline in {months}, so its chances and scores "
+                "say little. Store a full season to calibrate on."
+            )
+        return [*found, POSTSEASON] if self.postseason_only else found
 
     @property
     def credit(self) -> str:
-        return "" if self.simulated else CREDIT
+        return CREDIT if self.from_statcast and not self.simulated else ""
+
+    @property
+    def is_untried(self) -> bool:
+        """Whether the pooled model had less than a season to learn from, and may be no good."""
+        return self.model == "pooled" and bool(self.calibration and not self.calibration.full)
+
+    def tried_on(self, scores: pl.LazyFrame) -> Self:
+        """Hold an untried model against the season's `pitch_scores`, and note where it loses."""
+        if not self.is_untried:
+            return self
+        return replace(self, losing_months=tuple(losing_months(scores)["month"]))
+
+    def label(self, rows: Rows) -> Rows:
+        """Add the columns that say the same of a table that leaves its answer behind."""
+        if self.calibration:
+            rows = rows.with_columns(calibration=pl.lit(self.calibration.label))
+        return rows.with_columns(simulated=True) if self.simulated else rows
 
 
-def named(rows: pl.LazyFrame, calibration: Calibration | None) -> pl.LazyFrame:
-    """Add a column that names the fitted models behind the rows, if any is."""
-    return rows.with_columns(calibration=pl.lit(calibration.label)) if calibration else rows
+def losing_months(scores: pl.LazyFrame) -> pl.DataFrame:
+    """Return the months in which the model was more surprised than its baseline."""
+    return (
+        scores.group_by(month=pl.col("game_date").dt.month())
+        .agg(pl.col("surp_model", "surp_base").mean(), pitches=pl.len())
+        .filter(pl.col("surp_model") > pl.col("surp_base"), pl.col("pitches") >= FEWEST_IN_A_MONTH)
+        .sort("month")
+        .collect()
+    )

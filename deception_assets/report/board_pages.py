@@ -16,7 +16,7 @@ CHOICES = ("role", "p_throws", "team", "pitch_type", "kind")
 HIDDEN = ("pitcher_id", "game_date", "status", "kind")  # the script needs them, shown or not
 # Columns that only the site adds, and the column that they follow.
 ADDED = {
-    "leaderboard": {"role": ["ip"], "pitching_plus": ["stuff_plus"]},
+    "leaderboard": {"role": ["ip"]},
     "pitchers": {"role": ["ip"]},
     "appearances": {"role": ["opponent"], "deception_plus": RUN_GRADES.split()},
 }
@@ -42,7 +42,8 @@ def board_page(name: str, rows: pl.DataFrame, tables: Tables, days: list[date]) 
     board, names = BOARDS[name], _stored_names(name)
     days = days if name in DATED else []
     adds_innings = "pitcher_id" in rows and "ip" not in names
-    names += [SEASON_INNINGS] * adds_innings
+    if adds_innings:
+        names.append(SEASON_INNINGS)
     minimums = {"pitches": board.size} if board.size not in (None, "ip") else {}
     if "pitcher_id" in rows:
         minimums["innings"] = SEASON_INNINGS if adds_innings else "ip"

@@ -35,6 +35,7 @@ class Board:
     # For each score, the column that says why it is blank. By default, the first sort's is `note`.
     notes: Mapping[str, str] | None = None
     empty: str = ""  # why its table may have no rows
+    span_columns: str = ""  # in place of `columns` for a span of dates
 
     def names(self, wide: bool) -> list[str]:
         return [n.rstrip("*") for n in self.columns.split() if wide or not n.endswith("*")]
@@ -104,16 +105,17 @@ def falls(name: str) -> bool:
 WHO = "pitcher_name team p_throws* role"
 DECEPTION = "deception_plus deception_plus_low deception_plus_high deception_plus_reliability"
 RUN_GRADES = "run_value_plus stuff_runs_plus command_plus"
-WHIFF_GRADES = "pitching_plus* stuff_plus* location_plus*"
+WHIFF_GRADES = "pitching_plus stuff_plus location_plus"
 FORECAST = "era_forecast era_forecast_low era_forecast_high"
 RATE_FORECASTS = "k_pct_forecast bb_pct_forecast whip_forecast"
 
+_BY_RUNS = pl.col("ranked_by").is_in(RUN_GRADES.split())
 _ARSENALS = Board(
     "arsenals",
     "Pitch grades",
-    "Each pitcher's pitches, graded on the runs and the whiffs that they deserve.",
+    "Each pitcher's pitches, graded on the runs that they should save.",
     f"pitcher_name team p_throws* role* pitch_type n_pitches {RUN_GRADES} run_value_percentile "
-    f"usage* speed whiff_rate {WHIFF_GRADES}",
+    "usage* speed whiff_rate",
     RUN_GRADES.split(),
     size="n_pitches",
     minimum=BOARD_PITCHES,
@@ -151,9 +153,11 @@ BOARDS = {
         "Leaderboard",
         "How good his pitches are, how hard he is to guess, and what comes next.",
         f"pitcher_name team p_throws* role* n_pitches_test {RUN_GRADES} deception_plus "
-        "deception_plus_low* deception_plus_high* surprise_plus* pitching_plus* era fra* "
+        "deception_plus_low* deception_plus_high* surprise_plus* era fra* "
         "era_forecast",
         [*RUN_GRADES.split(), "deception_plus", "unpredictability_ratio"],
+        span_columns=f"pitcher_name team n_pitches_test {RUN_GRADES} deception_plus ip k_pct "
+        "bb_pct k_bb_pct",
         notes={"run_value_plus": "grades_note", "deception_plus": "note"},
         size="n_pitches_test",
         minimum=SEASON_PITCHES,
@@ -185,6 +189,13 @@ BOARDS = {
         title="Pitch types",
         about="The best four-seamers, sliders, changeups and the rest.",
         where=pl.col("pitch_type") != "ALL",
+    ),
+    "whiff_grades": replace(
+        _ARSENALS,
+        title="Whiff grades",
+        about="Pitches graded on missed bats alone. The run grades also count calls and contact.",
+        columns=f"pitcher_name team p_throws* role* pitch_type n_pitches {WHIFF_GRADES} whiff_rate",
+        sort=WHIFF_GRADES.split(),
     ),
     "mlb_scale_arsenals": replace(
         _ARSENALS,
@@ -234,10 +245,10 @@ BOARDS = {
         "best_pitches",
         "Best pitches",
         "The season's single pitches that should save most runs. Full counts put most at stake.",
-        f"pitcher_name team* p_throws* role* pitch_type {RUN_GRADES} "
-        f"speed {WHIFF_GRADES} p_pitching* whiff* game_date",
+        f"pitcher_name team* p_throws* role* pitch_type {RUN_GRADES} speed whiff* game_date",
         RUN_GRADES.split(),
-        where=pl.struct(PITCH_KEY).is_first_distinct(),  # a pitch can lead on several grades
+        # A pitch can lead on several grades, and is listed once.
+        where=_BY_RUNS & pl.struct(*PITCH_KEY, _BY_RUNS).is_first_distinct(),
     ),
     "changes": Board(
         "changes",
@@ -283,8 +294,6 @@ BOARDS = {
     ),
     "buy_low": _BUY_LOW,
     "sell_high": _SELL_HIGH,
-    "fallers": _BUY_LOW,
-    "risers": _SELL_HIGH,
     "pitches": Board(
         "raw_pitches",
         "Pitches",
@@ -298,7 +307,7 @@ BOARDS = {
     "pitch_grades": Board(
         "pitch_grades",
         "Graded pitches",
-        columns=f"game_date pitcher_name pitch_type {RUN_GRADES} pitching_plus",
+        columns=f"game_date pitcher_name pitch_type {RUN_GRADES}",
     ),
 }
 DAILY, CHANGES = BOARDS["appearances"], BOARDS["changes"]

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from deception_assets.forecast.columns import FORECASTS
-from deception_assets.grades.terms import ALL, GRADES, RUN_MODELS, WHIFF_MODELS
+from deception_assets.grades.terms import ALL, RUN_MODELS
 from deception_assets.report.boards import DECEPTION, FORECAST, RUN_GRADES
 from deception_assets.report.packing import pack_pitches
 from deception_assets.report.payload import payloads
@@ -20,7 +20,7 @@ SEASON = (
 ARSENAL = (
     "pitch_type", "usage", *RUN_GRADES.split(), *(f"{model}_percentile" for model in RUN_MODELS),
     "speed", "spin_rate", "vertical_break", "arm_side_break", "whiff_rate", "xwoba",
-    "runs_saved_per_100", *(GRADES[model] for model in WHIFF_MODELS), "n_thrown", "note",
+    "runs_saved_per_100", "n_thrown", "note",
 )  # fmt: skip
 MLB_SCALE = ("pitch_type", *RUN_GRADES.split(), *(f"{model}_percentile" for model in RUN_MODELS))
 BY_USE = [pl.col("pitch_type") == ALL, -pl.col("n_thrown"), pl.col("pitch_type")]

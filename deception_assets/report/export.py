@@ -1,40 +1,72 @@
-"""Write a table for spreadsheets and other programs."""
+"""Write an answer's table or page to a user's file, whole or not at all."""
 
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import polars as pl
 import polars.selectors as cs
 
-from deception_assets.errors import InputError
+from deception_assets.errors import DeceptionError, InputError
 from deception_assets.store.files import drafted
 
 # A spreadsheet runs a cell that starts so. The site's downloads use the same pattern.
 FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+TABLES, PAGES = (".csv", ".parquet"), (".html", ".htm")
+
+Targets = Path | str | Sequence[Path | str] | None
 
 
-def check_target(path: Path) -> None:
-    if path.suffix.lower() not in (".csv", ".parquet"):
-        raise InputError(
-            f"An output file must end in .csv or .parquet, and {path.name!r} does not."
-        )
-    if path.is_dir():
-        raise InputError(f"The output must be a file, and {path} is a folder.")
+def check_targets(out: Targets, suffixes: Sequence[str] = (*TABLES, *PAGES)) -> list[Path]:
+    """Return the files to write. One that can't be written is refused before any work is done."""
+    targets = [Path(path) for path in ([out] if isinstance(out, Path | str) else out or ())]
+    for target in targets:
+        if target.suffix.lower() not in suffixes or target.is_dir():
+            kinds = " or ".join(suffix for suffix in suffixes if suffix != ".htm")
+            raise InputError(
+                f"The output must be a file that ends in {kinds}, and {target} is not."
+            )
+        check_folder(target.parent)
+    return targets
 
 
-def write_table(rows: pl.LazyFrame, path: Path, simulated: bool) -> int:
-    """Write all of `rows` or nothing, as the path's suffix says, and return how many."""
-    if simulated:
-        rows = rows.with_columns(simulated=True)
-    with drafted(path) as draft:
+def check_folder(folder: Path) -> None:
+    """Refuse a folder that can't be made, or can't be written in."""
+    nearest = next(path for path in (folder.resolve(), *folder.resolve().parents) if path.exists())
+    if not nearest.is_dir():
+        raise InputError(f"--out must be in a folder, and {nearest} is a file.")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise InputError(f"{nearest} is read-only. Give --out another place.")
+
+
+def write_page(page: str, path: Path) -> None:
+    with _writing(path) as file:
+        file.write(page.encode())
+
+
+def write_table(rows: pl.LazyFrame, path: Path) -> None:
+    """Write CSV or Parquet, as the path's suffix says."""
+    with _writing(path) as file:
         if path.suffix.lower() == ".csv":
-            flat(rows).with_columns(cs.string().str.replace(FORMULA, "'${1}")).sink_csv(draft)
+            flat(rows).with_columns(cs.string().str.replace(FORMULA, "'${1}")).sink_csv(file)
         else:
-            rows.sink_parquet(draft)
-    return rows.select(pl.len()).collect().item()
+            rows.sink_parquet(file)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[BinaryIO]:
+    try:
+        with drafted(path) as draft, draft.open("wb") as file:
+            yield file
+    except (OSError, pl.exceptions.ComputeError) as error:  # polars wraps a failed write in either
+        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+        raise DeceptionError(f"{path} could not be written ({cause}), and is as it was.") from None
 
 
 def flat(rows: pl.LazyFrame) -> pl.LazyFrame:
-    """With lists as JSON, bytes as Base64, and codes as plain text."""
+    """Return the rows with lists as JSON, bytes as Base64, and codes as plain text."""
     nested = cs.expand_selector(rows, cs.nested())
     return rows.with_columns(
         cs.binary().bin.encode("base64"),

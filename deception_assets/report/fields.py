@@ -66,7 +66,7 @@ FIELDS = {
     "pitch_type": Field("Pitch", words=PITCH_WORDS),
     "total_pitches": Field("Pitches", digits=0),
     "n_pitches": Field("Pitches", digits=0),
-    "n_thrown": Field("Thrown", digits=0),
+    "n_thrown": Field("Thrown", "Stuff shows in a few pitches. Command takes hundreds.", 0),
     "n_pitches_test": Field("Scored", "Pitches that the model tried to guess.", 0),
     "n_new_pitches": Field(
         "New",
@@ -129,6 +129,8 @@ FIELDS = {
     "spin_rate": Field("Spin", digits=0),
     "vertical_break": Field("Rise", "Inches of upward break, gravity left out.", 1),
     "arm_side_break": Field("Arm side", "Inches of break toward his arm side.", 1),
+    "arm_angle": Field("Arm", "His arm's angle above the horizontal, in degrees.", 0),
+    "distance": Field("Apart", "1 is as far as 2 mph, 2.5 inches or 8 degrees of arm angle.", 1),
     "p_pitching": _share("xWhiff%", "The chance of a whiff behind Whiff Pitching+.", 1),
     "whiff": Field("Whiff", words={True: "yes", False: "no"}),
     "kind": Field("Kind"),

@@ -113,7 +113,7 @@ def _lay_out(ranked: list[Outing], role: str, day: date, about: About) -> Layout
         box(left, 178, COLUMN, 3, color)
         if not outings:
             why = f"was {side} average" if ranked and scaled else "qualified"
-            write(left, 222, f"No {'other ' * (not scaled)}{role} {why}.", 21, MUTED)
+            write(left, 222, f"No {role if scaled else f'other {role}'} {why}.", 21, MUTED)
         for place, outing in enumerate(outings):
             _lay_out_row(picture, outing, metric, place, left, color)
 

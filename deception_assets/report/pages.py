@@ -24,6 +24,7 @@ MENU = {
         Page("leaderboard.html", "Pitchers", "leaderboard"),
         Page("pitch-types.html", "Pitch types", "pitch_types"),
         Page("best-pitches.html", "Best pitches", "best_pitches"),
+        Page("whiff-grades.html", "Whiff grades", "whiff_grades"),
         Page("mlb-scale.html", "On MLB's scale", "mlb_scale_arsenals"),
     ),
     "Habits": (
@@ -42,8 +43,6 @@ MENU = {
     "About": (TRUST, GLOSSARY),
 }
 BOARD_FILES = {page.board: page.file for pages in MENU.values() for page in pages if page.board}
-# Addresses that release 0.1.0 published, and the boards that they lead to.
-MOVED = {"fallers.html": "buy_low", "risers.html": "sell_high"}
 
 
 def menu(boards: list[str]) -> dict[str, dict[str, str]]:

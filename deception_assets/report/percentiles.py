@@ -4,15 +4,14 @@ from typing import NamedTuple
 
 import polars as pl
 
-from deception_assets.grades.terms import GRADES, WHIFF_MODELS
+from deception_assets.grades.terms import GRADES
 from deception_assets.report.boards import BOARDS, RUN_GRADES
 from deception_assets.report.fields import FIELDS
 from deception_assets.unpredictability.terms import SEASON_PITCHES
 
 RANKED = {
-    "Pitch quality": tuple(RUN_GRADES.split()),
+    "Pitch quality": (*RUN_GRADES.split(), "whiff_rate"),
     "Unpredictability": ("deception_plus", "surprise_plus"),
-    "Whiffs": (*(GRADES[model] for model in WHIFF_MODELS), "whiff_rate"),
     "Results": ("era", "k_bb_pct", "avg_exit_velocity", "avg_launch_angle"),
     "Estimators": ("fip", "xfip", "siera", "xera", "fra", "era_forecast"),
 }

@@ -29,7 +29,7 @@ def top_of_board(board: Board, rows: pl.LazyFrame, count: int) -> pl.DataFrame:
     if board.scored_only:
         rows = rows.filter(status="evaluated")
     top = board.ranked(rows).head(count).collect()
-    main_first = (*board.names(wide=False), "game_date", *board.names(wide=True), "stuff_plus")
+    main_first = (*board.names(wide=False), "game_date", *board.names(wide=True))
     names = [name for name in dict.fromkeys(main_first) if name in top]
     return pl.DataFrame({FIELDS[n].label: map(FIELDS[n].text, top[n]) for n in names})
 

@@ -3,16 +3,24 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, replace
 from datetime import date
-from pathlib import Path
 from typing import Any
 
 import polars as pl
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
 from deception_assets.pitches.colors import COLORS, PALE
 from deception_assets.pitches.names import NICKNAMES, SUFFIXES
 from deception_assets.pitches.vocabulary import REGULAR
-from deception_assets.report import cards, careers, front, glossary, packing, pages, trust
+from deception_assets.report import (
+    cards,
+    careers,
+    front,
+    glossary,
+    packing,
+    pages,
+    rendering,
+    trust,
+)
 from deception_assets.report.about import About
 from deception_assets.report.board_pages import DATED, Tables, board_page, board_rows, date_files
 from deception_assets.report.boards import BOARDS
@@ -23,8 +31,6 @@ from deception_assets.report.outings import days_of, described
 from deception_assets.report.payload import encode, payload
 from deception_assets.report.percentiles import RANKED, peers
 from deception_assets.store import site_index
-
-HERE = Path(__file__).parent
 
 Files = Iterator[tuple[str, str | bytes]]
 Render = Callable[..., tuple[str, str]]  # from a path, a template and its values
@@ -49,7 +55,11 @@ def build_site(stored: Tables, about: About) -> pl.DataFrame:
     if "rest_of_season" in boards and boards["rest_of_season"].is_empty():
         del boards["rest_of_season"]  # the season is over
     menu = pages.menu(list(boards))
-    render = _renderer(menu=menu, about=regular, line_period=line_period)
+    shared = {"menu": menu, "about": regular, "line_period": line_period, "root": "", "notes": []}
+
+    def render(path: str, template: str, **values: Any) -> tuple[str, str]:
+        return path, rendering.render(template, path=path, **shared | values)
+
     chapters = front.chapters(boards, days[-1] if days else None, tables["pitchers"])
     files = [
         render(pages.FRONT.file, "front.html", chapters=chapters, about=about),
@@ -60,27 +70,29 @@ def build_site(stored: Tables, about: About) -> pl.DataFrame:
         *_cards(tables, render),
         *careers.summary_files(tables, regular, line_period),
         *_index(tables, about, [file for section in menu.values() for file in section]),
-        *_static(tables, regular, line_period),
+        ("static/data.js", _site_data(tables, regular, line_period)),
+        *rendering.static_files().items(),
     ]
     rows = [(path, c.encode() if isinstance(c, str) else c) for path, c in files]
     return pl.DataFrame(rows, {"path": pl.String, "content": pl.Binary}, orient="row")
 
 
-def _renderer(**shared: Any) -> Render:
-    templates = Environment(
-        loader=FileSystemLoader(HERE / "templates"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        auto_reload=False,
-        trim_blocks=True,
-        lstrip_blocks=True,
+def one_card(stored: Tables, about: About, pitcher_id: int, notes: list[str]) -> str:
+    """Return one pitcher's card as a single file, with no site around it."""
+    tables = {**stored, "scored_appearances": described(stored).lazy()}
+    tables["pitchers"] = cards.everyone(tables).lazy()
+    line_period = _line_period(tables, about)
+    who, card = next(pair for pair in cards.cards(tables) if pair[0]["pitcher_id"] == pitcher_id)
+    shared = _card_values(tables)
+    return rendering.render(
+        "card.html",
+        **shared | {"notes": [*notes, *shared["notes"]]},
+        path=pages.card_file(pitcher_id),
+        about=about,
+        who=who,
+        data=encode(card),
+        site_data=_site_data(tables, about, line_period),
     )
-    templates.globals |= {"fields": FIELDS, "root": "", "notes": [], **shared}
-
-    def render(path: str, template: str, **values: Any) -> tuple[str, str]:
-        return path, templates.get_template(template).render(path=path, **values)
-
-    return render
 
 
 def _boards(
@@ -96,19 +108,20 @@ def _boards(
             values["about"] = about
             yield from date_files(name, rows, days, about)
         yield render(pages.BOARD_FILES[name], "board.html", **values)
-    for file, name in pages.MOVED.items():
-        if name in boards:
-            yield render(file, "moved.html", target=pages.BOARD_FILES[name])
     if days:
         yield from daily_graphics(tables["scored_appearances"], days[-1], about).items()
 
 
-def _cards(tables: Tables, render: Render) -> Files:
+def _card_values(tables: Tables) -> dict[str, Any]:
     seasons = tables["leaderboard"]
-    shared = {
+    return {
         "peers": peers(seasons, tables["league_quantiles"]).words,
         "notes": BOARDS["leaderboard"].caveats(seasons),
     }
+
+
+def _cards(tables: Tables, render: Render) -> Files:
+    shared = _card_values(tables)
     for who, card in cards.cards(tables):
         path = pages.card_file(who["pitcher_id"])
         yield render(path, "card.html", root="../", who=who, data=encode(card), **shared)
@@ -122,7 +135,8 @@ def _index(tables: Tables, about: About, files: list[str]) -> Files:
     yield from site_index.own_index(season, pitchers).items()
 
 
-def _static(tables: Tables, about: About, line_period: str) -> Files:
+def _site_data(tables: Tables, about: About, line_period: str) -> Markup:
+    """Return the script that tells a page's other scripts about the season."""
     innings = payload(tables["pitchers"].select("pitcher_id", "ip").collect())
     shared = {
         "level": about.level,
@@ -145,9 +159,7 @@ def _static(tables: Tables, about: About, line_period: str) -> Files:
         "suffixes": SUFFIXES,
         "formula": FORMULA,
     }
-    yield "static/data.js", f"const SITE = {encode(shared)};\n"
-    for file in sorted((HERE / "static").rglob("[!.]*.*")):
-        yield file.relative_to(HERE).as_posix(), file.read_bytes()
+    return Markup("const SITE = {};\n").format(encode(shared))
 
 
 def _line_period(tables: Tables, about: About) -> str:

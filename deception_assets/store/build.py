@@ -81,8 +81,7 @@ def _build(plan: Plan, node: Node) -> None:
     shipped = plan.shipped(node)
     if (rows := shipped.read() if shipped else _twin(plan, node, manifest)) is None:
         tables = {k: read(plan, given, node.season, since) for k, given in artifact.inputs.items()}
-        rows = artifact.build(_context(plan, node, recipe, since), **tables)
-        rows = conform(f"{plan.level}/{node}", rows, artifact.columns, artifact.key)
+        rows = compute(plan, node, tables, since)
 
     function = artifact.build
     for code in (Code.on_disk(), LOADED.as_used()):
@@ -95,6 +94,13 @@ def _build(plan: Plan, node: Node) -> None:
         manifest = manifest.model_copy(update={"dates": manifest.dates | _hash_dates(rows)})
     parts = _months(rows, kept) if artifact.by_date else [("all", rows)]
     plan.store.write(plan.level, artifact, node.partition, parts, manifest)
+
+
+def compute(plan: Plan, node: Node, inputs: dict[str, Any], since: date = date.min) -> pl.DataFrame:
+    """Run a table's build function on these inputs, and hold its rows to the table's schema."""
+    artifact = cast(Artifact, node.table)
+    rows = artifact.build(_context(plan, node, plan.recipe(node), since), **inputs)
+    return conform(f"{plan.level}/{node}", rows, artifact.columns, artifact.key)
 
 
 class _Recorded:

@@ -24,10 +24,10 @@ def ui(port: PortOption = 3000) -> None:
     import httpx
 
     from deception_assets import catalog
-    from deception_assets.cli.machine import check_xgboost
     from deception_assets.cli.services import LOOPBACK, edits, free_port, python, running
     from deception_assets.graph.home import dagster_home
     from deception_assets.graph.instance import open_instance
+    from deception_assets.graph.machine import check_xgboost
     from deception_assets.loading import ROOT
     from deception_assets.settings import SETTINGS_FILE, load_settings
     from deception_assets.store.folder import Store

@@ -2,7 +2,7 @@
 "use strict";
 
 const FIELDS = SITE.fields;
-const ROOT = document.body.dataset.root; // from this page to its season's folder
+const ROOT = document.body.dataset.root; // from this page to its season's folder; undefined if it stands alone
 const DATA = JSON.parse(document.getElementById("data").textContent);
 
 const RUN_GRADES = ["run_value_plus", "stuff_runs_plus", "command_plus"];

@@ -42,7 +42,7 @@ function outingView(outing) {
       outing.n_new_pitches > 0 && h("span", { class: "flag" }, `${outing.n_new_pitches} of a new pitch type`),
       [...RUN_GRADES, "surprise_plus", "deception_plus"].map((name) =>
         outing[name] != null && h("span", {}, `${FIELDS[name].label} `, cell(name, outing[name]))),
-      h("a", { href: `../daily.html#${outing.game_date}` }, "Everyone that day")),
+      ROOT && h("a", { href: `../daily.html#${outing.game_date}` }, "Everyone that day")),
     h("div", { class: "at-bats" }, atBats.map((atBat) => h("div", {},
       h("h3", {}, `Inning ${atBat[0].inning} · ${batterOf(atBat[0])}`),
       atBat.map((pitch) => pitchRow(pitch, classes))))),

@@ -1,1 +1,0 @@
-"""The advance report: what each batter can expect of one pitcher."""

@@ -1,0 +1,168 @@
+"""The questions about pitchers. Each function checks its `out`, asks, and saves the answer."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from deception_assets.errors import InputError
+from deception_assets.questions import advance as advance_question
+from deception_assets.questions import grade as grade_question
+from deception_assets.questions import pitcher as pitcher_question
+from deception_assets.questions import predict as predict_question
+from deception_assets.questions import whatif as whatif_question
+from deception_assets.questions.board import BoardRows, board
+from deception_assets.questions.selection import MOST_ROWS, Filters
+from deception_assets.report.export import PAGES, Targets, check_folder, check_targets
+from deception_assets.season.dates import Day, Span, as_date
+
+if TYPE_CHECKING:
+    from deception_assets.sources.one_pitcher import Namesake
+
+
+def show(
+    table: str,
+    season: int | None = None,
+    level: str = "mlb",
+    *,
+    date: Day | None = None,
+    first: Day | None = None,
+    last: Day | None = None,
+    role: str | None = None,
+    hand: str | None = None,
+    team: str | None = None,
+    pitch_type: str | None = None,
+    kind: str | None = None,
+    name: str | None = None,
+    min_pitches: int | None = None,
+    min_ip: float | None = None,
+    sort: str | None = None,
+    ascending: bool | None = None,
+    top: int | None = None,
+    columns: str | Sequence[str] = (),
+    out: Targets = None,
+) -> BoardRows:
+    """Return a board's first `.rows`, best first. `out` gets every row that isn't ruled out."""
+    check_targets(out)
+    names = columns.replace(",", " ").split() if isinstance(columns, str) else columns
+    filters = Filters(
+        as_date(date), role, hand, team, pitch_type, kind, name, min_pitches, min_ip, sort,
+        ascending, top, tuple(dict.fromkeys(names)),
+    )  # fmt: skip
+    return board(table, season, level, Span(as_date(first), as_date(last)), filters).save(out)
+
+
+def load(
+    table: str,
+    season: int | None = None,
+    level: str = "mlb",
+    first: Day | None = None,
+    last: Day | None = None,
+) -> pl.DataFrame:
+    """Return all of a stored table, as `show` writes it. A stale one raises `StaleError`."""
+    return show(table, season, level, first=first, last=last).as_frame()
+
+
+def changes(day: Day | None = None, season: int | None = None, level: str = "mlb") -> pl.DataFrame:
+    """Return what had changed lately as `day` ended, or else the latest date, strongest first."""
+    found = show("changes", season, level, date=day, top=MOST_ROWS)
+    return found.as_frame(found.rows)
+
+
+def pitcher(
+    name: str | int,
+    season: int,
+    out: Path | str | None = None,
+    level: str = "mlb",
+    choose: Callable[[Sequence["Namesake"]], int] = pitcher_question.refuse_namesakes,
+) -> pitcher_question.Pitcher:
+    """Download one pitcher, score him with the shipped models, and add his card to `out`.
+
+    Nothing is put in the data folder. `choose` picks an id when several pitchers have the name.
+    """
+    if out is None:
+        return pitcher_question.pitcher(name, season, level, choose)
+    check_folder(Path(out))
+    found = pitcher_question.pitcher(name, season, level, choose)
+    card = found.place_in(Path(out))
+    return replace(found.save(card), card=card)
+
+
+def grade(
+    *files: Any, season: int | None = None, whiff_grades: bool = False, out: Targets = None
+) -> grade_question.Graded:
+    """Grade files, folders or frames on MLB's scale, and store nothing.
+
+    The model is the shipped one, or the one that a built MLB `season` uses. Each of `out` gets
+    every pitch if it ends in .csv or .parquet, and the card if it ends in .html.
+    """
+    for target in check_targets(out):
+        if target.exists() and any(_would_be_read(target, file) for file in files):
+            raise InputError(f"{target} is one of the files to grade. Give --out another name.")
+    return grade_question.grade(*files, season=season, whiff_grades=whiff_grades).save(out)
+
+
+def _would_be_read(target: Path, file: Any) -> bool:
+    """Tell whether `target` is that file, or a table inside that folder."""
+    if not isinstance(file, Path | str) or not Path(file).exists():
+        return False
+    inside = target.suffix.lower() not in PAGES and Path(file).resolve() in target.resolve().parents
+    return inside or target.samefile(file)
+
+
+def whatif(
+    pitcher: str | int,
+    pitch: str | None = None,
+    *,
+    add: str | None = None,
+    speed: float | None = None,
+    rise: float | None = None,
+    run: float | None = None,
+    extension: float | None = None,
+    spin: float | None = None,
+    usage: float | None = None,
+    season: int | None = None,
+    level: str = "mlb",
+    whiff_grades: bool = False,
+    out: Targets = None,
+) -> whatif_question.WhatIf:
+    """Regrade his regular season with `pitch` changed, or with the new pitch `add`.
+
+    For `pitch` the measures are changes. For `add` they are the pitch's own, and those left out
+    are as pitchers from his arm slot throw it.
+    """
+    check_targets(out)
+    measures = {"speed": speed, "rise": rise, "run": run, "extension": extension, "spin": spin}
+    return whatif_question.whatif(
+        pitcher, pitch, add, measures, usage, season, level, whiff_grades
+    ).save(out)
+
+
+def advance(
+    pitcher: str | int,
+    lineup: str | Sequence[str | int] | None = None,
+    season: int | None = None,
+    level: str = "mlb",
+    before: Day | None = None,
+    out: Targets = None,
+) -> advance_question.AdvanceReport:
+    """Scout a pitcher for a game on the date `before`, or else for his next one.
+
+    `lineup` has batters' names or ids. Without it, the report covers both sides.
+    """
+    check_targets(out)
+    return advance_question.advance(pitcher, lineup, season, level, before).save(out)
+
+
+def predict(
+    pitcher: str | int,
+    season: int | None = None,
+    level: str = "mlb",
+    before: Day | None = None,
+    batter: str | int | None = None,
+    **situation: Any,
+) -> pl.DataFrame:
+    """Return the chance of each next pitch, in a situation such as `count="1-2", stand="L"`."""
+    return predict_question.predict(pitcher, season, level, before, batter, **situation).as_frame()

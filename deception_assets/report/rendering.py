@@ -1,0 +1,75 @@
+"""The one Jinja environment, from which every page is drawn with the one stylesheet."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from deception_assets.pitches.colors import COLORS, PALE
+from deception_assets.report.document import Document
+from deception_assets.report.fields import FIELDS, printable
+
+HERE = Path(__file__).parent
+HIGH, LOW = "212 96 11", "42 111 187"
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
+
+
+def as_page(document: Document) -> str:
+    """Return the document as one file of HTML, which has no script and makes no request."""
+    return render("one_file.html", document=document, body=_body(document))
+
+
+def for_notebook(document: Document) -> str:
+    """Return the document as a fragment whose styles reach nothing else in the notebook."""
+    fragment = Markup('<div class="deception"><style>.deception {{ {} }}</style>{}</div>')
+    return fragment.format(_static("site.css"), _body(document))
+
+
+def static_files() -> dict[str, bytes]:
+    """Return the stylesheet, the scripts and the font, by their paths in a site."""
+    files = sorted((HERE / "static").rglob("[!.]*.*"))
+    return {file.relative_to(HERE).as_posix(): file.read_bytes() for file in files}
+
+
+def _body(document: Document) -> Markup:
+    return Markup(render(document.template, document=document, **document.values))
+
+
+def _static(name: str) -> Markup:
+    return Markup((HERE / "static" / name).read_text("utf-8"))
+
+
+def _shade(z: float) -> str:
+    """Give orange above average and blue below, never so dark that text on it is lost."""
+    return f"rgb({HIGH if z > 0 else LOW} / {min(abs(z) / 4, 0.65):.2f})"
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(HERE / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        auto_reload=False,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: round(value, 2) if isinstance(value, float) else value,
+    )
+    environment.globals |= {
+        "fields": FIELDS,
+        "static": _static,
+        "shade": _shade,
+        "color": lambda code: COLORS.get(code, COLORS["OTHER"]),
+        "pale": PALE,
+    }
+    environment.filters |= {
+        "printable": printable,
+        "percent": "{:.0%}".format,
+        "woba": lambda value: f"{value:.3f}".lstrip("0"),
+    }
+    return environment
