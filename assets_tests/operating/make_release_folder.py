@@ -7,10 +7,10 @@ import tarfile
 from pathlib import Path
 
 import polars as pl
-from deception_assets.cli.building import build_season, selected
 
 from deception_assets.catalog.raw import raw_pitches
 from deception_assets.catalog.simulated import store_league
+from deception_assets.cli.building import build_season, selected
 from deception_assets.sources.simulated import simulate
 from deception_assets.store.folder import Store
 from deception_assets.unpredictability import histories, scales
