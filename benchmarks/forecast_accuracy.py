@@ -1,4 +1,4 @@
-"""The figures of docs/forecasts.md that are about next season.
+"""The figures of docs/accuracy.md that are about next season.
 
 Usage: python benchmarks/forecast_accuracy.py SHARED_DATA [DATA_FOLDER]
 SHARED_DATA holds seasons/ and peers/. DATA_FOLDER, if given, has 2024's pitches stored.

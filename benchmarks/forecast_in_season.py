@@ -1,4 +1,4 @@
-"""The figures of docs/forecasts.md that are about the rest of a season, and about Triple-A.
+"""The figures of docs/accuracy.md that are about the rest of a season, and about Triple-A.
 
 Usage: python benchmarks/forecast_in_season.py SHARED_DATA
 SHARED_DATA holds seasons/, peers/, and pitches in thin/, pitches/ and aaa/.

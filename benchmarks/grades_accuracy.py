@@ -1,4 +1,4 @@
-"""The figures of docs/grades.md.
+"""The figures of docs/accuracy.md that are about the grades.
 
 Usage: python benchmarks/grades_accuracy.py SHARED_DATA DATA_FOLDER [--no-article]
 SHARED_DATA holds seasons/ and peers/. DATA_FOLDER has had `deception season 2024 2025`.

@@ -20,7 +20,7 @@ OUTCOMES = NO_CONTACT | {"weak": RESULT < 0.2, "fair": RESULT < 0.7, "hard": RES
 OUTCOME = first_that_fits(OUTCOMES)
 MISSES = [list(OUTCOMES).index(name) for name in ("ball", "hit_batter")]
 # Balls and hit batters count in full. What becomes of any other pitch owes much to its stuff, so
-# it counts for less. docs/grades.md says how these two weights were chosen.
+# it counts for less. docs/method/grades.md says how these two weights were chosen.
 STRIKE_WEIGHT = 0.3
 CONTACT_QUALITY_WEIGHT = 0.7
 
