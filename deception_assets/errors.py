@@ -29,7 +29,7 @@ class DatesFailed(DeceptionError):
 
 
 def explain(error: DeceptionError | OSError) -> str:
-    """The message for an expected failure."""
+    """Return the message that a user sees for an expected failure."""
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return (
             f"There is no room to write ({error.strerror}). Nothing stored was lost. "

@@ -14,8 +14,9 @@ from polars.testing import assert_frame_equal
 
 from deception_assets.errors import InputError
 from deception_assets.sources import tables
+from deception_assets.sources.cells import cast_columns
 from deception_assets.sources.pitch_rows import pitches_from_frame, savant_rows
-from deception_assets.sources.tables import cast_columns, read_table
+from deception_assets.sources.tables import read_table
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=80)
 SCHEMA = {"name": pl.String(), "game_date": pl.Date(), "speed": pl.Float64(), "id": pl.Int64()}

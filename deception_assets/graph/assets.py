@@ -14,7 +14,7 @@ from deception_assets import catalog
 from deception_assets.errors import DeceptionError, InputError, explain
 from deception_assets.graph import checks
 from deception_assets.graph.instance import alive
-from deception_assets.graph.jobs import stored_job_name
+from deception_assets.graph.jobs import stored_job_name, tables_of_job
 from deception_assets.graph.metadata import column_schema, describe
 from deception_assets.graph.partitions import dependencies, key, partitions_of
 from deception_assets.graph.status import Statuses
@@ -62,7 +62,7 @@ class Downloads(dg.ConfigurableResource):
 
 @contextmanager
 def working(log: logging.Logger) -> Iterator[Store]:
-    """The data folder, with expected failures shown as their message."""
+    """Yield the data folder, and show an expected failure in the UI as its plain message."""
     try:
         yield Store()
     except (DeceptionError, OSError) as error:
@@ -71,7 +71,7 @@ def working(log: logging.Logger) -> Iterator[Store]:
         raise dg.Failure(explain(error), metadata={"exit_code": exit_code}) from None
 
 
-def _described(level: Level, table: Table) -> dict[str, Any]:
+def _asset_options(level: Level, table: Table) -> dict[str, Any]:
     return {
         "key": key(level, table),
         "description": table.description,
@@ -84,13 +84,13 @@ def _described(level: Level, table: Table) -> dict[str, Any]:
 def source_asset(level: Level, source: Source) -> dg.AssetsDefinition | dg.AssetSpec:
     if not source.daily:
         # Downloaded by the step that reads it, which knows the season.
-        return dg.AssetSpec(kinds={"parquet"}, **_described(level, source))
+        return dg.AssetSpec(kinds={"parquet"}, **_asset_options(level, source))
 
     @dg.asset(
         kinds={"parquet"},
         backfill_policy=dg.BackfillPolicy.single_run(),
         output_required=False,  # an output would give every date the same data version
-        **_described(level, source),
+        **_asset_options(level, source),
     )
     def fetch_dates(context: dg.AssetExecutionContext, downloads: Downloads) -> Iterator[Any]:
         days = [date.fromisoformat(day) for day in context.partition_keys]
@@ -111,7 +111,7 @@ def artifact_asset(plan: Plan, artifact: Artifact) -> dg.AssetsDefinition:
         deps=dependencies(plan, artifact),
         code_version=plan.version(artifact).code_version,
         skippable=True,
-        **_described(level, artifact),
+        **_asset_options(level, artifact),
     )
 
     @dg.multi_asset(
@@ -136,14 +136,14 @@ def artifact_asset(plan: Plan, artifact: Artifact) -> dg.AssetsDefinition:
                 return
             try:
                 if not step.update(node):
-                    step.stand_in_for_descendants(node)
+                    step.build_what_can_do_without(node)
                     return
             except SchemaError as error:
                 yield from results(
                     [{"check_name": checks.SCHEMA, "passed": False, "description": str(error)}]
                 )
                 raise
-            metadata, version, outcomes = step.account(node)
+            metadata, version, outcomes = step.summary(node)
             yield dg.MaterializeResult(
                 asset_key=spec.key,
                 metadata=metadata,
@@ -165,7 +165,7 @@ class _Step:
         return catalog.plan(self.store, self.level)
 
     def update(self, node: Node) -> bool:
-        """Download its sources and make it fresh. False if the data that it needs isn't stored."""
+        """Download a table's sources and build it. Return False if its data isn't stored."""
         assert isinstance(node.table, Artifact)
         # Other seasons are read where they are stored, and never downloaded.
         own = [
@@ -187,27 +187,28 @@ class _Step:
                 self.report(built)
         return True
 
-    def stand_in_for_descendants(self, skipped: Node) -> None:
-        """Dagster skips all that is below a skipped step, though forecasts need no pitches."""
-        selected = self.context.run.asset_selection
-        wanted = {
-            artifact: Node(artifact, skipped.season)
-            for artifact in catalog.artifacts(self.level)
-            if (key(self.level, artifact) in selected if selected else not artifact.on_request)
-        }
-        for artifact, node in wanted.items():
-            if skipped.table in ancestors(artifact)[:-1] and self.update(node):
+    def build_what_can_do_without(self, skipped: Node) -> None:
+        """Build the tables below a skipped one that don't need it, since Dagster skips them all.
+
+        The forecasts, for example, can be made without pitches.
+        """
+        tables = tables_of_job(self.level, self.context.job_name)
+        if selected := self.context.run.asset_selection:
+            tables = [a for a in catalog.artifacts(self.level) if key(self.level, a) in selected]
+        wanted = [Node(table, skipped.season) for table in tables]
+        for node in wanted:
+            if skipped.table in ancestors(node.table)[:-1] and self.update(node):
                 self.report(node)
         # Several steps may be skipped for the one reason, and the first of them gives it.
         plan = self.plan()
-        if skipped == next((n for n in wanted.values() if not plan.available(n)), skipped):
+        if skipped == next((n for n in wanted if not plan.available(n)), skipped):
             self.context.log.warning(
                 f"No {self.level} pitches are stored for {skipped.season}, so the tables that "
                 "need them were skipped. Choose a season that has been played, or import its data."
             )
 
-    def account(self, node: Node) -> tuple[dict[str, Any], str, list[dict[str, Any]]]:
-        """A stored node's metadata, data version and check outcomes."""
+    def summary(self, node: Node) -> tuple[dict[str, Any], str, list[dict[str, Any]]]:
+        """Return a stored table's metadata, data version and check outcomes."""
         # Under its lock, or another run could replace it.
         with self.store.lock(self.level, node.table.name, node.partition):
             plan = self.plan()
@@ -219,7 +220,7 @@ class _Step:
         if node.level:
             replace(self, level=node.level).report(node._replace(level=None))
             return
-        metadata, version, outcomes = self.account(node)
+        metadata, version, outcomes = self.summary(node)
         asset, code_version = key(self.level, node.table), self.plan().recipe(node).code_version
         tags = {"dagster/data_version": version, "dagster/code_version": code_version}
         events: list[Any] = [

@@ -34,7 +34,7 @@ def check_specs(level: Level, artifact: Artifact) -> list[dg.AssetCheckSpec]:
 
 
 def outcomes(plan: Plan, node: Node) -> Iterator[dict[str, Any]]:
-    """Each check of a node, as arguments for a result. One that is stale has only that one."""
+    """Yield the arguments of each check's result. A stale table gets only the `fresh` check."""
     assert isinstance(node.table, Artifact)
     why = staleness(plan, node)
     yield {"check_name": FRESH, "passed": not why, "description": why or None}
@@ -56,11 +56,11 @@ def outcomes(plan: Plan, node: Node) -> Iterator[dict[str, Any]]:
 
 
 def as_text(value: str) -> str:
-    """Descriptions are Markdown, and a name in one must stay text."""
+    """Escape a value, so that it stays text in a description, which is Markdown."""
     return re.sub(r"([^\w\s]|_)", lambda mark: f"&#{ord(mark[0])};", value)
 
 
 def staleness(plan: Plan, node: Node) -> str:
-    """Empty if it is fresh."""
+    """Say why a table is stale, or return an empty string if it is fresh."""
     reasons = "; ".join(plan.reasons(node))
-    return reasons and f"{node.partition} is stale: {reasons}."
+    return f"{node.partition} is stale: {reasons}." if reasons else ""

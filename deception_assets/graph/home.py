@@ -25,7 +25,10 @@ DEFAULTS = {
 
 
 def dagster_home(store: Store) -> Path:
-    """Made if need be. Dagster puts it in SQLite URLs unquoted, so an odd path goes by a link."""
+    """Return the folder of Dagster's history, and create it if need be.
+
+    Dagster puts the path in SQLite URLs unquoted, so one with a ? or a % is reached by a link.
+    """
     home = Path(os.environ.get("DAGSTER_HOME") or store.root / "dagster").expanduser().resolve()
     home.mkdir(parents=True, exist_ok=True)
     if not URL_SYNTAX.search(str(home)):
@@ -44,7 +47,7 @@ def dagster_home(store: Store) -> Path:
 
 
 def broker_url() -> str | None:
-    """If it is set, builds go to Celery workers."""
+    """Return the address of the Celery broker, or None if builds run in this process."""
     return os.environ.get(BROKER) or None
 
 

@@ -50,14 +50,14 @@ def _load(home: Path, ours: bool) -> dg.DagsterInstance:
 
 @contextmanager
 def alive(store: Store, run_id: str = "") -> Iterator[dict[str, str]]:
-    """Mark this process as working on a run. One that doesn't exist yet takes the tags yielded."""
+    """Mark this process as working on a run. A run yet to be made needs the tags yielded."""
     mark = f"{run_id}.{uuid4().hex}"
     with holding(store, "run", mark):
         yield {MARK: mark}
 
 
 def fail_dead_runs(store: Store, instance: dg.DagsterInstance) -> None:
-    """A killed run stays "started" for ever, holding a place in the queue, unless it is failed."""
+    """Fail the runs whose process was killed, or they would hold places in the queue for ever."""
     for mark in abandoned(store, "run"):
         run_id = mark.partition(".")[0]
         which = dg.RunsFilter(run_ids=[run_id]) if run_id else dg.RunsFilter(tags={MARK: mark})

@@ -16,39 +16,39 @@ def season_job_name(level: Level) -> str:
 
 
 def stored_job_name(level: Level) -> str:
-    """It is offline by its name, since a launch can replace a job's config."""
+    """Name the job that never downloads. Its name decides that, as a launch can change config."""
     return f"{level}_score_stored"
 
 
+def everything_job_name(level: Level) -> str:
+    return f"{level}_compare_models"
+
+
+def tables_of_job(level: Level, name: str) -> list[Artifact]:
+    """Return what a job builds. Only one has the tables that are built on request."""
+    return catalog.artifacts(level) if name == everything_job_name(level) else catalog.usual(level)
+
+
 def job_name_for(level: Level, artifacts: Iterable[Artifact]) -> str:
-    """The first job that has all of these."""
-    is_usual = not any(artifact.on_request for artifact in artifacts)
-    return season_job_name(level) if is_usual else f"{level}_compare_models"
+    """Return the name of the smallest job that has all of these tables."""
+    usual = season_job_name(level)
+    return (
+        usual if set(artifacts) <= set(tables_of_job(level, usual)) else everything_job_name(level)
+    )
 
 
 def level_jobs(level: Level) -> list[Any]:
-    usual, everything = catalog.usual(level), catalog.artifacts(level)
-
-    def job(name: str, artifacts: list[Artifact], description: str) -> Any:
-        keys = [key(level, artifact) for artifact in artifacts]
-        return dg.define_asset_job(name, keys, description=description)
-
+    descriptions = {
+        season_job_name(level): "Download what a season lacks, then build what is out of date.",
+        stored_job_name(level): "Score the stored dates of a season, and download nothing.",
+        everything_job_name(level): "Build a season, with the tables that come only on request, "
+        "such as its scores by the model that is not in use.",
+    }
     return [
-        job(
-            season_job_name(level),
-            usual,
-            "Download what a season lacks, then build whatever is missing or stale.",
-        ),
-        job(
-            stored_job_name(level),
-            usual,
-            "Score the dates of a season that are stored, and download nothing.",
-        ),
-        job(
-            job_name_for(level, everything),
-            everything,
-            "Build a season, and also score it with the model that is not in use.",
-        ),
+        dg.define_asset_job(
+            name, [key(level, table) for table in tables_of_job(level, name)], description=text
+        )
+        for name, text in descriptions.items()
     ]
 
 

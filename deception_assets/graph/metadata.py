@@ -29,7 +29,7 @@ def column_schema(table: Table) -> dict[str, Any]:
 
 
 def preview(rows: pl.DataFrame) -> dg.TableMetadataValue:
-    """A table value and not Markdown, so that names stay text."""
+    """Return the first rows as a table value. In Markdown, names would not stay text."""
 
     def cell(value: object) -> str | int | float | bool | None:
         if value is None or isinstance(value, int):
@@ -43,7 +43,7 @@ def preview(rows: pl.DataFrame) -> dg.TableMetadataValue:
 
 
 def describe(plan: Plan, node: Node) -> dict[str, Any]:
-    """A table that has a board starts with that, and any other with its first rows."""
+    """Return a table's metadata, which starts with its board or else with its first rows."""
     manifest, rows = plan.stored(node)[node.partition], plan.scan(node)
     described: dict[str, Any] = {}
     if isinstance(node.table, Artifact) and node.table.is_site:
@@ -75,7 +75,7 @@ def describe(plan: Plan, node: Node) -> dict[str, Any]:
 def stored_event(
     store: Store, level: Level, source: Source, partition: str
 ) -> dg.AssetMaterialization:
-    """The event for a source's partition. A date without games has no rows and nothing stored."""
+    """Return the event for a source's partition. A date without games is shown with no rows."""
     manifest = store.manifest(level, source, partition)
     metadata: dict[str, Any] = {"dagster/row_count": manifest.rows if manifest else 0}
     if manifest:

@@ -32,7 +32,7 @@ def seasons(level: Level) -> dg.TimeWindowPartitionsDefinition:
 
 
 def dependencies(plan: Plan, artifact: Artifact) -> list[dg.AssetDep]:
-    """Dagster maps every season by one window, so this is the narrowest that holds them all."""
+    """Return a table's parents, each with the narrowest window that holds the seasons it reads."""
     return [
         dg.AssetDep(
             key(level, table),

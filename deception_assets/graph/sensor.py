@@ -41,7 +41,7 @@ class Attempt(BaseModel):
 
 
 class Cursor(BaseModel):
-    """Only spares the machine hopeless runs. The manifests say what is stale."""
+    """Remembers failed rebuilds, so as to retry less often. The manifests say what is stale."""
 
     attempts: dict[int, Attempt] = {}  # by season
 
@@ -78,8 +78,8 @@ def _tick(instance: dg.DagsterInstance, level: Level, cursor: Cursor) -> dg.Sens
     downloading = is_held(store, "download")
     if busy is None and not downloading:
         ui.fail_dates(gone=lost_dates(store, level, plan.raw, catalog.artifacts()))
-        _forget_what_is_not_there(ui, plan)
-    stale, unmarked, mended = [], [], []
+        _clear_statuses_without_data(ui, plan)
+    stale, not_yet_red, red_but_fresh = [], [], []
     for artifact in catalog.artifacts(level):
         # Later seasons read the one in flight, so they wait for it too.
         built = [str(season) for season in plan.built(artifact) if busy is None or season < busy]
@@ -88,23 +88,23 @@ def _tick(instance: dg.DagsterInstance, level: Level, cursor: Cursor) -> dg.Sens
             if plan.reasons(node):
                 stale.append(node)
                 if node.partition not in failed:
-                    unmarked.append(node)
+                    not_yet_red.append(node)
             elif node.partition in failed:  # as when an edit was undone, or a download failed
-                mended.append(node)
-    for season, artifacts in by_season(unmarked).items():
+                red_but_fresh.append(node)
+    for season, artifacts in by_season(not_yet_red).items():
         reasons: dict[Table, str] = {a: checks.staleness(plan, Node(a, season)) for a in artifacts}
         ui.fail("stale", [str(season)], reasons, checks.FRESH)
     requests = []
-    if not stale and not mended:
+    if not stale and not red_but_fresh:
         why = "Nothing is stale." if busy is None else "A run is in flight."
         if busy is None:
             cursor.attempts.clear()
-    elif unmarked:  # a run would at once replace the failed checks with planned ones
+    elif not_yet_red:  # a run would at once replace the failed checks with planned ones
         why = f"{len(stale)} stale, to be rebuilt at the next tick."
     elif downloading:
         why = f"{len(stale)} stale, to be rebuilt after the download."
     else:
-        runs = by_season(node for node in (*stale, *mended) if plan.available(node))
+        runs = by_season(node for node in (*stale, *red_but_fresh) if plan.available(node))
         requests = [_request(plan, *run) for run in runs.items() if _is_due(plan, *run, cursor)]
         why = f"{len(stale)} stale, and rebuilding failed. `deception refresh` says why."
     return dg.SensorResult(
@@ -114,8 +114,8 @@ def _tick(instance: dg.DagsterInstance, level: Level, cursor: Cursor) -> dg.Sens
     )
 
 
-def _forget_what_is_not_there(ui: Statuses, plan: Plan) -> None:
-    """A season that was dropped is not green, and one that has not begun is not red."""
+def _clear_statuses_without_data(ui: Statuses, plan: Plan) -> None:
+    """Show as missing a green season that was deleted, and a red one that has not begun."""
     every = seasons(plan.level).get_partition_keys()
     begun = any(int(every[-1]) in plan.built(source) for source in catalog.sources())
     unbegun = [] if begun else every[-1:]
@@ -126,7 +126,7 @@ def _forget_what_is_not_there(ui: Statuses, plan: Plan) -> None:
 
 
 def _first_season_in_flight(instance: dg.DagsterInstance, level: Level) -> int | None:
-    """A run that names no season counts as working on all of them."""
+    """Return the earliest season that a run is building, or 0 if a run names no season."""
     seasons = []
     for run in instance.get_runs(dg.RunsFilter(statuses=IN_FLIGHT)):
         if run.job_name.startswith(level) or any(

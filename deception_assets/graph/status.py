@@ -40,7 +40,7 @@ class Statuses:
         return {name for name, status in (found or {}).items() if status and status.name == colour}
 
     def fault(self, source: Source, partition: str) -> str | None:
-        """Why a stored partition is not whole."""
+        """Say why a stored partition is damaged or incomplete, or return None if it is whole."""
         if problem := self.store.damage(self.level, source, partition):
             return problem
         raw = RawDates(self.store, self.level, source)
@@ -62,7 +62,7 @@ class Statuses:
     def catch_up(
         self, request: Request, source: Source, failures: Sequence[DeceptionError] | None
     ) -> None:
-        """After a download, or with `failures` None in place of one, show all that it covered."""
+        """Bring the UI up to date on a request's partitions. `failures` is None if offline."""
         stored = self.store.partitions(self.level, source, str(request.season))
         if request.days is None:
             unshown = set(stored) - self.shown(source, GREEN, stored)
@@ -86,7 +86,7 @@ class Statuses:
         failures: Iterable[DeceptionError] = (),
         gone: Iterable[str] = (),
     ) -> set[str]:
-        """Turn red each date that is not whole and is green, or whose download has just failed."""
+        """Turn red the incomplete dates that are green, and those whose download just failed."""
         stored = self.store.partitions(self.level, raw_pitches, str(season))
         faults = {day: fault for day in stored if (fault := self.fault(raw_pitches, day))}
         faults |= dict.fromkeys(gone, "its folder is gone")

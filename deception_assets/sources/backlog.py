@@ -1,4 +1,4 @@
-"""What a season's downloads still owe, kept from one run to the next."""
+"""The dates that a season has yet to download, kept from one run to the next."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,25 +9,26 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel, ValidationError
 
 from deception_assets.levels import Level
-from deception_assets.store.folder import Store, replace_file
+from deception_assets.store.files import replace_file
+from deception_assets.store.folder import Store
 
 TIME_ZONE = "America/New_York"
 WINDOW = timedelta(days=10)  # Savant relabels pitches, and fills some columns, days later
 
 
 def today() -> date:
-    """In baseball's time zone: east of it, "yesterday" may still be being played."""
+    """Return the date in New York, since further east "yesterday" may still be being played."""
     return datetime.now(ZoneInfo(TIME_ZONE)).date()
 
 
 def playing_days(season: int, spring: bool = False) -> list[date]:
-    """Every date that may have a game."""
+    """List every date that may have a game."""
     first, last = date(season, 2 if spring else 3, 15), date(season, 11, 15)
     return [first + timedelta(n) for n in range((last - first).days + 1)]
 
 
 def is_settled(season: int, day: date) -> bool:
-    """Whether the season's last date has left the nightly window by `day`."""
+    """Say whether, by `day`, the nightly run no longer downloads any date of the season again."""
     return day > playing_days(season)[-1] + WINDOW
 
 
@@ -44,7 +45,7 @@ class Backlog(BaseModel):
         return cls()
 
     def save(self, store: Store, level: Level, season: int) -> None:
-        """The caller holds the download lock."""
+        """Write the backlog, or remove its file if it is empty. The caller holds the lock."""
         path = _path(store, level, season)
         if self.owed or self.last_run:
             path.parent.mkdir(exist_ok=True)

@@ -28,7 +28,7 @@ _EXCEL_DAY_ZERO = date(1899, 12, 30)
 
 
 def cast_columns(frame: pl.DataFrame, schema: Mapping[str, Any], source: object) -> pl.DataFrame:
-    """Exactly the columns of `schema`, null where absent. Errors name `source`, line and value."""
+    """Return the columns of `schema`, null where absent. Errors name `source`, line and value."""
     lines = frame[LINE] if LINE in frame else pl.int_range(1, frame.height + 1, eager=True)
     present = {name: _plain(frame[name]) for name in schema if name in frame}
     numeric = [values for name, values in present.items() if schema[name].is_numeric()]
@@ -50,7 +50,7 @@ def cast_columns(frame: pl.DataFrame, schema: Mapping[str, Any], source: object)
 
 
 def cast_or_blank(frame: pl.DataFrame, schema: Mapping[str, Any]) -> pl.DataFrame:
-    """`cast_columns` for numbers and text that nothing relies on: what it would refuse is null."""
+    """Cast as `cast_columns` does, but give null for a value that it would refuse."""
     with suppress(InputError):
         return cast_columns(frame, schema, "")
     columns = []
@@ -67,14 +67,14 @@ def cast_or_blank(frame: pl.DataFrame, schema: Mapping[str, Any]) -> pl.DataFram
 def refuse(
     source: object, lines: pl.Series, values: pl.Series, wrong: pl.Series, problem: str
 ) -> NoReturn:
-    """Name the first of `values` that is `wrong`."""
+    """Raise an error that names the first of `values` that is `wrong`, and its line."""
     first = wrong.arg_true()[0]
     value = "" if values[first] is None else f" {str(values[first])[:40]!r}"
     raise InputError(f"{source}, line {lines[first]}: {values.name}{value} {problem}.")
 
 
 def _plain(values: pl.Series) -> pl.Series:
-    """Numbers, dates or text."""
+    """Return numbers and dates as they are, and anything else as text."""
     if values.dtype.is_nested() or values.dtype in (pl.Object, pl.Binary):
         return pl.Series(values.name, [v if v is None else str(v) for v in values], pl.String)
     if values.dtype.is_float():
@@ -98,7 +98,7 @@ def _numbers(columns: list[pl.Series], lines: pl.Series, source: object) -> dict
         for text in texts:
             # 1,234 and 1.234 say nothing, so the rest of the column decides, or else the table.
             mark = marks[text.name] or (min(used) if len(used) == 1 else None)
-            doubtful = rf"^\D?\d+[,{'.' * bool(used)}]\d{{3}}$"
+            doubtful = r"^\D?\d+[,.]\d{3}$" if used else r"^\D?\d+,\d{3}$"
             if not mark and (wrong := text.str.contains(doubtful)).any():
                 problem = "may be thousands or a decimal. Use decimal points and no separators"
                 refuse(source, lines, text, wrong, problem)
@@ -120,7 +120,7 @@ def _all_finite(values: pl.Series) -> bool:
 
 
 def _decimal_mark(text: pl.Series) -> str | None:
-    """The mark that most of the column's unmistakable decimals have."""
+    """Return the decimal mark of most of the column's unmistakable decimals."""
 
     def decimals(mark: str) -> int:
         fraction = rf"[{mark}](\d{{1,2}}|\d{{4,}})([eE].*| ?%)?$|(^\D?0?|\d{{4}})[{mark}]\d"
@@ -152,7 +152,7 @@ def as_dates(
     source: object,
     possible: Callable[[pl.Series], bool] = lambda _: True,
 ) -> pl.Series:
-    """Where day and month could be either way round, the one reading that is `possible` holds."""
+    """Parse dates. If day and month could be swapped, take the one order that is `possible`."""
     if values.dtype in (pl.Date, pl.Datetime):
         return values.dt.date()
     text = _text(values)

@@ -36,7 +36,7 @@ def tables_in(
     on_skip: Callable[[str], object],
     numbers: Collection[str] = (),
 ) -> Iterator[Table]:
-    """Each table, to be read to its end before the next is asked for.
+    """Yield each table. Read it to its end before asking for the next.
 
     A sheet or a text file among others is passed over unless its columns are `wanted`. `on_skip`
     gets a sentence for everything that is passed over. `numbers` is as for `read_batches`.

@@ -1,4 +1,4 @@
-"""Download one date, hold it against the schedule, and store it without losing a game."""
+"""Download one date, check it against the schedule, and store it without losing a game."""
 
 import logging
 from collections.abc import Mapping
@@ -49,7 +49,7 @@ class DateDownload:
     _replies: list[pl.DataFrame] = field(default_factory=list)
 
     def run(self) -> bool:
-        """Say whether the stored date changed. Raises `ServiceError` if nothing could be had."""
+        """Download the date and say whether it changed. Raises `ServiceError` if nothing came."""
         try:
             savant.search(self.raw.level, self.day, "S" in self.game_types, self._inspect)
         except BadReply:
@@ -79,7 +79,9 @@ class DateDownload:
         sent = Games(reply["game_pk"])
         expected = sent if self.schedule is None or self.patchy else self.expected
         lacking = expected - whole - self.elsewhere - self._known_missing()
-        if (lacking or self._shrunken(reply, whole)) and len(self._replies) < SHORT_REPLIES:
+        if (lacking or self._games_with_fewer_rows(reply, whole)) and len(
+            self._replies
+        ) < SHORT_REPLIES:
             raise BadReply("Savant's reply lacks games")
 
     def _may_be_untracked(self, games: Games) -> bool:
@@ -95,15 +97,15 @@ class DateDownload:
         return games_in(self.raw.coverage(self.day), "missing")
 
     def _stored_sizes(self) -> dict[int, int]:
-        """The rows of each stored game that the reply should have too."""
+        """Count the rows of each stored game that the reply should have too."""
         rows = self.raw.rows(self.day).filter(pl.col("game_type").is_in(self.game_types))
         sizes = dict(rows.group_by("game_pk").len().collect().iter_rows())
         return {
             game: n for game, n in sizes.items() if self.schedule is None or game in self.schedule
         }
 
-    def _shrunken(self, reply: pl.DataFrame, whole: Games) -> Games:
-        """Stored games that the reply has fewer rows of. A whole download still beats an import."""
+    def _games_with_fewer_rows(self, reply: pl.DataFrame, whole: Games) -> Games:
+        """Find the stored games that the reply has less of. A whole download beats an import."""
         sizes = dict(reply["game_pk"].value_counts().iter_rows())
         ours = games_in(self.raw.coverage(self.day), "downloaded")
         smaller = (game for game, n in self._stored_sizes().items() if sizes.get(game, 0) < n)
@@ -111,7 +113,7 @@ class DateDownload:
 
     def _store(self, reply: pl.DataFrame) -> bool:
         before, stored = self.raw.coverage(self.day), self.raw.rows(self.day).collect()
-        if kept := self._shrunken(reply, Games(whole_games(reply))):
+        if kept := self._games_with_fewer_rows(reply, Games(whole_games(reply))):
             log.warning(
                 f"{self.day}: Savant sent less of games {listed(kept)}; the stored rows stay."
             )
@@ -119,11 +121,13 @@ class DateDownload:
         fresh_games = Games(fresh["game_pk"])
         unasked = ~pl.col("game_type").is_in(self.game_types) & ~of_games(fresh_games)
         rows = pl.concat([stored.filter(of_games(kept) | unasked), fresh]).sort(PITCH_KEY)
-        if strays := games_in(before) - Games(rows["game_pk"]):
-            log.warning(f"{self.day}: dropped games {listed(strays)}, which the schedule lacks.")
+        if unscheduled := games_in(before) - Games(rows["game_pk"]):
+            log.warning(
+                f"{self.day}: dropped games {listed(unscheduled)}, which the schedule lacks."
+            )
 
         whole, known = Games(whole_games(rows)), self._known_missing()
-        types = self._judge(before, games_by_type(rows), whole, fresh_games)
+        types = self._coverage(before, games_by_type(rows), whole, fresh_games)
         self.missing = games_in(types, "missing") - games_in(types, "absent") - known
         if (still := known - whole) and not self.patchy:
             log.warning(f"{self.day}: Savant still lacks games {listed(still)}.")
@@ -131,7 +135,7 @@ class DateDownload:
         self.raw.store.admit(simulated=False)
         return self.raw.put(self.day, rows, types)
 
-    def _judge(self, before: Day, held: dict[str, Games], whole: Games, fresh: Games) -> Day:
+    def _coverage(self, before: Day, held: dict[str, Games], whole: Games, fresh: Games) -> Day:
         schedule = self.schedule or {}
         missing = self.expected - whole - (self.elsewhere - Games().union(*held.values()))
         types = {}

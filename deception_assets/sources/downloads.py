@@ -40,7 +40,7 @@ def fetch_pitches(request: Request, source: Source) -> Iterator[str]:
 
 
 def nightly_seasons(store: Store, level: Level, source: Source, as_of: date) -> list[int]:
-    """The season under way, and any that an earlier run left unfinished."""
+    """List the season under way, and any that an earlier run left unfinished."""
     year = as_of.year
     seasons = {season for season in open_seasons(store, level) if season < year}
     if year >= FIRST_SEASON[level] and playing_days(year)[0] < as_of:
@@ -111,21 +111,21 @@ class _SeasonDownload:
             raise DatesFailed(self._explain(failures), by_date, only_partial)
 
     def _days(self) -> list[date]:
-        """The dates that this request covers and that have, or may have, games."""
+        """List the dates that this request covers and that have, or may have, games."""
         days = set(playing_days(self.request.season, self.request.spring))
         if self.schedule is not None:
             games = (g for g in self.schedule.values() if g.final)
             days = {game.day for game in games if game.game_type in self.game_types}
         names = self.raw.store.partitions(self.raw.level, self.raw.source, str(self.request.season))
-        days |= {day for day in map(date.fromisoformat, names) if self._lost_spring(day)}
+        days |= {day for day in map(date.fromisoformat, names) if self._is_damaged_spring_date(day)}
         asked = days if self.request.days is None else days & set(self.request.days)
         return sorted(day for day in asked if day < self.until)
 
-    def _lost_spring(self, day: date) -> bool:
+    def _is_damaged_spring_date(self, day: date) -> bool:
         return day not in self.stored and "S" in self.raw.noted(day)
 
     def _plan_refetch(self, days: list[date]) -> set[date]:
-        """The dates to fetch even if stored. Noted first, so that a failure leaves them owed."""
+        """Return the dates to fetch even if stored, and save them first in case this run fails."""
         request, backlog = self.request, self.backlog
         again = set(days if request.refetch else ())
         if request.as_of:
@@ -191,7 +191,7 @@ class _SeasonDownload:
         return True
 
     def _download(self, day: date) -> Iterator[str]:
-        game_types = (*COMPETITIVE, "S") if self._lost_spring(day) else self.game_types
+        game_types = (*COMPETITIVE, "S") if self._is_damaged_spring_date(day) else self.game_types
         expected, recent = self._expected(day, game_types), day >= self.until - WINDOW
         job = DateDownload(
             self.raw,
@@ -205,15 +205,17 @@ class _SeasonDownload:
         )
         changed = job.run()
         self.stored[day] = self.raw.coverage(day)
-        moved = self._settle_moves(day, job.received)
-        yield from map(str, [day] * changed + moved)
+        moved = self._remove_from_other_dates(day, job.received)
+        if changed:
+            yield str(day)
+        yield from map(str, moved)
         if job.missing:
             raise GamesMissing(
                 f"Savant lacks games {listed(job.missing)}, so it is stored as partial"
             )
 
-    def _settle_moves(self, day: date, games: Games) -> list[date]:
-        """A game belongs to the date that Savant last filed it under."""
+    def _remove_from_other_dates(self, day: date, games: Games) -> list[date]:
+        """Keep a game only under the date that Savant last gave it. Return the dates changed."""
         others = [d for d, types in self.stored.items() if d != day and games_in(types) & games]
         for other in others:
             self.raw.remove(other, games)

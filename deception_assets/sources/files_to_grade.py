@@ -36,7 +36,7 @@ def read_pitches(given: Iterable[Any], on_skip: Callable[[str], object]) -> pl.D
         pieces = []
         for batch in batches:
             if not _is_known(batch):
-                raise InputError(_unknown(name))
+                raise InputError(_unknown_file_message(name))
             if (count := count + batch.height) > MOST_PITCHES:
                 raise InputError(
                     f"{name} brings the pitches to over {MOST_PITCHES:,}. Grade fewer at a time, "
@@ -50,7 +50,7 @@ def read_pitches(given: Iterable[Any], on_skip: Callable[[str], object]) -> pl.D
         table = pl.concat(pieces, how="vertical_relaxed")  # numbers may give way to text
         device = "Trackman" if trackman.is_trackman(table) else "Savant"
         rows = (trackman.trackman_rows if device == "Trackman" else _savant_rows)(table, name)
-        found.append(_shaped(rows.with_columns(file=pl.lit(str(name)), device=pl.lit(device))))
+        found.append(_in_schema(rows.with_columns(file=pl.lit(str(name)), device=pl.lit(device))))
     if not found:
         raise InputError("Give at least one file or frame of pitches.")
     return pl.concat(found)
@@ -71,7 +71,7 @@ def _is_known(table: pl.DataFrame) -> bool:
     return any(set(needed) <= set(names) for needed in (WHO_AND_WHAT, SHAPE_COLUMNS))
 
 
-def _unknown(name: Path) -> str:
+def _unknown_file_message(name: Path) -> str:
     return (
         f"{name} is not a Savant or Trackman file of pitches. Savant's needs the columns "
         f"{', '.join((*WHO_AND_WHAT, *SHAPE_COLUMNS))}. Trackman's needs "
@@ -119,7 +119,7 @@ def _names(rows: pl.DataFrame) -> pl.DataFrame:
     return named.select("pitcher_name", pitcher="pitcher_id")
 
 
-def _shaped(rows: pl.DataFrame) -> pl.DataFrame:
+def _in_schema(rows: pl.DataFrame) -> pl.DataFrame:
     """Give exactly `SCHEMA`, with blanks for what is absent and for codes such as -999."""
     rows = rows.rename({LINE: "line"})
     rows = rows.with_columns(pl.lit(None).alias(name) for name in SCHEMA if name not in rows)

@@ -20,7 +20,7 @@ FEW_ROWS = 200  # so few may well have no runner, and no ball in play
 
 
 class Gaps:
-    """Gathers over a file's batches."""
+    """Counts a file's blank columns and unknown values, one batch of rows at a time."""
 
     def __init__(self) -> None:
         self._rows = self._untyped_games = 0

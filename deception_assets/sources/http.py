@@ -4,6 +4,7 @@ import math
 import os
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -55,7 +56,7 @@ class Service:
     _last_request: float = -math.inf
 
     def get(self, path: str, params: Mapping[str, Any], parse: Callable[[bytes], T]) -> T:
-        """The parsed reply. `parse` raises `BadReply` to have it asked for again."""
+        """Return the parsed reply. `parse` raises `BadReply` to have it asked for again."""
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(BadReply),
             stop=self._stop,
@@ -116,9 +117,7 @@ def _client() -> httpx.Client:
 
 def _wait_scale() -> float:
     text = os.environ.get("DECEPTION_WAIT_SCALE") or "1"
-    try:
+    with suppress(ValueError):
         if 0 <= float(text) < math.inf:
             return float(text)
-    except ValueError:
-        pass
     raise InputError(f"DECEPTION_WAIT_SCALE is {text!r}. Give a number from 0 up, or unset it.")

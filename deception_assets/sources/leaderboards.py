@@ -33,14 +33,14 @@ def fetch_leaderboards(request: Request, source: Source) -> Iterator[str]:
 
 
 def download_leaderboards(season: int) -> pl.DataFrame:
-    """Exit velocity, launch angle and xERA of everyone. The default is qualified pitchers only."""
+    """Download exit velocity, launch angle and xERA for every pitcher, qualified or not."""
     contact = _ask(lambda pb: pb.statcast_pitcher_exitvelo_barrels(season, minBBE=1), CONTACT)
     expected = _ask(lambda pb: pb.statcast_pitcher_expected_stats(season, minPA=1), EXPECTED)
     return shaped(contact.join(expected, on="pitcher_id", how="full", coalesce=True), LEADERBOARDS)
 
 
 def mlbam_ids(fangraphs_ids: list[int]) -> dict[int, int]:
-    """From the Chadwick Bureau's register; empty if it can't be had."""
+    """Map FanGraphs' ids to MLB's by the Chadwick Bureau's register, if it can be reached."""
     if _redirected():
         return {}
     try:
@@ -60,7 +60,7 @@ def _redirected() -> bool:
 
 
 def _ask(call: Callable[[ModuleType], Any], columns: dict[str, str]) -> pl.DataFrame:
-    """These numeric columns of a pybaseball call's table."""
+    """Make a pybaseball call with a time limit, and return these numeric columns of its table."""
     # Importing it creates this folder, which would otherwise be in the user's home.
     os.environ.setdefault("PYBASEBALL_CACHE", str(data_folder() / "pybaseball"))
     answer: Future[pl.DataFrame] = Future()

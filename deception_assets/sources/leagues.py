@@ -74,7 +74,7 @@ def with_game_types(rows: pl.DataFrame, level: Level) -> pl.DataFrame:
 
 
 def could_be_played(level: Level, day: date, game_type: str | None) -> bool:
-    """Whether any season has had such a game near this time of year."""
+    """Say whether any season has had such a game near this time of year."""
     if game_type == "R":
         return _game_type(level, day) == "R" or day in OPENERS_ABROAD
     return (2, 20) <= (day.month, day.day) <= (11, 7)

@@ -29,7 +29,7 @@ LEVEL_NAMES = {"mlb": "MLB", "aaa": "Triple-A"}
 
 
 class PitchFiles:
-    """Rows past the first season's worth wait in `folder`, so that memory stays flat."""
+    """The checked rows of an import. Beyond a season's worth they wait on disk, in `folder`."""
 
     def __init__(self, folder: Path, level: Level) -> None:
         self.folder, self.level = folder, level
@@ -41,7 +41,7 @@ class PitchFiles:
 
     def add(self, path: Path, batches: Iterable[pl.DataFrame]) -> None:
         gaps, found = Gaps(), []
-        for batch in self._dated(path, map(with_savant_names, _read_ahead(batches))):
+        for batch in self._with_dates_parsed(path, map(with_savant_names, _read_ahead(batches))):
             rows = savant_rows(batch, path)
             self._check_dates(path, batch[LINE], rows["game_date"])
             gaps.add(rows)
@@ -55,25 +55,27 @@ class PitchFiles:
             raise InputError(
                 f"{path} would mix simulated pitches with real ones. Import them apart."
             )
-        strangers = self._strangers(path, games)
+        left_out = self._games_of_other_leagues(path, games)
         for piece, held in found:
-            kept = held.filter(~pl.col("game_pk").is_in(strangers))
-            rows_kept = piece.filter(~pl.col("game_pk").is_in(strangers)) if strangers else piece
+            kept = held.filter(~pl.col("game_pk").is_in(left_out))
+            rows_kept = piece.filter(~pl.col("game_pk").is_in(left_out)) if left_out else piece
             self._pieces.append((rows_kept, set(kept["game_date"])))
             for day, game in kept.select("game_date", "game_pk").iter_rows():
                 self.games[day].add(game)
-        if set(games["game_pk"]) - strangers:
+        if set(games["game_pk"]) - left_out:
             self.notes += gaps.notes(path)
 
     def months(self) -> Iterator[pl.DataFrame]:
-        """Each month's rows, with each date's in the order that the files gave them."""
+        """Yield each month's rows, with each date's in the order that the files gave them."""
         for _, grouped in groupby(sorted(self.games), lambda day: (day.year, day.month)):
             days = list(grouped)
             rows = pl.concat(piece for piece, held in self._pieces if not held.isdisjoint(days))
             self._pieces = [p for p in self._pieces if p[1] and max(p[1]) > days[-1]]
             yield rows.filter(pl.col("game_date").is_between(days[0], days[-1])).collect()
 
-    def _dated(self, path: Path, batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    def _with_dates_parsed(
+        self, path: Path, batches: Iterator[pl.DataFrame]
+    ) -> Iterator[pl.DataFrame]:
         """Read dates such as 6/4 by the whole file: one 6/13 anywhere in it settles them."""
         waiting: list[Path] = []
         seen = []
@@ -117,8 +119,8 @@ class PitchFiles:
             seasons = f"{self.level} seasons run from February to November, from {first} to today"
             refuse(path, lines, days, wrong, f"is in no season: {seasons}")
 
-    def _strangers(self, path: Path, games: pl.DataFrame) -> set[int]:
-        """The file's games that belong to another league, and are left out."""
+    def _games_of_other_leagues(self, path: Path, games: pl.DataFrame) -> set[int]:
+        """Return the file's games that belong to another league, and are to be left out."""
         typed = with_game_types(games, self.level)
         # Clubs of any level may meet in spring.
         judged = pl.col("game_type").is_in(COMPETITIVE) | (self.level == "aaa")

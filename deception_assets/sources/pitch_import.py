@@ -45,7 +45,7 @@ class PitchImport:
     _counts: Counter[str] = field(default_factory=Counter)
     _conflicts: Counter[str] = field(default_factory=Counter)  # by column
     _example: str = ""
-    _homes: dict[int, set[date]] = field(default_factory=lambda: defaultdict(set))
+    _dates_of_game: dict[int, set[date]] = field(default_factory=lambda: defaultdict(set))
 
     def run(self) -> Iterator[str]:
         """Store the files' rows, and yield each date that changed."""
@@ -56,14 +56,16 @@ class PitchImport:
         for season in seasons:
             for day, types in self.raw.season(season).items():
                 for game in games_in(types):
-                    self._homes[game].add(day)
+                    self._dates_of_game[game].add(day)
         # Where an import plainly covers the league, its thin dates are whole too.
         league_wide = {
             season: len(games) >= LEAGUE_WIDE_DATES and median(games) >= WHOLE_DAY_GAMES
             for season, games in seasons.items()
         }
         dates_given = Counter(game for games in self.files.games.values() for game in games)
-        known = set(self._homes) | {game for game, dates in dates_given.items() if dates > 1}
+        known = set(self._dates_of_game) | {
+            game for game, dates in dates_given.items() if dates > 1
+        }
         for month in self.files.months():
             self._counts["read"] += month.height
             new, whole = self._new_dates(month, known)
@@ -83,7 +85,7 @@ class PitchImport:
     def summary(self) -> str:
         counts, days = self._counts, sorted(self.files.games)
         partial = sum(any(c.status == "partial" for c in self.raw.noted(d).values()) for d in days)
-        label = self.raw.level + " (simulated)" * self.raw.store.simulated
+        label = f"{self.raw.level} (simulated)" if self.raw.store.simulated else self.raw.level
         lines = [
             f"{label}: read {counts['read']:,} pitches from {days[0]} to {days[-1]}; "
             f"added {counts['added']:,} and filled {counts['filled']:,} blanks."
@@ -107,7 +109,7 @@ class PitchImport:
     def _new_dates(
         self, month: pl.DataFrame, known: set[int]
     ) -> tuple[dict[date, pl.DataFrame], Games]:
-        """The dates that have nothing to merge with, and their whole games.
+        """Return the rows of the dates that have nothing to merge with, and their whole games.
 
         They are judged and validated together, which costs a fraction of doing so date by date.
         """
@@ -126,18 +128,18 @@ class PitchImport:
         return dates, Games(whole_games(rows))
 
     def _store_new(self, day: date, rows: pl.DataFrame, whole: Games, league_wide: bool) -> bool:
-        """False if another process has stored the date meanwhile."""
+        """Store a new date. Return False if another process has stored it meanwhile."""
         with self.raw.lock(day):
             if self.raw.noted(day):
                 return False
-            self.raw.put(day, rows, _judge({}, rows, whole, league_wide), conformed=True)
+            self.raw.put(day, rows, _coverage({}, rows, whole, league_wide), conformed=True)
         return True
 
     def _add(self, day: date, rows: pl.DataFrame, league_wide: bool) -> Iterator[date]:
-        """A game is kept under one date, or it would count twice."""
+        """Merge a date's rows in, keeping each game under one date, and yield the dates changed."""
         games = Games(rows["game_pk"].unique())
         moving: dict[date, Games] = {}
-        for other in sorted({home for game in games for home in self._homes[game]} - {day}):
+        for other in sorted({d for game in games for d in self._dates_of_game[game]} - {day}):
             types = self.raw.coverage(other)
             shared = games_in(types) & Games(rows["game_pk"].unique())
             self._conflicts["game_date"] += rows.filter(of_games(shared)).height
@@ -155,7 +157,7 @@ class PitchImport:
                 self.raw.remove(other, moved)
                 yield other
         for game in rows["game_pk"].unique():
-            self._homes[game] = {day}
+            self._dates_of_game[game] = {day}
 
     def _merge_date(
         self, day: date, new: pl.DataFrame, league_wide: bool, *carried: pl.DataFrame
@@ -166,11 +168,11 @@ class PitchImport:
             unprotected = new.filter(~of_games(games_in(before, "downloaded")))
             self._counts["protected"] += new.height - unprotected.height
             for frame in (*carried, unprotected):
-                for layer in _layers(frame.with_columns(game_date=day)):
-                    rows = self._merge(rows, layer)
+                for copy in _split_by_copy(frame.with_columns(game_date=day)):
+                    rows = self._merge(rows, copy)
             self._counts["added"] += rows.height - stored.height
             rows = with_game_types(rows, self.raw.level).sort(PITCH_KEY)
-            types = _judge(before, rows, Games(whole_games(rows)), league_wide)
+            types = _coverage(before, rows, Games(whole_games(rows)), league_wide)
             return not (types == before and rows.equals(stored)) and self.raw.put(day, rows, types)
 
     def _merge(self, old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
@@ -205,8 +207,8 @@ class PitchImport:
         return pl.concat([rows, added])
 
 
-def _layers(rows: pl.DataFrame) -> list[pl.DataFrame]:
-    """Each pitch's first copy, then its second, and so on: overlapping files repeat pitches."""
+def _split_by_copy(rows: pl.DataFrame) -> list[pl.DataFrame]:
+    """Split rows into each pitch's first copy, its second and so on, as files may overlap."""
     if not rows.select(PITCH_KEY).is_duplicated().any():
         return [rows]
     rows = rows.unique(maintain_order=True)
@@ -222,7 +224,7 @@ def _differs(name: str) -> pl.Expr:
     return (was - now).abs() > 1e-6 if SAVANT_SCHEMA[name].is_float() else was != now
 
 
-def _judge(before: Day, rows: pl.DataFrame, whole: Games, league_wide: bool) -> Day:
+def _coverage(before: Day, rows: pl.DataFrame, whole: Games, league_wide: bool) -> Day:
     # A shortened game is rare, so a date of nothing else is an export of the early innings.
     whole = whole if (rows["inning"] >= 8).any() else Games()
     return {

@@ -12,11 +12,11 @@ from deception_assets.pitches.schema import REQUIRED, RUNNERS, SAVANT_SCHEMA, UN
 from deception_assets.pitches.slipped import SLIP_COLUMNS, TELLTALES, put_back, slipped_rows
 from deception_assets.sources.cells import LINE, cast_columns, cast_or_blank, refuse
 from deception_assets.sources.leagues import with_game_types
-from deception_assets.sources.tables import REPEATED_NAME, rivals, tidy
+from deception_assets.sources.tables import REPEATED_NAME, columns_named, tidy
 
-PLACING = [name for name in REQUIRED if name != "game_type"]  # which the date can stand in for
+NEVER_BLANK = [name for name in REQUIRED if name != "game_type"]  # which the date can stand in for
 # Some rows leave the last three blank, but no score can do without the columns.
-NEEDED = (*PLACING, "pitch_type", "description", "events")
+NEEDED = (*NEVER_BLANK, "pitch_type", "description", "events")
 USED = {name: dtype for name, dtype in SAVANT_SCHEMA.items() if name in KEPT}
 UNUSED = {name: dtype for name, dtype in SAVANT_SCHEMA.items() if name not in KEPT}
 NUMBERS = [name for name, dtype in SAVANT_SCHEMA.items() if dtype.is_numeric()]
@@ -64,12 +64,12 @@ RANGES = {
 
 
 def pitches_from_frame(frame: Any) -> pl.DataFrame:
-    """A polars frame, or a pandas one as `pybaseball.statcast()` returns, in `SAVANT_SCHEMA`."""
+    """Convert a polars frame, or a pandas one such as pybaseball's, to `SAVANT_SCHEMA`."""
     return with_game_types(savant_rows(table_from_frame(frame), "The frame"), "mlb")
 
 
 def table_from_frame(frame: Any) -> pl.DataFrame:
-    """A polars or pandas frame, as `sources.tables` would give it from a file."""
+    """Convert a polars or pandas frame to what `sources.tables` would give from a file."""
     if isinstance(frame, pl.LazyFrame):
         frame = frame.collect()
     if not hasattr(frame, "columns"):
@@ -84,7 +84,7 @@ def table_from_frame(frame: Any) -> pl.DataFrame:
 
 
 def savant_rows(table: pl.DataFrame, source: object, drop_unplaced: bool = False) -> pl.DataFrame:
-    """A table from `sources.tables` in `SAVANT_SCHEMA`. Errors name `source` and the line.
+    """Convert a table from `sources.tables` to `SAVANT_SCHEMA`. Errors name `source` and the line.
 
     `game_type` may be blank: see `with_game_types`.
     """
@@ -98,7 +98,7 @@ def savant_rows(table: pl.DataFrame, source: object, drop_unplaced: bool = False
         raise InputError(f"{source} lacks the columns {', '.join(absent)}. Export every column.")
     rows = typed_rows(table, source)
     rules = [
-        *((n, pl.col(n).is_null(), "is blank") for n in PLACING),
+        *((n, pl.col(n).is_null(), "is blank") for n in NEVER_BLANK),
         *((n, ~pl.col(n).is_in(v), f"is not one of {' '.join(v)}") for n, v in CODES.items()),
         *((n, ~pl.col(n).is_between(*r), f"is outside {r}") for n, r in RANGES.items()),
     ]
@@ -114,8 +114,8 @@ def savant_rows(table: pl.DataFrame, source: object, drop_unplaced: bool = False
 
 
 def typed_rows(table: pl.DataFrame, source: object) -> pl.DataFrame:
-    """A table with Savant's names in `SAVANT_SCHEMA`, whether or not its rows can be placed."""
-    return _typed(_unslipped(_one_of_each(table, source)), source)
+    """Cast a table with Savant's names to `SAVANT_SCHEMA`, even if rows lack a game or count."""
+    return _typed(_unslipped(_without_repeated_columns(table, source)), source)
 
 
 def with_savant_names(table: pl.DataFrame) -> pl.DataFrame:
@@ -135,15 +135,15 @@ def with_savant_names(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def is_pitch_table(table: pl.DataFrame) -> bool:
-    """Whether the columns from `sources.tables` are, for the most part, those of pitches."""
+    """Say whether the columns from `sources.tables` are, for the most part, those of pitches."""
     table = with_savant_names(table)
     return 2 * sum(name in table for name in NEEDED) >= len(NEEDED)
 
 
-def _one_of_each(table: pl.DataFrame, source: object) -> pl.DataFrame:
+def _without_repeated_columns(table: pl.DataFrame, source: object) -> pl.DataFrame:
     repeated = {found[1].lower() for found in map(REPEATED_NAME.fullmatch, table.columns) if found}
     for name in sorted(repeated & set(USED)):
-        column, *others = rivals(table, name, exact=[name])
+        column, *others = columns_named(table, name, exact=[name])
         if others:
             raise InputError(f"{source} has two {name} columns that differ. Delete one of them.")
         table = table.with_columns(column)
@@ -170,7 +170,7 @@ def _in_capitals(values: pl.Series, others: dict[str, str]) -> pl.Series:
 
 
 def _runner_numbers(values: pl.Series) -> pl.Series:
-    """Some files say only whether the base is taken."""
+    """Turn true and false into 1 and 0, since some files say only whether a base is taken."""
     if values.dtype not in (pl.String, pl.Boolean):
         return values
     flags = {"TRUE": "1", "YES": "1", "FALSE": "0", "NO": "0"}

@@ -32,5 +32,5 @@ def fetch_players(request: Request, pitches: Source, players: Source) -> Iterato
         if found.height:
             store.admit(simulated=False)
             everyone = pl.concat([found, known]).unique("player_id", keep="first")
-            if store.put(level, players, season, everyone) or damaged:
+            if store.put(level, players, season, everyone):
                 yield season

@@ -17,15 +17,15 @@ PROJECTORS = re.compile(r"proj|zips|steamer|pecota|marcel|oopsy|depth.?chart|the
 
 
 def refuse_projection(path: Path, headers: Sequence[str], numbers: pl.DataFrame) -> None:
-    """`numbers` has the table's IP, ER and ERA as the file gave them."""
-    if sign := _sign(path, headers, numbers):
+    """Raise if the table is a projection. `numbers` has the file's own IP, ER and ERA."""
+    if evidence := _evidence(path, headers, numbers):
         raise InputError(
-            f"{path} is a projection, not a season that was pitched: {sign}. "
+            f"{path} is a projection, not a season that was pitched: {evidence}. "
             "Import real seasons only."
         )
 
 
-def _sign(path: Path, headers: Sequence[str], numbers: pl.DataFrame) -> str | None:
+def _evidence(path: Path, headers: Sequence[str], numbers: pl.DataFrame) -> str | None:
     if marked := [h for h in headers if ONLY_PROJECTED.fullmatch(plain(h))]:
         return f"it has the column {marked[0]}"
     innings, era = pl.col("IP"), pl.col("ERA")

@@ -1,4 +1,4 @@
-"""The stored dates of raw pitches, and each one's account of how much of its day it holds."""
+"""The stored dates of raw pitches, and the record of which games each one holds."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ Games = frozenset[int]
 
 @dataclass(frozen=True)
 class Coverage:
-    """One game type on one date."""
+    """Which games of one type are stored for one date, and which are lacking."""
 
     status: Status = "partial"
     games: Games = frozenset()  # those with any row
@@ -28,7 +28,7 @@ class Coverage:
     unfinished: Games = frozenset()  # not yet final when they were downloaded
 
     def without_schedule(self, games: Games, whole: Games, whole_day: bool) -> "Coverage":
-        """The coverage once the date holds `games`, of which `whole` lack nothing."""
+        """Return the coverage once the date holds `games`, of which `whole` lack nothing."""
         trusted = Games() if self.status == "partial" else self.games
         missing = self.missing - whole
         status: Status = "unverified"
@@ -67,7 +67,7 @@ def of_games(games: Collection[int]) -> pl.Expr:
 
 @dataclass(frozen=True)
 class RawDates:
-    """A damaged date counts as not stored."""
+    """One level's stored dates. A damaged date counts as not stored."""
 
     store: Store
     level: Level
@@ -85,7 +85,7 @@ class RawDates:
         return {} if self.store.damage(self.level, self.source, str(day)) else self.noted(day)
 
     def noted(self, day: date) -> Day:
-        """What the manifest says, even if the rows are damaged."""
+        """Return the coverage that the manifest records, even if the rows are damaged."""
         manifest = self.store.manifest(self.level, self.source, str(day))
         return {
             game_type: Coverage(
@@ -95,7 +95,7 @@ class RawDates:
         }
 
     def shortfall(self, day: date) -> str | None:
-        """What a stored date lacks that may yet be had."""
+        """Say what a stored date lacks that a later download might supply."""
         for coverage in self.noted(day).values():
             if lacking := coverage.missing - coverage.absent:
                 return f"it lacks games {listed(lacking)}, or part of them"
@@ -112,15 +112,11 @@ class RawDates:
 
     def put(self, day: date, rows: pl.DataFrame, types: Day, conformed: bool = False) -> bool:
         """Store a date, and say whether that changed or mended it."""
-        damaged = bool(self.store.damage(self.level, self.source, str(day)))
         notes = _as_json(types)
-        return (
-            self.store.put(self.level, self.source, str(day), rows, conformed, game_types=notes)
-            or damaged
-        )
+        return self.store.put(self.level, self.source, str(day), rows, conformed, game_types=notes)
 
     def annotate(self, day: date, types: Day) -> None:
-        """Change a stored date's account and leave its rows. The caller holds its lock."""
+        """Change a stored date's coverage and leave its rows. The caller holds its lock."""
         if manifest := self.store.manifest(self.level, self.source, str(day)):
             noted = manifest.model_copy(update={"notes": {"game_types": _as_json(types)}})
             self.store.write(self.level, self.source, str(day), [], noted)

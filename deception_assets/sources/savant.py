@@ -47,8 +47,7 @@ def _query(level: Level, first: date, last: date, spring: bool) -> tuple[str, di
         "all": "true",
         "type": "details",
         "player_type": "pitcher",
-        # PO may not cover Triple-A's championship game, whose type is C.
-        "hfGT": "R|PO|C|" if level == "aaa" else "R|PO|" + "S|" * spring,
+        "hfGT": "R|PO|S|" if spring else "R|PO|",
         "game_date_gt": str(first),
         "game_date_lt": str(last),
     }
@@ -56,6 +55,7 @@ def _query(level: Level, first: date, last: date, spring: bool) -> tuple[str, di
         # The path alone still gives MLB rows, and without hfLevel Single-A's mix in.
         path = "/statcast-search-minors/csv"
         params |= {"minors": "true", "hfLevel": "AAA|", "hfSea": f"{first.year}|"}
+        params["hfGT"] = "R|PO|C|"  # PO may not cover the championship game, whose type is C
     return path, params
 
 

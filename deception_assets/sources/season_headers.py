@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from deception_assets.sources.cells import LINE
-from deception_assets.sources.tables import REPEATED_NAME, rivals
+from deception_assets.sources.tables import REPEATED_NAME, columns_named
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ ALSO_BATTERS = ("pa",)
 
 
 def plain(header: str) -> str:
-    """What is left of a header however a tool has tidied it: K-BB%, k_bb_percent or R's K.BB.
+    """Reduce a header to one spelling, whether it is K-BB%, k_bb_percent or R's K.BB.
 
     A last minus or plus stays, since FIP- is not FIP.
     """
@@ -50,12 +50,12 @@ def plain(header: str) -> str:
 
 
 def is_season_table(frame: pl.DataFrame) -> bool:
-    """Whether the columns from `read_table` are those of players' seasons."""
+    """Say whether the columns from `read_table` are those of players' seasons."""
     return is_of_pitchers(frame) or _has(frame, "EV")
 
 
 def is_of_pitchers(frame: pl.DataFrame) -> bool:
-    """False where a table of batters would have the same columns, as Savant's exit velocities."""
+    """Say whether the columns can only be pitchers'. Exit velocities alone could be batters'."""
     savants = any(name.startswith("p_") and name != "p_throws" for name in frame.columns)
     return _has(frame, *ONLY_PITCHERS_HAVE) or (savants and _has(frame, "G", "SO", "K%", "EV"))
 
@@ -66,7 +66,7 @@ def _has(frame: pl.DataFrame, *headers: str) -> bool:
 
 
 def with_usual_headers(frame: pl.DataFrame, path: Path) -> pl.DataFrame:
-    """`LINE`, and each column that we read under FanGraphs' header."""
+    """Return `LINE` and each column that we read, under FanGraphs' header for it."""
     names = [name for name in frame.columns if not REPEATED_NAME.fullmatch(name)]
     # A header as its source spells it comes before one that only tidies to the same.
     by_spelling = {plain(name): name for name in reversed(names)} | {name: name for name in names}
@@ -75,7 +75,7 @@ def with_usual_headers(frame: pl.DataFrame, path: Path) -> pl.DataFrame:
         spellings = (usual, *others)
         found = (by_spelling.get(s.lower()) or by_spelling.get(plain(s)) for s in spellings)
         for name in dict.fromkeys(filter(None, found)):
-            column, *differing = rivals(frame, name, exact=spellings)
+            column, *differing = columns_named(frame, name, exact=spellings)
             if differing:
                 log.warning(f"{path}: {usual} was not read, since two columns of that name differ.")
             elif column.count():

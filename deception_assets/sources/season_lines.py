@@ -26,7 +26,7 @@ PAGE = 10_000
 
 
 def is_over(season: int, today: date | None = None) -> bool:
-    """No regular season has run past the first week of October."""
+    """Say whether the regular season is over. None has run past the first week of October."""
     return (today or date.today()) >= date(season, 10, 15)
 
 
@@ -63,7 +63,7 @@ def fetch_season(
 
 
 def fetch_lines(request: Request, lines: Source, status: Source) -> Iterator[str]:
-    """Also copy whether the stored lines are final into `status`, where a build can read it."""
+    """Download the official lines, and store in `status` whether they are final."""
     store, level, partition = request.store, request.level, str(request.season)
     download = partial(_with_birth_dates, request, lines)
     changed = list(fetch_season(request, lines, download, needed="n_teams"))
@@ -77,7 +77,7 @@ def fetch_lines(request: Request, lines: Source, status: Source) -> Iterator[str
 
 
 def download_lines(level: Level, season: int) -> pl.DataFrame:
-    """Every pitcher's line, traded pitchers' teams combined. Birth dates are left blank."""
+    """Download every pitcher's line, with his teams combined. Birth dates are left blank."""
     try:
         splits = [s for s in _splits(level, season) if s["sport"]["id"] == SPORT_IDS[level]]
         rows = pl.DataFrame([_line(split) for split in splits], schema=OFFICIAL)
@@ -133,7 +133,7 @@ def _line(split: dict[str, Any]) -> dict[str, Any]:
 
 
 def _with_birth_dates(request: Request, source: Source) -> pl.DataFrame:
-    """Only pitchers who are new since the last download are looked up."""
+    """Download the lines, and look up the birth dates of the pitchers who are new."""
     store, level, partition = request.store, request.level, str(request.season)
     lines = download_lines(level, request.season)
     known = lines.select("pitcher_id", "birth_date").clear()

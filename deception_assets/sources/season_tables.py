@@ -57,7 +57,7 @@ ANY_LEVEL = r"mlb|maj.*|a{1,3}[-+]?|(triple|double|high|single|low).?a|r|rk|rook
 def parse_season_table(
     frame: pl.DataFrame, path: Path, season: int | None, level: Level = "mlb"
 ) -> pl.DataFrame:
-    """`season` and the columns of `TABLE`, blank where the file has none."""
+    """Return `season` and the columns of `TABLE`, blank where the file has none."""
     headers, frame = frame.columns, _of_level(with_usual_headers(frame, path), path, level)
     ids = _ids(frame, path)
     frame = frame.filter(ids.is_not_null())  # such as a row of totals
@@ -134,7 +134,7 @@ def _changes(before: pl.DataFrame, after: pl.DataFrame, conflicts: list[str], re
 
 
 def _of_level(frame: pl.DataFrame, path: Path, level: Level) -> pl.DataFrame:
-    """Without the rows that a Level column puts at another level."""
+    """Leave out the rows that a Level column puts at another level."""
     named = _text(frame, "Level", path).str.to_lowercase()
     other = named.str.contains(f"^({ANY_LEVEL})$") & ~named.str.contains(
         f"^({LEVEL_NAMES[level]})$"
@@ -148,7 +148,7 @@ def _of_level(frame: pl.DataFrame, path: Path, level: Level) -> pl.DataFrame:
 
 
 def _numbers(frame: pl.DataFrame, path: Path) -> pl.DataFrame:
-    """Every header that we read, blank where absent. Percentages become shares."""
+    """Parse every numeric column that we read, blank where absent. Percentages become shares."""
     if "IP" in frame:
         innings = pl.col("IP").cast(pl.String).str.replace_many({"⅓": " 1/3", "⅔": " 2/3"})
         frame = frame.with_columns(innings.str.replace(r"(?:^|\s+)([12])/3$", ".${1}"))
@@ -207,7 +207,7 @@ def _values(numbers: pl.DataFrame, lines: pl.Series, path: Path) -> pl.DataFrame
 
 
 def _fastball_speed() -> pl.Expr:
-    """Four-seamers and sinkers together, by how often each is thrown."""
+    """Average the speeds of four-seamers and sinkers, by how often each is thrown."""
     kinds = [(pl.col(speed), pl.col(share).fill_null(1)) for speed, share in FASTBALLS.items()]
     total = pl.sum_horizontal(speed * share for speed, share in kinds)
     thrown = pl.sum_horizontal(speed.is_not_null() * share for speed, share in kinds)
@@ -219,7 +219,7 @@ def _column(frame: pl.DataFrame, header: str, dtype: pl.DataType, path: Path) ->
 
 
 def _text(frame: pl.DataFrame, header: str, path: Path) -> pl.Series:
-    """FanGraphs' API sends names and clubs as links."""
+    """Read a column as plain text, since FanGraphs' API sends names and clubs as links."""
 
     def unlinked(text: str) -> str:
         return " ".join(html.unescape(re.sub(r"</?[a-zA-Z][^>]*>", "", text)).split())
@@ -228,7 +228,7 @@ def _text(frame: pl.DataFrame, header: str, path: Path) -> pl.Series:
 
 
 def _names(frame: pl.DataFrame, path: Path) -> pl.Series:
-    """As "Abel Stone", without the marks that Baseball Reference gives to left-handers."""
+    """Return names as "Abel Stone", without Baseball Reference's marks for left-handers."""
     parts = pl.DataFrame([_text(frame, h, path) for h in ("Name", "First name", "Last name")])
     name = pl.coalesce("Name", pl.format("{} {}", "First name", "Last name"))
     return parts.select(first_name_first(name.str.strip_chars_end("*#"))).to_series()
@@ -286,7 +286,7 @@ def _ids(frame: pl.DataFrame, path: Path) -> pl.Series:
 
 
 def _one_line_each(rows: pl.DataFrame, path: Path) -> pl.DataFrame:
-    """A traded pitcher's combined line stands for his teams' lines."""
+    """Keep one line for each pitcher and season: the combined one, if he was traded."""
     key = ["season", "pitcher_id"]
     combined = pl.col("team").str.contains(r"(?i)^(- - -|---|tot(al)?|\d ?(tms?|teams))$")
     rows = rows.filter(combined.fill_null(False) | ~combined.any().over(key))

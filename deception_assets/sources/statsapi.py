@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -31,21 +32,19 @@ class Game(NamedTuple):
 
 
 def get_json(path: str, params: Mapping[str, Any]) -> dict[str, Any]:
-    """The reply from a path under /api/v1. Raises `ServiceError` if there is none to be had."""
+    """Return the reply from a path under /api/v1, or raise `ServiceError`."""
     return STATS_API.get(f"/api/v1/{path.lstrip('/')}", params, _parse)
 
 
 def _parse(body: bytes) -> dict[str, Any]:
-    try:
+    with suppress(ValueError):
         if isinstance(reply := json.loads(body), dict):
             return reply
-    except ValueError:
-        pass
     raise BadReply(f"{STATS_API.name} sent {body[:40]!r} in place of JSON")
 
 
 def people(ids: Iterable[int]) -> pl.DataFrame:
-    """`player_id`, `name` and `birth_date` of those of `ids` that the API knows."""
+    """Return `player_id`, `name` and `birth_date` for those of `ids` that the API knows."""
     wanted, found = sorted(set(ids)), []
     for start in range(0, len(wanted), PEOPLE_PER_CALL):
         batch = ",".join(map(str, wanted[start : start + PEOPLE_PER_CALL]))
@@ -61,7 +60,7 @@ def people(ids: Iterable[int]) -> pl.DataFrame:
 
 
 def schedule(level: Level, season: int) -> list[Game]:
-    """The season's games of every type that were played, or still may be."""
+    """List the season's games of every type that were played, or still may be."""
     span = {"startDate": f"{season}-01-01", "endDate": f"{season}-12-31"}
     reply = get_json("schedule", {"sportId": SPORT_IDS[level]} | span)
     games: dict[int, Game] = {}

@@ -22,9 +22,7 @@ import pyarrow.feather
 import pyarrow.parquet
 
 from deception_assets.errors import InputError
-from deception_assets.sources.cells import LINE, NULLS, cast_columns
-
-__all__ = ["LINE", "cast_columns", "read_batches", "read_table", "tidy"]
+from deception_assets.sources.cells import LINE, NULLS
 
 MAX_FILE_BYTES = 20 << 30  # also once unzipped; ten seasons of pitches are about 5 GB of CSV
 BLOCK_BYTES = 1 << 20
@@ -38,14 +36,14 @@ RAGGED_ROW = re.compile(r"Row #(\d+): Expected \d+ columns, got (\d+): (.*)", re
 
 
 def read_table(path: Path) -> pl.DataFrame:
-    """The file's rows under lower-case names, and each row's `LINE`. A CSV's values are text."""
+    """Read a file's rows under lower-case names, with their `LINE`. A CSV's values are text."""
     return pl.concat(read_batches(path))
 
 
 def read_batches(
     path: Path, name: Path | None = None, numbers: Collection[str] = ()
 ) -> Generator[pl.DataFrame, None, None]:
-    """`read_table` a piece at a time, so that memory stays flat. There is always one piece.
+    """Read as `read_table` does, in one batch or more, so that memory stays flat.
 
     Errors call the file `name`, if it has another. In a long CSV, the columns that `numbers` names
     come as floats for as long as all of them are plainly spelled, which is twice as quick.
@@ -76,9 +74,9 @@ def reading(name: Path, *errors: type[Exception]) -> Iterator[None]:
 
 
 def tidy(frame: pl.DataFrame, names: list[str], first_line: int = 1) -> pl.DataFrame:
-    """Name and number `frame`, less its blank rows and its index columns.
+    """Name the columns and number the rows, and drop blank rows and index columns.
 
-    Of columns whose names differ at most in case, the first has the name. `rivals` gives them all.
+    Of columns whose names differ at most in case, the first has the name. See `columns_named`.
     """
     names = [name.strip() for name in names]
     counts = Counter(name.lower() for name in names)
@@ -94,8 +92,8 @@ def tidy(frame: pl.DataFrame, names: list[str], first_line: int = 1) -> pl.DataF
     return rows.filter(pl.any_horizontal(False, pl.exclude(LINE).is_not_null()))
 
 
-def rivals(frame: pl.DataFrame, name: str, exact: Iterable[str]) -> list[pl.Series]:
-    """The differing columns that `name` may mean. Those spelled as in `exact` rule out the rest."""
+def columns_named(frame: pl.DataFrame, name: str, exact: Iterable[str]) -> list[pl.Series]:
+    """Return the differing columns that `name` may mean, preferring those spelled as in `exact`."""
     spellings = {
         column: found[1]
         for column in frame.columns
@@ -112,7 +110,7 @@ def _agree(one: pl.Series, other: pl.Series) -> bool:
 
 
 def from_grid(cells: pl.DataFrame) -> pl.DataFrame:
-    """A sheet of text, whose header may be below a title, as `read_table` would give it."""
+    """Convert a sheet of text, whose header may be below a title, to what `read_table` gives."""
     top = [[cell or "" for cell in row] for row in cells.head(HEADER_LINES).iter_rows()]
     header = max(range(len(top)), key=lambda number: _words(top[number]))
     cells = cells.with_columns(pl.when(~pl.col(c).is_in(NULLS)).then(c) for c in cells.columns)
@@ -271,7 +269,7 @@ def _joined(blocks: list[pa.RecordBatch]) -> pl.DataFrame:
 
 
 def _find_header(path: Path, text: str) -> tuple[str, int, list[str]]:
-    """The separator, the lines above the header, and the header: the row with the most words."""
+    """Return the separator, and the number and cells of the row with the most words: the header."""
     lines = list(islice(io.StringIO(text.lstrip("\ufeff"), newline=None), HEADER_LINES))
     splits = [
         (separator, number, next(csv.reader([line[:100_000]], delimiter=separator), []))
@@ -288,7 +286,7 @@ def _words(cells: Sequence[str]) -> int:
 
 
 def _data_rows(cells: pl.DataFrame, names: list[str], line: int) -> pl.DataFrame:
-    """Without the header, which recurs where exports were joined end to end."""
+    """Tidy the rows and drop the header, which recurs where exports were joined end to end."""
     rows = tidy(cells, names, line)
     if any(dtype != pl.String for dtype in cells.dtypes):  # a header would not have parsed
         return rows

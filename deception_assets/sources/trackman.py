@@ -12,7 +12,7 @@ from deception_assets.pitches.names import first_name_first
 from deception_assets.pitches.plate import FRONT, VELOCITY_PLANE
 from deception_assets.sources.cells import LINE, as_dates, cast_columns, cast_or_blank, refuse
 from deception_assets.sources.pitch_rows import HANDS, RANGES
-from deception_assets.sources.tables import rivals
+from deception_assets.sources.tables import columns_named
 
 NEEDED = ("Date", "Pitcher", "PitcherThrows", "RelSpeed", "InducedVertBreak", "HorzBreak")
 TYPES = ("TaggedPitchType", "AutoPitchType")  # the first that names a pitch counts
@@ -60,20 +60,20 @@ PLATE_APPEARANCE = 8  # with more pitches than this all at 0-0, nobody kept the 
 
 def is_trackman(table: pl.DataFrame) -> bool:
     """Tell whether most of the columns that grading needs are there, under Trackman's names."""
-    table = _with_its_names(table)
+    table = _with_trackman_names(table)
     return 2 * sum(name in table for name in NEEDED) > len(NEEDED)
 
 
 def trackman_rows(table: pl.DataFrame, source: object) -> pl.DataFrame:
     """Convert a table from `sources.tables`, row for row. Errors name `source` and the line."""
-    table = _with_its_names(table)
+    table = _with_trackman_names(table)
     absent = [name for name in NEEDED if name not in table]
     if not any(name in table for name in TYPES):
         absent.append(" or ".join(TYPES))
     if absent:
         raise InputError(f"{source} lacks the columns {', '.join(absent)}. Export every column.")
     for name in (name for name in SCHEMA if name in table):
-        if len(rivals(table.rename({name: name.lower()}), name.lower(), exact=[name])) > 1:
+        if len(columns_named(table.rename({name: name.lower()}), name.lower(), exact=[name])) > 1:
             raise InputError(f"{source} has two {name} columns that differ. Delete one of them.")
     rows = cast_columns(table, SCHEMA, source).hstack(cast_or_blank(table, NUMBERING))
     _check(rows, table[LINE], source)
@@ -126,7 +126,7 @@ def trackman_rows(table: pl.DataFrame, source: object) -> pl.DataFrame:
     )
 
 
-def _with_its_names(table: pl.DataFrame) -> pl.DataFrame:
+def _with_trackman_names(table: pl.DataFrame) -> pl.DataFrame:
     usual = {name.lower(): name for name in (*SCHEMA, *NUMBERING, *NEEDED)}
     found = {usual[key]: c for c in table.columns[::-1] if (key := _letters(c)) in usual}
     return table.rename({column: name for name, column in found.items()})
@@ -142,7 +142,7 @@ def _as_codes(values: pl.Series, column: str, own: dict) -> pl.Series:
 
 
 def _dates(table: pl.DataFrame, rows: pl.DataFrame, source: object) -> pl.Series:
-    """A spreadsheet rewrites `Date` as 4/9/26, and leaves alone two columns that settle it."""
+    """Parse `Date`. A spreadsheet rewrites it as 4/9/26, and two other columns then settle it."""
     stamps = pl.concat([rows["GameID"], rows["LocalDateTime"]]).str.replace_all("-", "")
     known = set(stamps.str.head(8).drop_nulls())
     return as_dates(
@@ -159,7 +159,7 @@ def _hand(name: str) -> pl.Expr:
 
 
 def _throwing_hand() -> pl.Expr:
-    """For "Undefined" his usual release side tells, and for "Both" each pitch's."""
+    """Take the hand as given, or else from his usual release side, or each pitch's for "Both"."""
     him, said, side = ("Pitcher", "PitcherId"), _hand("PitcherThrows"), pl.col("RelSide")
     both = pl.col("PitcherThrows").str.to_lowercase().is_in(["both", "switch"])
     side = pl.when(both).then(side).otherwise(side.median().over(him))
@@ -193,7 +193,7 @@ def _break_as_reported() -> tuple[pl.Expr, pl.Expr]:
 
 
 def _axis_is_measured() -> pl.Expr:
-    """The model reads the gap between spin and break, which an inferred axis would put at nil."""
+    """Say whether the spin axis was measured. One inferred from the break adds nothing."""
     of_break = 180 + pl.arctan2("HorzBreak", "InducedVertBreak").degrees()
     return ((pl.col("SpinAxis") - of_break + 180) % 360 - 180).abs().median() > INFERRED_AXIS
 

@@ -27,7 +27,7 @@ class Column:
 def conform(
     label: str, frame: pl.DataFrame, columns: Sequence[Column], key: Sequence[str]
 ) -> pl.DataFrame:
-    """`frame` with exactly `columns`, sorted by its unique `key`, once pandera has passed it."""
+    """Validate `frame`, and return it with exactly `columns`, sorted by its unique `key`."""
     import pandera.polars as pa
 
     if absent := [c.name for c in columns if c.name not in frame.columns]:

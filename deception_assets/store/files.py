@@ -15,7 +15,7 @@ DRAFT = ".draft"  # ends the name of whatever is half written
 SCRATCH = re.compile(r"(\.deception-\w{8})(\.lock)?")  # a scratch folder, or its lock
 
 # Windows won't move or replace a file while anyone has it open, which readers do for a moment.
-patiently = tenacity.retry(
+retry_while_open = tenacity.retry(
     retry=tenacity.retry_if_exception_type(PermissionError),
     wait=tenacity.wait_exponential(0.01, max=0.5),
     stop=tenacity.stop_after_delay(5),
@@ -28,7 +28,7 @@ def replacing(path: Path, draft: Path) -> Iterator[Path]:
     """Yield `draft` to be written, and then move it over `path` in one step."""
     try:
         yield draft
-        patiently(os.replace)(draft, path)
+        retry_while_open(os.replace)(draft, path)
     finally:
         draft.unlink(missing_ok=True)
 
@@ -88,7 +88,7 @@ def new_folder(path: Path) -> Iterator[Path]:
     draft.mkdir(parents=True)
     try:
         yield draft
-        patiently(os.rename)(draft, path)
+        retry_while_open(os.rename)(draft, path)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 

@@ -28,7 +28,7 @@ from deception_assets.levels import Level
 from deception_assets.store import migration
 from deception_assets.store.columns import conform
 from deception_assets.store.declare import Source, Table
-from deception_assets.store.files import DRAFT, discard, new_folder, patiently, replace_file
+from deception_assets.store.files import DRAFT, discard, new_folder, replace_file, retry_while_open
 from deception_assets.store.hashes import first_damaged, stamp
 from deception_assets.store.manifest import FORMAT_VERSION, File, Manifest, digest
 
@@ -104,7 +104,7 @@ class Store:
         return self._about().simulated
 
     def admit(self, simulated: bool) -> None:
-        """Call before adding data: a folder holds real data or simulated, never both."""
+        """Refuse to mix real data with simulated. Call this before adding either."""
         with self.lock("folder"):
             if not self._marker.exists():
                 about = About(format_version=FORMAT_VERSION, simulated=simulated)
@@ -117,14 +117,14 @@ class Store:
             )
 
     def lock(self, *name: str) -> FileLock:
-        """A lock between processes, which the system frees if its holder dies."""
+        """Return a lock between processes, which the system frees if its holder dies."""
         return FileLock(self.root / "locks" / f"{'-'.join(name)}.lock", is_singleton=True)
 
     def folder(self, level: Level, table: Table, partition: str) -> Path:
         return self.root / level / table.name / partition
 
     def partitions(self, level: Level, table: Table, prefix: str = "") -> list[str]:
-        """Those that were written to, whether or not they are sound."""
+        """List the stored partitions, including damaged ones."""
         top = self.root / level / table.name
         names = [p.name for p in os.scandir(top) if p.is_dir()] if top.is_dir() else []
         return sorted(
@@ -132,7 +132,7 @@ class Store:
         )
 
     def manifest(self, level: Level, table: Table, partition: str) -> Manifest | None:
-        """None if it is missing or unreadable."""
+        """Return a partition's manifest, or None if that is missing or unreadable."""
         path = f"{self.root}/{level}/{table.name}/{partition}/{MANIFEST}"
         try:
             return _parse(path, stamp(path))
@@ -144,19 +144,19 @@ class Store:
         return {partition: manifest for partition, manifest in found.items() if manifest}
 
     def unreadable(self, level: Level, table: Table, prefix: str = "") -> list[str]:
-        """The partitions that `manifests` leaves out."""
+        """List the partitions whose manifests are missing or unreadable."""
         stored = self.partitions(level, table, prefix)
         return [partition for partition in stored if not self.manifest(level, table, partition)]
 
     def damage(self, level: Level, table: Table, partition: str) -> str | None:
-        """What is wrong with a stored partition's files, if anything."""
+        """Say what is wrong with a stored partition's files, or return None if nothing is."""
         manifest = self.manifest(level, table, partition)
         if manifest is None:
             return NO_MANIFEST
         return first_damaged(self.folder(level, table, partition), manifest.hashes)
 
     def damaged(self, level: Level, table: Table, partition: str, problem: str) -> StaleError:
-        """The error for a damaged partition, with its remedy."""
+        """Return the error for a damaged partition, which gives the remedy."""
         remedy = "Run `deception refresh`."
         if isinstance(table, Source):
             remedy = f"Delete {self.folder(level, table, partition)} and import it again"
@@ -165,7 +165,7 @@ class Store:
         return StaleError(f"{level}/{table.name} {partition}: {problem}. {remedy}")
 
     def scan(self, level: Level, table: Table, stored: Mapping[str, Manifest]) -> pl.LazyFrame:
-        """The rows that these partitions' manifests describe. Says nothing of staleness."""
+        """Scan the rows that these partitions' manifests describe, even if they are stale."""
         paths = []
         for partition, manifest in stored.items():
             folder = self.folder(level, table, partition)
@@ -185,7 +185,7 @@ class Store:
         )
 
     def read(self, level: Level, source: Source, prefix: str) -> pl.LazyFrame:
-        """A source's rows for a season, month or date; empty if none is stored."""
+        """Scan a source's rows of a season, month or date. There are none if it isn't stored."""
         for partition in self.unreadable(level, source, prefix):
             raise self.damaged(level, source, partition, NO_MANIFEST)
         return self.scan(level, source, self.manifests(level, source, prefix))
@@ -237,7 +237,7 @@ class Store:
         return manifest
 
     def orphans(self, level: Level, table: Table, partition: str) -> list[Path]:
-        """Files of ours that a partition's manifest does not name."""
+        """List the leftover files in a partition, which its manifest does not name."""
         if not (manifest := self.manifest(level, table, partition)):
             return []
         folder, named = self.folder(level, table, partition), manifest.hashes
@@ -270,5 +270,5 @@ def _output_hash(files: Mapping[str, File]) -> str:
 
 @lru_cache(maxsize=1 << 14)
 def _parse(path: str, _: tuple[int, ...]) -> Manifest | None:
-    manifest = Manifest.model_validate_json(patiently(Path(path).read_bytes)())
+    manifest = Manifest.model_validate_json(retry_while_open(Path(path).read_bytes)())
     return manifest if manifest.output_hash == _output_hash(manifest.files) else None

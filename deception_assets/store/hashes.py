@@ -17,7 +17,7 @@ _known: Hashes = {}
 
 
 def stamp(path: str) -> Stamp:
-    """Changes whenever the file does, so it can key a cache."""
+    """Return a value that changes whenever the file does, so that it can key a cache."""
     stat = os.stat(path)  # noqa: PTH116 - called for thousands of dates, and Path is slow
     return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
 
@@ -31,7 +31,7 @@ def sha256(path: str) -> str:
 
 
 def first_damaged(folder: Path, hashes: dict[str, str]) -> str | None:
-    """What is wrong with the first of these files that is not as its hash says."""
+    """Describe the first of these files that is missing or doesn't match its hash."""
     for name, expected in hashes.items():
         try:
             if sha256(f"{folder}/{name}") != expected:
@@ -42,7 +42,7 @@ def first_damaged(folder: Path, hashes: dict[str, str]) -> str | None:
 
 
 def save_hashes(root: Path) -> None:
-    """Leave what this process knows of a data folder's files for `trust_saved_hashes`."""
+    """Save the hashes that this process has worked out, for `trust_saved_hashes` to read."""
     saved = _saved(root)
     inside = {path: known for path, known in _known.items() if path.startswith(str(root))}
     if not inside.items() <= saved.items():
@@ -52,7 +52,10 @@ def save_hashes(root: Path) -> None:
 
 
 def trust_saved_hashes(root: Path) -> None:
-    """Don't read again a file that nothing has written to. That would miss a failing disk."""
+    """Take the saved hash of each file that has not been written to since.
+
+    This is quick, but it can't notice a failing disk, so `verify` doesn't use it.
+    """
     _known.update(_saved(root) | _known)
 
 

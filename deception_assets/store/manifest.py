@@ -10,7 +10,7 @@ FORMAT_VERSION = 2  # `store/migration.py` brings a folder of format 1 up to it
 
 
 def digest(value: Any) -> str:
-    """A short hash of anything that JSON can hold."""
+    """Return a short hash of anything that JSON can hold."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 

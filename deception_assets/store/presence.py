@@ -1,4 +1,4 @@
-"""Tell living work from killed work: a dead process loses its lock, and leaves its mark."""
+"""Tell running work from killed work, whose marker file stays though its lock is free."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -27,7 +27,7 @@ def holding(store: Store, kind: str, name: str) -> Iterator[None]:
 
 
 def abandoned(store: Store, kind: str) -> Iterator[str]:
-    """The names of work whose process died. Each is forgotten once the caller has dealt with it."""
+    """Yield the names of work whose process died, and remove each one's marker afterwards."""
     for mark in (store.root / "locks").glob(f"{kind}-*.busy"):
         with suppress(Timeout):
             # Not `store.lock`, which would let this process in to its own work.

@@ -17,7 +17,7 @@ from deception_assets.errors import InputError
 from deception_assets.levels import LEVELS, Level
 from deception_assets.store import site_index
 from deception_assets.store.declare import Table
-from deception_assets.store.files import patiently, replace_file, replacing, scratch_file
+from deception_assets.store.files import replace_file, replacing, retry_while_open, scratch_file
 from deception_assets.store.folder import Store
 from deception_assets.store.hashes import first_damaged, sha256
 from deception_assets.store.manifest import Manifest
@@ -38,7 +38,7 @@ def is_published(folder: Path, manifest: Manifest) -> bool:
         hashes = {name: "".join(hashes) for name, hashes in _read_record(folder).items()}
         current = hashes.get(VERSION) == hashlib.sha256(manifest.output_hash.encode()).hexdigest()
         shared = folder.parents[2] / SHARED
-        joined = all((shared / name).exists() for name in (site_index.INDEX, site_index.DOOR))
+        joined = all((shared / name).exists() for name in (site_index.INDEX, site_index.HOME_PAGE))
         return current and joined and not first_damaged(folder, hashes)
     return False
 
@@ -50,7 +50,7 @@ def unpack(store: Store, level: Level, table: Table, partition: str) -> None:
     if manifest and not is_published(folder, manifest):
         files = dict(store.scan(level, table, {partition: manifest}).collect().iter_rows())
         if folder.exists():
-            patiently(shutil.rmtree)(folder)
+            retry_while_open(shutil.rmtree)(folder)
         files |= site_index.pointer(f"../../../{SHARED}/")
         # The index goes first, so that a run that is cut short leaves the site unpublished.
         publish({site_index.INDEX: files[site_index.INDEX]}, folder)
@@ -113,7 +113,7 @@ def publish(
             if found[name] != new[name]:
                 write(name, content)
         for name in outdated:
-            patiently(os.unlink)(folder / name)
+            retry_while_open(os.unlink)(folder / name)
         write_record((ours - outdated) | set(new), found | new)
 
 

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from deception_assets.levels import LEVELS, Level
 
-INDEX, WHERE, DOOR = "seasons.js", "where.js", "index.html"
+INDEX, WHERE, HOME_PAGE = "seasons.js", "where.js", "index.html"
 OPENING, CLOSING = b"loaded(", b");\n"
-DOOR_PAGE = """<!doctype html>
+REDIRECT = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta http-equiv="refresh" content="0; url={path}index.html">
@@ -54,8 +54,8 @@ def shared_index(own: Mapping[str, bytes]) -> dict[str, bytes]:
             everyone.setdefault(pitcher, [pitcher, name, team, []])[-1].append(place)
     seasons = [season for season, _ in found]
     newest = min(seasons, key=lambda season: LEVELS.index(season.level))
-    door = DOOR_PAGE.format(path=escape(newest.path), label=escape(newest.label))
-    return {INDEX: _index(seasons, list(everyone.values())), DOOR: door.encode()}
+    redirect = REDIRECT.format(path=escape(newest.path), label=escape(newest.label))
+    return {INDEX: _index(seasons, list(everyone.values())), HOME_PAGE: redirect.encode()}
 
 
 def joined(sites: Mapping[tuple[Level, int], Mapping[str, bytes]]) -> dict[str, bytes]:

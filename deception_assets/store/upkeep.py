@@ -14,25 +14,19 @@ from deception_assets.store.site import is_published, site_folder
 
 
 def problems(store: Store, level: Level, table: Table) -> Iterator[tuple[str, str]]:
-    """Each partition that is not as its manifest says, and what is wrong with it."""
+    """Yield each partition that doesn't match its manifest, and what is wrong with it."""
     for partition in store.partitions(level, table):
-        problem = store.damage(level, table, partition) or _unpublished(
-            store, level, table, partition
-        )
-        if problem:
+        if problem := store.damage(level, table, partition):
             yield partition, problem
-
-
-def _unpublished(store: Store, level: Level, table: Table, partition: str) -> str | None:
-    manifest, site = store.manifest(level, table, partition), site_folder(store, level, partition)
-    wanted = isinstance(table, Artifact) and table.is_site
-    if wanted and manifest and not is_published(site, manifest):
-        return f"{site} is missing or altered"
-    return None
+        elif isinstance(table, Artifact) and table.is_site:
+            manifest = store.manifest(level, table, partition)
+            site = site_folder(store, level, partition)
+            if manifest and not is_published(site, manifest):
+                yield partition, f"{site} is missing or altered"
 
 
 def lost_dates(store: Store, level: Level, raw: Table, artifacts: Iterable[Table]) -> list[str]:
-    """Dates that tables were built from, and whose folders are no longer there."""
+    """Return the dates that tables were built from, and whose folders are no longer there."""
     manifests = (m for artifact in artifacts for m in store.manifests(level, artifact).values())
     used = {day for manifest in manifests for day in manifest.dates}
     return sorted(used.difference(store.partitions(level, raw)))

@@ -80,7 +80,7 @@ def _half_inning(batting: Side, fielding: Side, box: Box, rng: Random) -> Iterat
         box.earned_runs.update(runner.charged_to for runner in scored)
         yield result._asdict() | {
             "events": event,
-            "des": f"{batter.name}{' bunts' * result.bunt}: {event.replace('_', ' ')}.",
+            "des": f"{batter.name}{' bunts' if result.bunt else ''}: {event.replace('_', ' ')}.",
             "pitches": len(thrown),
             "pitcher": pitcher.id,
             "batter": batter.id,
@@ -104,14 +104,14 @@ def _half_inning(batting: Side, fielding: Side, box: Box, rng: Random) -> Iterat
 def _advance(
     result: Result, bases: Bases, batter: Runner, outs: int, rng: Random
 ) -> tuple[str, Bases, list[Runner]]:
-    """The event as it is scored, the bases after it, and who came home."""
+    """Return the event as it is scored, the bases after it, and the runners who came home."""
     event, (first, second, third) = result.events, bases
     moved: Bases = bases  # first base onward; anyone past third has scored
     if event in ("walk", "hit_by_pitch"):
         forced = bases.index(None) if None in bases else 3
         moved = [batter, *bases[:forced], *bases[forced + 1 :]]
     elif event in HITS:
-        extra_base = [None] * (rng.random() < 0.45)
+        extra_base = [None] if rng.random() < 0.45 else []
         moved = [*[None] * HITS.index(event), batter, *extra_base, *bases]
     elif event == "field_out" and outs < 2 and any(bases):
         if result.bunt:

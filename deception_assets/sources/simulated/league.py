@@ -65,7 +65,7 @@ def simulate(
 def _play_season(
     clubs: Sequence[Team], season: int, dates: int, seed: int, level: Level
 ) -> tuple[pl.DataFrame, pl.DataFrame, Counter[int]]:
-    """Every plate appearance, every pitch, and each pitcher's earned runs."""
+    """Return every plate appearance, every pitch, and each pitcher's earned runs."""
     rng = Random(f"season {seed} {level} {season}")
     played: Counter[str] = Counter()
     earned_runs: Counter[int] = Counter()

@@ -101,7 +101,7 @@ class Team(NamedTuple):
 
 
 def make_team(number: int, season: int, seed: int, level: Level) -> Team:
-    """The same players in every season, a little better or worse in each."""
+    """Return the same players in every season, a little better or worse in each."""
     staff, bench = STARTERS + RELIEVERS, CATCHERS + FIELDERS
     pitchers = [
         _pitcher(number * staff + slot + 1, slot < STARTERS, season, seed, level)
@@ -158,7 +158,7 @@ def _pitch(name: str, arm: float, rng: Random) -> Pitch:
 
 
 def _mix(types: list[str], throws: str, rng: Random) -> dict[tuple[int, int, str], list[float]]:
-    """More fastballs when behind, and more breaking balls to batters of his own hand."""
+    """Weight his mix toward fastballs when behind, and breaking balls to same-side batters."""
     usual = [rng.uniform(1.5, 3.5), *(rng.uniform(0.6, 1.6) for _ in types[1:])]
     by_count, by_side = rng.uniform(1.1, 1.6), rng.uniform(1.1, 1.8)
 

@@ -51,7 +51,7 @@ def track(
 
 
 def _flight(rows: pl.DataFrame) -> dict[str, np.ndarray]:
-    """Velocity at 50 feet and acceleration, as Savant gives them."""
+    """Return the velocity at 50 feet and the acceleration, as Savant gives them."""
     speed = rows["release_speed"].to_numpy() * FEET_PER_SECOND
     y = rows["release_pos_y"].to_numpy()
     travel = (rows["plate_x", "plate_z"] - rows["release_pos_x", "release_pos_z"]).to_numpy().T
@@ -74,7 +74,7 @@ def _flight(rows: pl.DataFrame) -> dict[str, np.ndarray]:
 
 
 def _zone() -> pl.Expr:
-    """Savant's zones: 1 to 9 from the top left as the catcher looks, and 11 to 14 outside."""
+    """Return Savant's zones: 1 to 9 from the catcher's top left, and 11 to 14 outside."""
     top, bottom = pl.col("sz_top") + BALL_RADIUS, pl.col("sz_bot") - BALL_RADIUS
     right = (pl.col("plate_x") + HALF_PLATE) / (2 * HALF_PLATE)
     down = (top - pl.col("plate_z")) / (top - bottom)
