@@ -80,11 +80,6 @@ def test_slipped_names_are_put_back_even_in_part_of_a_file(day):
     assert set(cleaned(joined)["arm_angle"]) == {41.5}
 
 
-def test_a_break_that_was_stored_as_the_arm_angle_is_mended(day):
-    rows = day.with_columns(arm_angle=-pl.col("pfx_x"), attack_angle=41.5)
-    assert set(clean_pitches(rows.lazy())["arm_angle"]) == {41.5}
-
-
 def test_absent_runners_are_unknown_and_not_empty_bases(day):
     assert cleaned(day)["runners_known"].all()
     assert cleaned(day.head(1))["runners_known"].all()

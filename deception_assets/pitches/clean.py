@@ -40,7 +40,7 @@ _REACHED_BASE = ("single", "double", "triple", "walk", "intent_walk", "hit_by_pi
 
 
 def clean_pitches(raw: pl.LazyFrame) -> pl.DataFrame:
-    """Every row in pitch order, with `is_bunt`, `runners_known` and `incomplete`.
+    """Return every row in pitch order, with `is_bunt`, `runners_known` and `incomplete`.
 
     What the source lacks, or gave outside a column's vocabulary, is null. Dates don't affect each
     other.
@@ -51,7 +51,6 @@ def clean_pitches(raw: pl.LazyFrame) -> pl.DataFrame:
         .select(
             *(pl.col(name).cast(dtype) for name, dtype in KEPT.items()),
             is_bunt=pl.col("des").str.contains(r"(?i)\bbunts?\b"),
-            next_column=pl.col("attack_angle").cast(pl.Float32),
         )
         .collect()
         .sort(PITCH_ORDER)
@@ -63,11 +62,10 @@ def clean_pitches(raw: pl.LazyFrame) -> pl.DataFrame:
         pl.when(pl.col("zone").is_in(ZONES)).then("zone"),
         # An automatic call is not a pitch.
         pl.when(~call.is_in(AUTOMATIC).fill_null(False)).then("pitch_type"),
-        pl.when(_holds_a_break()).then("next_column").otherwise("arm_angle").alias("arm_angle"),
         type=pl.when(pl.col("type").is_in(["B", "S", "X"])).then("type").otherwise(_type(call)),
         is_bunt=(pl.col("is_bunt") & call.is_in(IN_PLAY)).fill_null(False),
         runners_known=_runners_known(),
-    ).drop("next_column")
+    )
     flagged = incomplete_outings(rows).with_columns(incomplete=True)
     return rows.join(
         flagged, on=["pitcher", "game_date"], how="left", maintain_order="left"
@@ -75,6 +73,7 @@ def clean_pitches(raw: pl.LazyFrame) -> pl.DataFrame:
 
 
 def _scores() -> dict[str, pl.Expr]:
+    """Fill in the batting and fielding sides' scores from the home and away ones."""
     top = pl.col("inning_topbot") == "Top"
     home, away = (
         pl.when(pl.col(n).is_between(0, 200)).then(n) for n in ("home_score", "away_score")
@@ -86,6 +85,7 @@ def _scores() -> dict[str, pl.Expr]:
 
 
 def _type(call: pl.Expr) -> pl.Expr:
+    """Work out Savant's `type` from the call: a ball, a ball in play or a strike."""
     return (
         pl.when(call.is_in(BALLS))
         .then(pl.lit("B"))
@@ -96,14 +96,8 @@ def _type(call: pl.Expr) -> pl.Expr:
     )
 
 
-def _holds_a_break() -> pl.Expr:
-    """Whether a game's `arm_angle` is its sideways break, as when a file's names had slipped."""
-    same = (pl.col("arm_angle").abs() - pl.col("pfx_x").abs()).abs() < 0.011
-    return (2 * same.sum() > same.count()).over("game_date", "game_pk")
-
-
 def _runners_known() -> pl.Expr:
-    """False where a file had no runner columns, or left them blank for a game that had runners."""
+    """Runners are unknown if a file lacked their columns, or left them blank for a whole game."""
     absent = pl.any_horizontal(pl.col(*RUNNERS).eq_missing(UNKNOWN_RUNNER))
     occupied = pl.any_horizontal(pl.col(*RUNNERS) > 0)
     half = ("game_pk", "inning", "inning_topbot")
