@@ -2,4 +2,4 @@
 
 from deception_assets import loading
 
-loading.watch()
+loading.pin_source()

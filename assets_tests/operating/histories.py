@@ -87,7 +87,6 @@ class Folder:
         patch.setattr(pandera.polars.DataFrameSchema, "validate", lambda *_, **__: None)
         patch.setattr(os, "fsync", lambda _: None)
         patch.setattr(Code, "on_disk", lambda: LOADED)
-        patch.setattr(Code, "as_used", lambda _: Code.on_disk(), raising=False)
         patch.setattr("deception_assets.calibration.seasons.FULL_SEASON_DATES", 5)
         # So that a league this small has scores and scales.
         patch.setattr("deception_assets.unpredictability.histories.MIN_HISTORY", 20)

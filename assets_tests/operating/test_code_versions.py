@@ -254,7 +254,6 @@ def built(tiny, monkeypatch):
     def make(source):
         code, node = in_a_new_module(source)
         monkeypatch.setattr(Code, "on_disk", lambda: code)
-        monkeypatch.setattr(build, "LOADED", code)
         plan = partial(catalog.plan, tiny, "mlb", code)
         list(build.ensure(plan, node))
         return plan, node

@@ -136,9 +136,7 @@ def _recheck(trial: "Trial", fit: Artifact) -> str:
         raise StaleError(f"its results moved in {', '.join(columns[:NAMED])}{more}")
     for file in files:
         record = file.record.model_copy(update={"code_version": version, "settings": settings})
-        replace_file(
-            file.path.with_suffix(".json"), f"{record.model_dump_json(indent=1)}\n".encode()
-        )
+        replace_file(file.path.with_suffix(".json"), record.as_json())
     # The figures stay as they were, so that small changes can't add up unnoticed.
     hashes = {"code": trial.code(fit), "simulator": trial.simulator}
     check.model_copy(update=hashes).write(shipped.check_path(fit.name))

@@ -33,6 +33,9 @@ class Record(BaseModel):
         except (FileNotFoundError, ValidationError):
             raise InputError(f"{path} has no readable record beside it, as .json.") from None
 
+    def as_json(self) -> bytes:
+        return f"{self.model_dump_json(indent=1)}\n".encode()
+
 
 class Model(ABC):
     """Subclasses add `fit` and `predict`. A model that a build fitted has a `record`."""
@@ -74,7 +77,7 @@ def save_table(table: pl.DataFrame, record: Record | None, path: Path) -> None:
         path.with_suffix(".json").unlink(missing_ok=True)
     else:
         record = record.model_copy(update={"sha256": sha256(path.read_bytes()).hexdigest()})
-        path.with_suffix(".json").write_bytes(f"{record.model_dump_json(indent=1)}\n".encode())
+        path.with_suffix(".json").write_bytes(record.as_json())
 
 
 def load_table(path: Path, record: Record | None) -> pl.DataFrame:

@@ -4,9 +4,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import DictLoader, Environment, StrictUndefined
 from markupsafe import Markup
 
+from deception_assets.loading import texts_in
 from deception_assets.pitches.colors import COLORS, PALE
 from deception_assets.report.document import Document
 from deception_assets.report.fields import FIELDS, printable
@@ -52,7 +53,7 @@ def _shade(z: float) -> str:
 @cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=FileSystemLoader(HERE / "templates"),
+        loader=DictLoader(texts_in("report/templates")),
         autoescape=True,
         undefined=StrictUndefined,
         auto_reload=False,

@@ -11,9 +11,10 @@ from typing import Any, NoReturn, cast
 import polars as pl
 
 from deception_assets.errors import DeceptionError, StaleError
+from deception_assets.loading import FILES, RESTART, is_touched
 from deception_assets.store.columns import conform
 from deception_assets.store.declare import Artifact, BuildContext, Input
-from deception_assets.store.fingerprint import LOADED, Code
+from deception_assets.store.fingerprint import Code
 from deception_assets.store.lineage import Node
 from deception_assets.store.manifest import Manifest, Recipe, digest
 from deception_assets.store.site import unpack
@@ -83,13 +84,12 @@ def _build(plan: Plan, node: Node) -> None:
         tables = {k: read(plan, given, node.season, since) for k, given in artifact.inputs.items()}
         rows = compute(plan, node, tables, since)
 
-    function = artifact.build
-    for code in (Code.on_disk(), LOADED.as_used()):
-        if code.trace(function.__module__, function.__qualname__) != plan.trace(artifact):
-            raise DeceptionError(
-                f"The code of {artifact.name} changed after this process started, so nothing was "
-                "written. Run it again; restart any workers."
-            )
+    # Modules come from the process's own copy, but data files are read from the disk. And a table
+    # of older code than the disk's would only replace one that a newer process has built.
+    trace, function = plan.trace(artifact), artifact.build
+    on_disk = Code.on_disk().trace(function.__module__, function.__qualname__)
+    if on_disk != trace or any(map(is_touched, trace.hashes.keys() & FILES.keys())):
+        raise DeceptionError(f"Nothing was written: the code of {artifact.name} {RESTART}")
     if artifact.by_date:
         manifest = manifest.model_copy(update={"dates": manifest.dates | _hash_dates(rows)})
     parts = _months(rows, kept) if artifact.by_date else [("all", rows)]

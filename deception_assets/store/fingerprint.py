@@ -1,10 +1,9 @@
 """Code versions: hashes of the statements and data files that a function may use.
 
-They are taken from syntax trees, so comments, docstrings and formatting don't count, and they are
-the same on every machine and in every Python.
+They are taken from syntax trees, so comments, docstrings, formatting and messages don't count, and
+they are the same on every machine and in every Python.
 """
 
-import os
 import re
 from collections import defaultdict
 from contextlib import suppress
@@ -15,24 +14,24 @@ from pathlib import Path, PurePosixPath
 from pydantic import BaseModel, ValidationError
 
 from deception_assets.errors import DeceptionError
-from deception_assets.loading import IMPORTED, PACKAGE, ROOT
-from deception_assets.store.hashes import stamp
+from deception_assets.loading import FILES, PACKAGE, ROOT, stamps
 from deception_assets.store.manifest import digest
 from deception_assets.store.reach import WHOLE, Package, mentions
-from deception_assets.store.syntax import Statement, index
+from deception_assets.store.syntax import ANY_SETTING, Statement, index
 
 # Names by which code can find the package's files, or read an attribute that a string names.
-ANY_FILE = re.compile(r"__(file|path|spec)__|resources|^pkgutil|PackageLoader|loading\.ROOT", re.M)
+ANY_FILE = re.compile(
+    r"__(file|path|spec)__|resources|^pkgutil|PackageLoader|loading\.(ROOT|FILES|texts_in)", re.M
+)
 ANY_ATTRIBUTE = re.compile(r"\.(getattr|attrgetter)$", re.M)
 
 CACHE = ROOT / "__pycache__" / "traces.json"
-
-Stamps = dict[str, tuple[int, ...]]
 
 
 class Trace(BaseModel):
     hashes: dict[str, str]  # by module or data file
     attributes: frozenset[str]  # every attribute that the code may read, of whatever object
+    settings: frozenset[str]  # those of the attributes that it may read of the settings
 
 
 class Known(BaseModel):
@@ -49,15 +48,7 @@ class Code:
     @staticmethod
     def on_disk() -> "Code":
         """The files as they are now. Traces are kept for as long as none of them changes."""
-        return _read(tuple(_stamps().items()))
-
-    def as_used(self) -> "Code":
-        """With each file as this process has used it, even if that edit was undone since."""
-        used = dict(IMPORTED)
-        for name, now in _stamps().items():
-            if not name.endswith(".py") and now != AT_START.get(name):
-                used[name] = b"unknown"
-        return self if used.items() <= self.files.items() else Code(self.files | used)
+        return _read(tuple(stamps().items()))
 
     def trace(self, module: str, qualified_name: str) -> Trace:
         """What a function may run, and the data files that it may read."""
@@ -101,8 +92,10 @@ class Code:
             raise DeceptionError(f"{module} is outside {PACKAGE}, so its code can have no version.")
         keys, statements = self._package.reach(module, qualified_name)
         texts = defaultdict(list)
-        for statement in sorted(statements, key=lambda each: (each.node.lineno, each.text)):
-            texts[statement.module].append(statement.text)
+        # Code that reads what it catches could store a message, so there the wording counts.
+        worded = any(statement.reads_messages for statement in statements)
+        for each in sorted(statements, key=lambda each: (each.node.lineno, each.text)):
+            texts[each.module].append(each.text_with_messages if worded else each.text)
         for path, name in sorted(keys):
             imports = modules[path].imports
             passed_on = imports.keys() if name == WHOLE else imports.keys() & {name}
@@ -113,11 +106,14 @@ class Code:
         for path in texts.keys() - named - {module}:
             texts[path] += [name for name, other in modules.items() if path in other.imported]
         hashes = {path.removeprefix(f"{PACKAGE}."): digest(text) for path, text in texts.items()}
-        attributes = [statement.words for statement in statements]
-        attributes += [each.strings for each in statements if mentions(ANY_ATTRIBUTE, [each])]
+        dynamic = (each for each in statements if mentions(ANY_ATTRIBUTE, [each]))
+        by_name = frozenset().union(*(each.strings for each in dynamic))
+        attributes = by_name.union(*(each.words for each in statements))
+        settings = frozenset().union(*(each.settings for each in statements))
         return Trace(
             hashes=dict(sorted(hashes.items())) | self._data_files(statements),
-            attributes=frozenset().union(*attributes),
+            attributes=attributes,
+            settings=attributes if ANY_SETTING in settings or "settings" in by_name else settings,
         )
 
     def _data_files(self, statements: set[Statement]) -> dict[str, str]:
@@ -141,25 +137,11 @@ def _hash(content: bytes) -> str:
     return sha256(content if b"\0" in content else content.replace(b"\r\n", b"\n")).hexdigest()[:16]
 
 
-def _stamps() -> Stamps:
-    stamps = {}
-    for folder, inner, names in os.walk(ROOT):
-        inner[:] = [name for name in inner if name != "__pycache__" and name[0] != "."]
-        inside = Path(folder).relative_to(ROOT).parts
-        # Editors' hidden and backup files come and go.
-        for name in (n for n in names if not n.startswith(".") and n[-1] not in "~#"):
-            with suppress(FileNotFoundError):
-                stamps["/".join([*inside, name])] = stamp(f"{folder}/{name}")
-    return stamps
-
-
 @lru_cache(maxsize=1)
-def _read(stamps: tuple[tuple[str, object], ...]) -> Code:
-    files = {name: (ROOT / name).read_bytes() for name, _ in stamps}
-    # After an edit to the tracer itself, this process must not speak for the new one.
-    return Code(files, CACHE if IMPORTED.items() <= files.items() else None)
+def _read(stamped: tuple[tuple[str, object], ...]) -> Code:
+    files = {name: (ROOT / name).read_bytes() for name, _ in stamped}
+    # The edit may be to the tracer itself, so this process saves no traces of other files.
+    return LOADED if files == FILES else Code(files)
 
 
-# What this process runs. Builds refuse to write once the files say something else.
-AT_START = _stamps()
-LOADED = Code.on_disk().as_used()
+LOADED = Code(FILES, CACHE)  # what this process runs

@@ -25,11 +25,12 @@ from pydantic import BaseModel, ValidationError
 
 from deception_assets.errors import DeceptionError, InputError, StaleError
 from deception_assets.levels import Level
+from deception_assets.loading import stamp
 from deception_assets.store import migration
 from deception_assets.store.columns import conform
 from deception_assets.store.declare import Source, Table
 from deception_assets.store.files import DRAFT, discard, new_folder, replace_file, retry_while_open
-from deception_assets.store.hashes import first_damaged, stamp
+from deception_assets.store.hashes import first_damaged
 from deception_assets.store.manifest import FORMAT_VERSION, File, Manifest, digest
 
 MANIFEST = "manifest.json"

@@ -1,25 +1,18 @@
 """Hash a file once for as long as it stays as it is."""
 
 import hashlib
-import os
 from contextlib import suppress
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
+from deception_assets.loading import Stamp, stamp
 from deception_assets.store.files import drafted
 
-Stamp = tuple[int, ...]
 Hashes = dict[str, tuple[Stamp, str]]  # by path
 
 SAVED = "locks/hashes.json"  # in the data folder
 _known: Hashes = {}
-
-
-def stamp(path: str) -> Stamp:
-    """Return a value that changes whenever the file does, so that it can key a cache."""
-    stat = os.stat(path)  # noqa: PTH116 - called for thousands of dates, and Path is slow
-    return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
 
 
 def sha256(path: str) -> str:

@@ -58,7 +58,7 @@ class Plan(Lineage):
     def version(self, artifact: Artifact) -> Recipe:
         """The part of the recipe that is the same for every season."""
         trace, inputs = self.trace(artifact), artifact.inputs
-        settings = self.settings_of(artifact).model_dump(mode="json", include=set(trace.attributes))
+        settings = self.settings_of(artifact).model_dump(mode="json", include=set(trace.settings))
         declared = [
             [(column.name, str(column.dtype)) for column in artifact.columns],
             [(name, vars(given) | {"table": given.table.name}) for name, given in inputs.items()],

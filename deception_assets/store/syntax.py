@@ -14,6 +14,7 @@ from importlib.util import resolve_name
 from typing import Any
 
 from deception_assets.loading import PACKAGE
+from deception_assets.store.messages import reads_messages, remove_messages
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 MUTATORS = frozenset({
@@ -27,6 +28,7 @@ PLAIN = frozenset({
     "njit", "property", "staticmethod",
 })  # fmt: skip
 REGISTERS = re.compile("register|overload")  # decorators that hand a function to another library
+ANY_SETTING = "*"  # the settings are handed on whole, so any of them may be read
 
 
 @dataclass
@@ -55,12 +57,23 @@ class Statement:
     alters: set[str] = field(default_factory=set)  # its functions that change an argument
     words: set[str] = field(default_factory=set)  # attributes, and the functions that it defines
     strings: set[str] = field(default_factory=set)
+    settings: set[str] = field(default_factory=set)  # each `x` of `.settings.x`, or `ANY_SETTING`
+    messages: list[ast.expr] = field(default_factory=list)  # taken out of `node`
     is_effect: bool = False  # it does more than define names
     declaration: "Statement | None" = None  # an `@artifact(...)`, which is kept apart
 
     @cached_property
     def text(self) -> str:
+        """What it does, as text that comments, formatting and messages don't change."""
         return _spell([self.node, sorted(self.uses.reads)])
+
+    @cached_property
+    def text_with_messages(self) -> str:
+        return self.text + _spell(self.messages)
+
+    @cached_property
+    def reads_messages(self) -> bool:
+        return reads_messages(self.node)
 
     @cached_property
     def vocabulary(self) -> str:
@@ -142,6 +155,7 @@ class _Reader(ast.NodeVisitor):
         self.scope = scope = _Scope(imports=self.imports, uses=statement.uses)
         self.on_import = True
         self.visit(node)
+        statement.messages = remove_messages(node, self.imported)
         statement.binds |= scope.bound
         scope.uses.renames.update(*scope.aliases.values())
         match node:
@@ -259,9 +273,12 @@ class _Reader(ast.NodeVisitor):
     def visit_Attribute(self, node: ast.Attribute) -> None:
         self._note_assignment(node)
         owner: Any = node
+        following = ANY_SETTING
         while isinstance(owner, ast.Attribute):
             self.statement.words.add(owner.attr)
-            owner = owner.value
+            if owner.attr == "settings":
+                self.statement.settings.add(following)
+            owner, following = owner.value, owner.attr
         if isinstance(owner, ast.Name):
             self.scope.uses.reads.add(_name(node))
         else:
@@ -297,6 +314,8 @@ class _Reader(ast.NodeVisitor):
 
     def visit_MatchClass(self, node: ast.MatchClass) -> None:
         self.statement.words.update(node.kwd_attrs)
+        if "settings" in node.kwd_attrs:
+            self.statement.settings.add(ANY_SETTING)
         self.generic_visit(node)
 
 
