@@ -7,7 +7,11 @@ import pytest
 from playwright.sync_api import expect
 
 from assets_tests.report.conftest import NAMES, SCRIPT, read
+from deception_assets.catalog.report import ON_A_CARD, leaderboard
 from deception_assets.report.pages import MENU
+from deception_assets.report.site import one_card
+from deception_assets.season.reader import Season
+from deception_assets.store.folder import Store
 
 
 def column(page, name):
@@ -179,3 +183,16 @@ def test_every_kind_of_page_fits_a_phone(visit, request, data):
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
         assert not page.locator("[title]").count(), path  # nothing needs a hover
         assert not {"NaN", "undefined", "null"} & set(page.inner_text("body").split()), path
+
+
+def test_a_card_that_stands_alone_needs_no_other_file(visit, named_folder, tmp_path):
+    season = Season.open(leaderboard, store=Store(named_folder))
+    tables = {table.name: season.read(table) for table in ON_A_CARD if season.has(table)}
+    him = read(named_folder, "leaderboard").filter(pitcher_name=NAMES[0]).row(0, named=True)
+    card = one_card(tables, season.about(leaderboard), him["pitcher_id"], ["A note."])
+    (tmp_path / "card.html").write_text(card, "utf-8")
+    page = visit("card.html", site=tmp_path)
+    expect(page.locator("h1")).to_have_text(NAMES[0])
+    expect(page.locator("#headline b").first).to_have_text(f"{him['run_value_plus']:.1f}")
+    expect(page.locator("#failed")).to_be_hidden()
+    assert page.locator("a[href], input[type=search]").count() == 0

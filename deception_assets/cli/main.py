@@ -28,6 +28,7 @@ log = logging.getLogger("deception_assets")
 
 
 def run() -> None:
+    # benchmarks/start_up.py measures each of these three process-wide settings.
     gc.set_threshold(100_000)  # at the usual 700, a fifth of the time of big imports is collection
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we never use its others, and they spin
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -50,4 +50,4 @@ async function showCareer() {
     ]);
 }
 
-const careerShown = showCareer();
+window.careerShown = showCareer(); // a card that stands alone has no career

@@ -102,5 +102,5 @@ addEventListener("hashchange", goToOuting);
 // After Back or a reload, the browser itself returns to where the reader was.
 if (performance.getEntriesByType("navigation")[0]?.type === "navigate") {
   goToOuting();
-  Promise.all([careerShown, document.fonts.ready]).then(goToOuting); // both move the outing
+  Promise.all([window.careerShown, document.fonts.ready]).then(goToOuting); // both move the outing
 }
