@@ -5,6 +5,7 @@ read once, when it is first imported, and every module is loaded from that copy.
 """
 
 import os
+import re
 import sys
 import zlib
 from collections.abc import Sequence
@@ -77,7 +78,7 @@ class _Loader(SourceFileLoader):
         Numba keys its cache by the file on disk, so after an edit the old code would get the new
         code's kernels, or leave its own under the new key. It also fails with nowhere to write.
         """
-        if b"\nfrom numba import " not in FILES[self.file]:
+        if not re.search(rb"^(from|import) numba\b", FILES[self.file], re.M):
             return super().exec_module(module)
         from numba import config
 

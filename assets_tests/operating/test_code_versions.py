@@ -10,10 +10,12 @@ from functools import partial
 import numpy
 import pytest
 
+from assets_tests.folders import contents
 from assets_tests.operating.processes import finish, start
 from assets_tests.operating.test_math_changes import FILES, stale, with_descendants
 from assets_tests.operating.usage import ROOT
 from deception_assets import catalog
+from deception_assets.errors import DeceptionError
 from deception_assets.store import build
 from deception_assets.store.columns import SchemaError
 from deception_assets.store.fingerprint import Code
@@ -132,6 +134,20 @@ PATTERNS = {
         "other.py": "def make(k):\n    def inner(): return k\n    return inner",
         "score.py": "from P.other import make\nbuild = make(ONE)",
     },
+    "message that is caught and read": {
+        "other.py": "def fail(): raise ValueError('ONE')",
+        "score.py": "from P.other import fail\n"
+        "def build():\n    try: fail()\n    except ValueError as error: return str(error)",
+    },
+    "warning that is recorded": {
+        "score.py": "import warnings\ndef build():\n"
+        "    with warnings.catch_warnings(record=True) as seen: warnings.warn('ONE')\n"
+        "    return seen[0].message"
+    },
+    "effect within a message": {
+        "score.py": "import logging\ndef build():\n"
+        "    found = []\n    logging.debug(f'{found.append(ONE)}')\n    return found[0]"
+    },
     "another table's declaration": {
         "score.py": "def artifact(key): return lambda f: key\n"
         "@artifact(key=ONE)\ndef parent(): pass\ndef build(): return parent"
@@ -165,6 +181,36 @@ def test_a_hidden_edit_moves_the_version_and_a_comment_does_not(name, tmp_path):
     assert traces[0].hashes != traces[1].hashes
     commented = {f: b"# Why.\n" + text if f.endswith(".py") else text for f, text in files.items()}
     assert Code(commented).trace(*function) == traces[1]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "raise ValueError(TEXT)",
+        "raise ValueError('Sorry. ' + TEXT) from None",
+        "assert x, TEXT",
+        "log.warning(TEXT, x)",
+        "warnings.warn(TEXT, stacklevel=2)",
+    ],
+)
+def test_rewording_a_message_moves_no_version(line):
+    def trace(text):
+        source = f"import logging, warnings\ndef build(x):\n    {line.replace('TEXT', text)}"
+        return Code(package({"score.py": source}, 1)).trace(f"{ROOT.name}.score", "build")
+
+    assert trace('"It can\'t be."') == trace('f"{x} cannot be."')
+
+
+def test_rewording_the_grades_refusals_marks_nothing(tiny_built):
+    file = "grades/inputs.py"
+    assert b"can't be graded" in FILES[file]
+    assert not stale(tiny_built, {file: FILES[file].replace(b"can't", b"cannot")})
+
+
+def test_an_attribute_that_shares_a_setting_s_name_is_not_that_setting():
+    plan = catalog.plan(Store(), "mlb")
+    assert plan.settings_behind(catalog.find("forecast_model")) == {}
+    assert not {"decay", "feature_names"} & set(plan.settings_behind(catalog.find("grade_models")))
 
 
 def test_whether_a_plugin_is_imported_counts():
@@ -208,8 +254,9 @@ def test_a_version_is_the_same_in_every_python():
     assert Code(files).trace(f"{ROOT.name}.score", "build").hashes == {"score": "12906c8978fe1210"}
 
 
-def test_an_edit_that_is_undone_during_a_build_is_never_stored(tiny, tmp_path):
+def test_an_edit_that_is_undone_during_a_build_never_runs(tiny, tmp_path):
     copy = shutil.copytree(ROOT, tmp_path / ROOT.name)
+    before = contents(tiny.root)
     shutil.rmtree(tiny.root / "mlb/baseline_tables/2025")
     # The edit keeps the file's size and time, as a quick one does, which fools Python's bytecode.
     meddle = f"""
@@ -221,16 +268,27 @@ def write(content):
     path.write_bytes(content)
     os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
 write(source.replace(b'"marginal"', b'"marginaL"'))
-import deception_assets.unpredictability.baselines
+import marshal, deception_assets.unpredictability.baselines as b
+assert b'marginaL' not in marshal.dumps(b.__loader__.get_code(b.__name__))
 write(source)
 """
     command = ("season", 2025, "--offline", "--select", "baseline_tables")
-    said = finish(start(tiny.root, *command, cwd=tmp_path, first=meddle), status=1)
-    assert "changed after this process started" in said
-    assert not (tiny.root / "mlb/baseline_tables/2025").exists()
+    finish(start(tiny.root, *command, cwd=tmp_path, first=meddle))
+    assert contents(tiny.root) == before
     check = "import deception_assets.unpredictability.baselines as b, marshal; import sys\n"
     check += "sys.exit(b'marginaL' in marshal.dumps(b.__loader__.get_code(b.__name__)))"
     assert subprocess.run([sys.executable, "-c", check], cwd=tmp_path).returncode == 0
+
+
+def test_a_process_stores_nothing_once_the_code_on_disk_is_newer(tiny, monkeypatch):
+    file = "unpredictability/baselines.py"
+    newer = Code(FILES | {file: FILES[file].replace(b'"marginal"', b'"marginaL"')})
+    monkeypatch.setattr(Code, "on_disk", lambda: newer)
+    shutil.rmtree(tiny.root / "mlb/baseline_tables/2025")
+    node = Node(catalog.find("baseline_tables"), 2025)
+    with pytest.raises(DeceptionError, match="changed after this process started"):
+        list(build.ensure(partial(catalog.plan, tiny, "mlb"), node))
+    assert not (tiny.root / "mlb/baseline_tables/2025").exists()
 
 
 def in_a_new_module(source):

@@ -22,7 +22,7 @@ LEAGUE_LINES = 100  # a table with fewer is somebody's selection of pitchers
 
 
 class CalibrationPolicy:
-    """Answers a plan's questions about one level."""
+    """Decides, for one level's plan, whether each model is shipped or fitted, and on what."""
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
@@ -97,7 +97,7 @@ class CalibrationPolicy:
         )
 
     def _lacks(self, season: int, column: str) -> bool:
-        """Whether the column is blank on the season's busiest date, as in a trimmed export."""
+        """Tell whether the column is blank on the season's busiest date, as in a trimmed file."""
         plan = self.plan
         dates = plan.stored(Node(plan.raw, season))
         day = max(dates, key=lambda day: dates[day].rows, default=None)

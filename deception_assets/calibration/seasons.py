@@ -15,13 +15,16 @@ FULL_SCHEDULE = 2428  # of MLB's 2,430 games, of which one or two may never be m
 
 
 def is_full(coverage: Mapping[str, Any]) -> bool:
-    """Savant never tracked some Triple-A games, so a download may lack one in five."""
+    """Tell whether a date has enough of its games to count as full.
+
+    Savant never tracked some Triple-A games, so a download may lack one in five.
+    """
     missing, downloaded = (len(coverage.get(games, ())) for games in ("missing", "downloaded"))
     return coverage["status"] != "partial" or 0 < 4 * missing <= downloaded
 
 
 def has_ended(dates: Iterable[Mapping[str, Mapping[str, Any]]]) -> bool:
-    """Whether no regular-season game can follow these dates, given each one's games by type."""
+    """Tell whether the regular season is over, given each stored date's games by type."""
     games = 0
     for game_types in dates:
         if any(game_type in POSTSEASON for game_type in game_types):
@@ -36,7 +39,11 @@ def choose_calibration(
     named: int | None = None,
     ended: Collection[int] = (),
 ) -> Calibration:
-    """`regular_dates` has every stored regular-season date of the level, and whether it is full."""
+    """Choose the season and the last date that a season's models are fitted on.
+
+    `regular_dates` has each stored regular-season date of the level, and whether it is full.
+    `named` is the `calibration_season` setting, and `ended` has the seasons that are over.
+    """
     years = sorted({day.year for day in regular_dates})
 
     def is_whole(year: int, dates: int = FULL_SEASON_DATES) -> bool:

@@ -102,7 +102,7 @@ class Check:
     def explain(
         self, odd: pl.DataFrame, level: Level, season: int, quote: Callable[[str], str] = str
     ) -> str:
-        """The warning about these rows, with each value passed through `quote`."""
+        """Write the warning about these rows, with each value passed through `quote`."""
 
         def listed(column: pl.Series) -> str:
             values = column.unique(maintain_order=True)
@@ -119,6 +119,8 @@ class Check:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Table:
+    """What sources and artifacts have in common: a name, columns and a key."""
+
     name: str
     description: str
     group: str
@@ -138,7 +140,7 @@ class Table:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Source(Table):
-    """Downloaded or imported: never stale, never rebuilt. `fetch` yields each partition stored."""
+    """A downloaded or imported table, which is never stale. `fetch` yields what it stored."""
 
     daily: bool = False
     fetch: Callable[[Request], Iterable[str]] | None = None
@@ -146,6 +148,8 @@ class Source(Table):
 
 @dataclass(frozen=True)
 class Input:
+    """A table that a build reads, and which of its seasons."""
+
     table: Table
     scope: Literal["same", "previous", "earlier", "calibration"] = "same"
     required: bool = True
@@ -167,7 +171,7 @@ class Fit:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Artifact(Table):
-    """Derived: `build(context, **inputs)` is a pure function of its inputs, code and settings."""
+    """A derived table. `build(context, **inputs)` depends only on inputs, code and settings."""
 
     build: Callable[..., pl.DataFrame]
     inputs: Mapping[str, Input]
@@ -203,35 +207,35 @@ def artifact(
 
 
 def optional(table: Table) -> Input:
-    """This season's table, or None where its data isn't stored."""
+    """Read this season's table, or None where its data isn't stored."""
     return Input(table, required=False)
 
 
 def previous(table: Table) -> Input:
-    """The season before's table, or None."""
+    """Read the previous season's table, or None if it isn't stored."""
     return Input(table, "previous", required=False)
 
 
 def earlier(table: Table) -> Input:
-    """A dict of every earlier stored season's table, by season."""
+    """Read the table of every earlier stored season, as a dict by season."""
     return Input(table, "earlier", required=False)
 
 
 def calibration(table: Table, required: bool = True) -> Input:
-    """The calibration season's table; if it is `by_date`, only up to the last calibration date."""
+    """Read the calibration season's table. One that is `by_date` stops at the last date used."""
     return Input(table, "calibration", required)
 
 
 def own_calibration(table: Table) -> Input:
-    """As `calibration` where a season calibrates itself, and otherwise None."""
+    """Read the table as `calibration` does if the season calibrates itself, and otherwise None."""
     return Input(table, "calibration", required=False, only_own=True)
 
 
 def before_calibration(table: Table) -> Input:
-    """The table of the season before the calibration season, or None."""
+    """Read the table of the season before the calibration season, or None."""
     return Input(table, "calibration", required=False, shift=-1)
 
 
 def at_level(level: Level, given: Table | Input) -> Input:
-    """The same input, read at another level. A fit that isn't stored there is the shipped one."""
+    """Read an input at another level. If a model isn't stored there, the shipped one is read."""
     return replace(given if isinstance(given, Input) else Input(given), level=level)

@@ -29,12 +29,14 @@ CACHE = ROOT / "__pycache__" / "traces.json"
 
 
 class Trace(BaseModel):
+    """What one function may run and read."""
+
     hashes: dict[str, str]  # by module or data file
     attributes: frozenset[str]  # every attribute that the code may read, of whatever object
     settings: frozenset[str]  # those of the attributes that it may read of the settings
 
 
-class Known(BaseModel):
+class SavedTraces(BaseModel):
     files: str  # the hash of the files that were traced
     traces: dict[str, Trace]
 
@@ -47,29 +49,29 @@ class Code:
 
     @staticmethod
     def on_disk() -> "Code":
-        """The files as they are now. Traces are kept for as long as none of them changes."""
+        """Return the files as they are now, which may be newer than what this process runs."""
         return _read(tuple(stamps().items()))
 
     def trace(self, module: str, qualified_name: str) -> Trace:
-        """What a function may run, and the data files that it may read."""
-        traces, name = self._known.traces, f"{module}:{qualified_name}"
+        """Hash what a function may run, and the data files that it may read."""
+        traces, name = self._saved.traces, f"{module}:{qualified_name}"
         if name not in traces:
             traces[name] = self._trace(module, qualified_name)
             if self._cache:
                 with suppress(OSError):
                     self._cache.parent.mkdir(exist_ok=True)
-                    self._cache.write_text(self._known.model_dump_json(), "utf-8")
+                    self._cache.write_text(self._saved.model_dump_json(), "utf-8")
         return traces[name]
 
     @cached_property
-    def _known(self) -> Known:
-        """Parsing the package takes half a second, which every command would pay."""
+    def _saved(self) -> SavedTraces:
+        """Load earlier traces of these files, which saves each command half a second."""
         files = digest({name: sha256(content).hexdigest() for name, content in self.files.items()})
         with suppress(OSError, ValidationError):  # it may be half written
-            known = self._cache and Known.model_validate_json(self._cache.read_bytes())
-            if known and known.files == files:
-                return known
-        return Known(files=files, traces={})
+            saved = self._cache and SavedTraces.model_validate_json(self._cache.read_bytes())
+            if saved and saved.files == files:
+                return saved
+        return SavedTraces(files=files, traces={})
 
     @cached_property
     def _package(self) -> Package:
@@ -117,23 +119,27 @@ class Code:
         )
 
     def _data_files(self, statements: set[Statement]) -> dict[str, str]:
-        """Those that are named, and if any is looked for, all but unrelated packages' own."""
+        """Hash the data files that the statements may read.
+
+        Those are the files that they name. If they locate the package's folder, they may read any
+        file, except those inside subpackages that they neither run nor name.
+        """
         data = [PurePosixPath(name) for name in sorted(self.files) if not name.endswith(".py")]
         named = {
             part for s in statements for text in s.strings for part in re.split(r"[/\\]", text)
         }
-        looks = mentions(ANY_FILE, statements)
+        locates_files = mentions(ANY_FILE, statements)
         near = named | {part for statement in statements for part in statement.module.split(".")}
 
         def counts(file: PurePosixPath) -> bool:
-            owned = f"{file.parts[0]}/__init__.py" in self.files and file.parts[0] not in near
-            return file.name in named or (looks and not owned)
+            unrelated = f"{file.parts[0]}/__init__.py" in self.files and file.parts[0] not in near
+            return file.name in named or (locates_files and not unrelated)
 
         return {str(file): _hash(self.files[str(file)]) for file in data if counts(file)}
 
 
 def _hash(content: bytes) -> str:
-    """Git may check text out with either line ending."""
+    """Hash a file. Line endings don't count, since git may check text out with either."""
     return sha256(content if b"\0" in content else content.replace(b"\r\n", b"\n")).hexdigest()[:16]
 
 

@@ -16,7 +16,7 @@ from deception_assets.store.declare import Artifact, Calibration, Input, Shipped
 from deception_assets.store.folder import Store
 from deception_assets.store.manifest import Manifest, digest
 
-Question = TypeVar("Question", bound=Callable[..., Any])
+Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 class Node(NamedTuple):
@@ -45,23 +45,23 @@ class Policy(Protocol):
     def candidate(self, node: Node) -> Shipped | None: ...
 
 
-def at_its_level(question: Question) -> Question:
-    """Put a question about another level's node to that level's plan."""
+def at_its_level(method: Method) -> Method:
+    """Decorate a method so that another level's node is passed on to that level's plan."""
 
-    @wraps(question)
-    def ask(plan: Lineage, node: Node, *rest: Any) -> Any:
+    @wraps(method)
+    def call(plan: Lineage, node: Node, *rest: Any) -> Any:
         if node.level is None:
-            return question(plan, node, *rest)
-        return getattr(plan.at(node.level), question.__name__)(node._replace(level=None), *rest)
+            return method(plan, node, *rest)
+        return getattr(plan.at(node.level), method.__name__)(node._replace(level=None), *rest)
 
-    return cast(Question, ask)
+    return cast(Method, call)
 
 
 class Lineage(ABC):
-    """A level's tables as of one moment. Make a new one after any write."""
+    """A level's stored tables. It remembers what it reads, so make a new one after any write."""
 
-    # The graph is full of diamonds, so each of these is answered once.
-    QUESTIONS: tuple[str, ...] = (
+    # Many paths through the graph lead to the same node, so these methods' results are kept.
+    CACHED: tuple[str, ...] = (
         "_partitions", "_manifests", "stored", "manifest", "available", "parents", "shipped",
         "models",
     )  # fmt: skip
@@ -71,27 +71,27 @@ class Lineage(ABC):
     ) -> None:
         self.store, self.level, self.raw = store, level, raw
         self.policy, self._make_policy, self._levels = make_policy(self), make_policy, {level: self}
-        for name in self.QUESTIONS:
+        for name in self.CACHED:
             setattr(self, name, cache(getattr(self, name)))
 
     def at(self, level: Level | None) -> Self:
-        """The same for any level, as of the same moment."""
+        """Return the plan of another level, which shares what this one has read so far."""
         if level and level not in self._levels:
-            self._levels[level] = self._anew(level)
+            self._levels[level] = self._for_level(level)
             self._levels[level]._levels = self._levels
         return cast(Self, self._levels[level or self.level])
 
     @abstractmethod
-    def _anew(self, level: Level) -> Self: ...
+    def _for_level(self, level: Level) -> Self: ...
 
     @at_its_level
     def unreadable(self, node: Node) -> list[str]:
-        """The node's partitions whose manifests are damaged."""
+        """List the node's partitions whose manifests are damaged."""
         return [partition for partition, found in self._manifests(node).items() if not found]
 
     @at_its_level
     def stored(self, node: Node) -> dict[str, Manifest]:
-        """The node's manifests by partition: one, or one a date for a daily source."""
+        """Return the node's manifests by partition. A daily source has one for each date."""
         return {partition: found for partition, found in self._manifests(node).items() if found}
 
     def _manifests(self, node: Node) -> dict[str, Manifest | None]:
@@ -106,7 +106,7 @@ class Lineage(ABC):
 
     @at_its_level
     def manifest(self, node: Node) -> Manifest | None:
-        """The node's manifest; for a daily source, one that stands for all its dates."""
+        """Return the node's manifest. For a daily source, it sums up all the dates."""
         stored = self.stored(node)
         if isinstance(node.table, Source) and node.table.daily:
             dates = {day: m.output_hash for day, m in stored.items() if m.rows}
@@ -114,11 +114,11 @@ class Lineage(ABC):
         return stored.get(node.partition)
 
     def built(self, table: Table) -> list[int]:
-        """The seasons that have been written."""
+        """List the seasons of the table that have been written."""
         return sorted(self._partitions(table))
 
     def latest(self, table: Table) -> int:
-        """The last season that has been written. Refuses if there is none."""
+        """Return the last season that has been written, and refuse if there is none."""
         if not (seasons := self.built(table)):
             raise StaleError(
                 f"No {self.level} season is built. "
@@ -128,7 +128,7 @@ class Lineage(ABC):
 
     @at_its_level
     def available(self, node: Node) -> bool:
-        """Whether the data that it is made from is stored."""
+        """Tell whether the data that the node is made from is stored."""
         if not isinstance(node.table, Artifact):
             return bool(self.manifest(node) or self.unreadable(node))
         if self.level not in node.table.levels:
@@ -139,7 +139,7 @@ class Lineage(ABC):
         return any(not i.level for i in found) and all(i in found for i in now if i.required)
 
     def resolve(self, given: Input, season: int) -> list[Node]:
-        """The nodes that one input of a season reads."""
+        """List the nodes that one input of a season's build reads."""
         if given.level == self.level:
             return []
         if given.scope == "calibration" and not self.available(Node(self.raw, season)):
@@ -148,24 +148,24 @@ class Lineage(ABC):
         return [node for node in nodes if self.available(node)]
 
     def stand_in(self, given: Input, season: int) -> Shipped | None:
-        """The shipped model for an input that names a level whose data isn't stored."""
+        """Return the shipped model to read in place of another level's, if that isn't stored."""
         if not given.table.fit or given.level in (None, self.level) or self.resolve(given, season):
             return None
         policy, node = self.at(given.level).policy, Node(given.table, season)
         return None if policy.objection(node) else policy.candidate(node)
 
     def shipped(self, node: Node) -> Shipped | None:
-        """The shipped model that this node is a copy of, if it is not fitted on stored data."""
+        """Return the shipped model that this node copies, or None if it is built from data."""
         return self.policy.shipped(node) if node.table.fit else None
 
     def inputs(self, node: Node) -> Mapping[str, Input]:
-        """The inputs that the node's build reads. A shipped model reads none."""
+        """Return the inputs that the node's build reads. A shipped model reads none."""
         is_built = isinstance(node.table, Artifact) and not self.shipped(node)
         return cast(Artifact, node.table).inputs if is_built else {}
 
     @at_its_level
     def models(self, node: Node) -> dict[str, Calibration]:
-        """What each fitted model behind the node's season learnt from, by its title."""
+        """Return what each fitted model behind the node learnt from, by the model's title."""
         found: dict[str, Calibration] = {}
         for given in (i for i in self.inputs(node).values() if i.scope == "same"):
             behind = [self.models(parent) for parent in self.resolve(given, node.season)]
@@ -179,7 +179,7 @@ class Lineage(ABC):
         return found
 
     def calibration(self, node: Node) -> Calibration | None:
-        """Sum up `models`: the least settled of them, with a label that names them all."""
+        """Return the least reliable of the node's `models`, with a label that names them all."""
         models = self.models(node)
         if not models:
             return None
@@ -188,11 +188,11 @@ class Lineage(ABC):
             titles.setdefault(fitted.label, []).append(title)
         labels = [f"{label} ({', '.join(names)})" for label, names in titles.items()]
         label = " and ".join(titles if len(titles) == 1 else labels)
-        least_settled = max(
+        least_reliable = max(
             models.values(),
             key=lambda fitted: (bool(fitted.why_not_shipped), fitted.provisional, not fitted.full),
         )
-        return replace(least_settled, label=label)
+        return replace(least_reliable, label=label)
 
     def _seasons_asked(self, given: Input, season: int) -> Sequence[int]:
         match given.scope:
@@ -207,9 +207,9 @@ class Lineage(ABC):
                 return [] if given.only_own and asked != season else [asked]
 
     def windows(self, artifact: Artifact) -> dict[tuple[Level, Table], tuple[int, int]]:
-        """For each parent and its level, the first and last season read.
+        """Return the first and last season that a build may read of each parent, for Dagster.
 
-        They are counted from the one being built, and cover the stored seasons and the next.
+        They are offsets from the season being built, and hold for every stored season and the next.
         """
         offsets: dict[tuple[Level, Table], list[int]] = {}
         for given in (i for i in artifact.inputs.values() if i.level != self.level):
@@ -235,14 +235,14 @@ class Lineage(ABC):
         return list(dict.fromkeys(n for i in inputs for n in self.resolve(i, node.season)))
 
     def through(self, given: Input, season: int) -> date | None:
-        """The last date that an input may read, if it has one."""
+        """Return the last date that an input may read, or None if it may read all."""
         cut = given.scope == "calibration" and getattr(given.table, "by_date", False)
         return self.policy.stored(season).through if cut else None
 
 
 @cache
 def ancestors(table: Table) -> tuple[Table, ...]:
-    """The table and everything upstream of it, parents first."""
+    """Return the table and everything upstream of it, parents first."""
     inputs = table.inputs.values() if isinstance(table, Artifact) else ()
     return tuple(dict.fromkeys([*(t for i in inputs for t in ancestors(i.table)), table]))
 

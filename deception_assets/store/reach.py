@@ -17,7 +17,7 @@ from deception_assets.store.syntax import Module, Statement
 Key = tuple[str, str]  # a module, and a name in it
 ByKey = Mapping[Key, list[Statement]]
 WHOLE = "*"  # the name that stands for everything in a module
-ON_IMPORT = ""  # and the one for what importing it does
+ON_IMPORT = ""  # the name that stands for what importing a module does
 
 # Names by which code can get hold of any module, or of any subclass.
 ANY_MODULE = re.compile(
@@ -40,7 +40,7 @@ class Package:
         self._next = cache(self._follow)
 
     def reach(self, module: str, qualified_name: str) -> tuple[set[Key], set[Statement]]:
-        """The names and the statements that count for a function."""
+        """Return the names and the statements that may bear on a function's result."""
         root = (module, qualified_name.partition(".")[0])
         start: set[Key | Statement] = {root if self._defining(root) else (module, WHOLE)}
         if "<locals>" in qualified_name:  # another function made it, from its own arguments
@@ -52,7 +52,7 @@ class Package:
         return {each for each in found if isinstance(each, tuple)}, statements
 
     def modules_named(self, statement: Statement) -> set[str]:
-        """The other modules that a statement reads from."""
+        """Return the other modules that a statement reads from."""
         paths = {path for name in statement.uses.reads for path, _ in self._resolve(name)}
         return paths - {statement.module}
 
@@ -65,10 +65,11 @@ class Package:
         return found
 
     def _follow(self, step: Key | Statement, subclasses: bool) -> set[Key | Statement]:
+        """Return the names and statements that one name or statement leads to directly."""
         if isinstance(step, Statement):
             reads = step.uses.reads | ({PACKAGE} if mentions(ANY_MODULE, [step]) else set())
-            # Of a table, anything but its build function comes from its declaration.
-            tables = self._behind(name for name in reads if not name.endswith(".build"))
+            # A table's attributes, other than its build function, come from its declaration.
+            tables = self._definitions_of(name for name in reads if not name.endswith(".build"))
             return {
                 *((step.module, name) for name in (*step.binds, ON_IMPORT)),
                 *(key for name in reads for key in self._resolve(name)),
@@ -88,7 +89,7 @@ class Package:
         return found.union(self._subclasses.get(step, ()) if subclasses else ())
 
     def _keys(self, name: str, seen: tuple[str, ...] = ()) -> set[Key]:
-        """The definitions that a full name may mean, through any modules that pass it on."""
+        """Return the definitions that a full name may mean, following any re-exports."""
         parts, keys = name.split("."), set()
         if parts[0] != PACKAGE:
             return set()
@@ -110,25 +111,26 @@ class Package:
         return module.definitions.get(key[1]) or module.definitions.get("__getattr__", [])
 
     def _named(self, names: Iterable[str]) -> set[Key]:
-        """The definitions that these names mean, leaving out the modules themselves."""
+        """Return the definitions that these names mean, leaving out the modules themselves."""
         keys = (key for name in names for key in self._resolve(name))
         return {key for key in keys if key[1] != WHOLE and ".".join(key) not in self.modules}
 
-    def _behind(self, names: Iterable[str]) -> Iterator[Statement]:
+    def _definitions_of(self, names: Iterable[str]) -> Iterator[Statement]:
         return (statement for key in self._named(names) for statement in self._defining(key))
 
     def _changed_by(self, statement: Statement) -> set[Key]:
+        """Return the definitions that a statement may change."""
         uses = statement.uses
         writes, suspects = set(uses.writes), set(uses.handles)
         for called in uses.calls:
             function = called.rpartition(".")[2]
-            if function in self._altering:
-                for callee in self._behind([called]):
+            if function in self._argument_changers:
+                for callee in self._definitions_of([called]):
                     if function in callee.alters:
                         suspects |= uses.passes
                     elif isinstance(callee.node, ast.Assign | ast.AnnAssign) and any(
                         function in its_class.alters
-                        for its_class in self._behind(callee.uses.calls)
+                        for its_class in self._definitions_of(callee.uses.calls)
                     ):
                         writes.add(called)
         keys = self._named(writes)
@@ -143,7 +145,7 @@ class Package:
         return keys | {key for name in held for key in self._resolve(name) if key[1] == WHOLE}
 
     @cached_property
-    def _altering(self) -> set[str]:
+    def _argument_changers(self) -> set[str]:
         return {name for statement in self._statements for name in statement.alters}
 
     @cached_property
@@ -166,14 +168,17 @@ class Package:
         return dict(found)
 
     def _with_callers(self, key: Key, direct: ByKey) -> set[Statement]:
-        """What a function does is up to whoever calls it, so they count too, all the way up."""
-        found, climbed = set(), set()
+        """Return the statements that `direct` has for the key, and all their callers in turn.
+
+        A function that changes a value is told what to put there by its callers, so they count too.
+        """
+        found, visited = set(), set()
         todo = [(key, statement) for statement in direct.get(key, ())]
         while todo:
             key, statement = todo.pop()
             found.add(statement)
-            if statement not in climbed and key not in self._named(statement.uses.handles):
-                climbed.add(statement)
+            if statement not in visited and key not in self._named(statement.uses.handles):
+                visited.add(statement)
                 own = [(statement.module, name) for name in statement.binds]
                 todo += [(each, user) for each in own for user in self._users.get(each, ())]
         return found

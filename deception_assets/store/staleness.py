@@ -25,9 +25,9 @@ UNPUBLISHED = "its site is missing or altered"
 
 
 class Plan(Lineage):
-    """A level's tables, held against the code and settings. Make a new one after any write."""
+    """Compares a level's tables with the code and settings. Make a new one after any write."""
 
-    QUESTIONS = (*Lineage.QUESTIONS, "version", "recipe", "outdated", "reasons")
+    CACHED = (*Lineage.CACHED, "version", "recipe", "outdated", "reasons")
 
     def __init__(
         self,
@@ -40,14 +40,14 @@ class Plan(Lineage):
         self.settings, self.code = load_settings(store.root), code
         super().__init__(store, level, raw, make_policy)
 
-    def _anew(self, level: Level) -> Self:
+    def _for_level(self, level: Level) -> Self:
         return type(self)(self.store, level, self.raw, self._make_policy, self.code)
 
     def settings_of(self, artifact: Artifact) -> Settings:
         return artifact.view(self.settings) if artifact.view else self.settings
 
     def settings_behind(self, artifact: Artifact) -> dict[str, Any]:
-        """Every setting that the table or anything upstream of it reads."""
+        """Return every setting that the table or anything upstream of it reads."""
         upstream = (table for table in ancestors(artifact) if isinstance(table, Artifact))
         read = {key: value for a in upstream for key, value in self.version(a).settings.items()}
         return dict(sorted(read.items()))
@@ -56,7 +56,7 @@ class Plan(Lineage):
         return self.code.trace(artifact.build.__module__, artifact.build.__qualname__)
 
     def version(self, artifact: Artifact) -> Recipe:
-        """The part of the recipe that is the same for every season."""
+        """Return the part of the table's recipe that is the same for every season."""
         trace, inputs = self.trace(artifact), artifact.inputs
         settings = self.settings_of(artifact).model_dump(mode="json", include=set(trace.settings))
         declared = [
@@ -75,7 +75,7 @@ class Plan(Lineage):
         return Recipe(code_version=chained, code=code, settings=settings, inputs={})
 
     def recipe(self, node: Node) -> Recipe:
-        """What the node would be built from now."""
+        """Return the code, settings and inputs that the node would be built from now."""
         artifact = node.table
         assert isinstance(artifact, Artifact)
         version = self.version(artifact)
@@ -101,7 +101,7 @@ class Plan(Lineage):
 
     @at_its_level
     def reasons(self, node: Node) -> list[str]:
-        """Why the node must be built. Empty if it is fresh."""
+        """List the reasons why the node must be built. There are none if it is fresh."""
         reasons, manifest = self.outdated(node), self.manifest(node)
         if not isinstance(node.table, Artifact) or manifest is None:
             return reasons
@@ -114,7 +114,10 @@ class Plan(Lineage):
 
     @at_its_level
     def outdated(self, node: Node) -> list[str]:
-        """The reasons that pass down the graph. A damaged file spoils nothing made before it."""
+        """List the reasons that also make the node's descendants stale.
+
+        A damaged file is not one of them, since what was built from it earlier is still right.
+        """
         if not isinstance(node.table, Artifact):
             return [f"{partition}: {NO_MANIFEST}" for partition in self.unreadable(node)]
         manifest = self.manifest(node)
@@ -138,7 +141,7 @@ class Plan(Lineage):
         return reasons
 
     def stale(self, artifacts: Iterable[Artifact]) -> dict[Node, list[str]]:
-        """Every season of `artifacts` that was built and is no longer fresh."""
+        """Return each built season of `artifacts` that is no longer fresh, with the reasons."""
         nodes = [Node(a, season) for a in artifacts for season in self.built(a)]
         # Hashing the files takes most of the time, and the hashes are kept.
         in_threads(lambda node: self.store.damage(self.level, node.table, node.partition), nodes)
@@ -151,7 +154,7 @@ class Plan(Lineage):
 
     @at_its_level
     def read(self, node: Node, since: date = date.min) -> pl.LazyFrame:
-        """The node's rows. Refuses unless they are fresh. A daily source's start at `since`."""
+        """Return the node's rows, and refuse stale ones. A daily source's start at `since`."""
         label = f"{self.level}/{node.table.name} {node.partition}"
         self.check_level(node.table)
         flag = "" if self.level == "mlb" else f" --level {self.level}"
@@ -175,12 +178,12 @@ class Plan(Lineage):
 
     @at_its_level
     def scan(self, node: Node) -> pl.LazyFrame:
-        """The node's rows, fresh or not: only for describing what was just written."""
+        """Return the node's rows even if they are stale, to describe what was just written."""
         return self.store.scan(self.level, node.table, self.stored(node))
 
 
 def by_season(nodes: Iterable[Node]) -> dict[int, list[Artifact]]:
-    """The nodes as runs, earliest season first."""
+    """Group the nodes' tables by season, earliest first."""
     runs: dict[int, list[Artifact]] = {}
     for table, season, _ in sorted(nodes, key=lambda node: node.season):
         assert isinstance(table, Artifact)
@@ -189,4 +192,5 @@ def by_season(nodes: Iterable[Node]) -> dict[int, list[Artifact]]:
 
 
 def differing(was: dict[str, Any], now: dict[str, Any]) -> list[str]:
+    """List the keys whose values differ, including those that only one side has."""
     return sorted(key for key in was | now if was.get(key) != now.get(key))

@@ -50,6 +50,8 @@ class Uses:
 
 @dataclass(eq=False)
 class Statement:
+    """One top-level statement of a module."""
+
     module: str
     node: ast.stmt
     uses: Uses = field(default_factory=Uses)
@@ -65,11 +67,11 @@ class Statement:
     @cached_property
     def text(self) -> str:
         """What it does, as text that comments, formatting and messages don't change."""
-        return _spell([self.node, sorted(self.uses.reads)])
+        return _as_text([self.node, sorted(self.uses.reads)])
 
     @cached_property
     def text_with_messages(self) -> str:
-        return self.text + _spell(self.messages)
+        return self.text + _as_text(self.messages)
 
     @cached_property
     def reads_messages(self) -> bool:
@@ -77,7 +79,7 @@ class Statement:
 
     @cached_property
     def vocabulary(self) -> str:
-        """The names that it reads and its other words, one to a line."""
+        """The names and attributes that it reads, one to a line, for a pattern to search."""
         return "\n".join([*self.uses.reads, *self.words])
 
     @cached_property
@@ -97,7 +99,8 @@ class Module:
 
 @lru_cache(maxsize=1024)
 def index(module: str, package: str, source: bytes) -> Module:
-    body = [node for node in ast.parse(source).body if not _is_text(node)]
+    """Parse a module, and note what each of its statements defines and uses."""
+    body = [node for node in ast.parse(source).body if not _is_docstring(node)]
     reader = _Reader(module, package)
     statements = [s for node in body for s in reader.read(node)]
     definitions = defaultdict(list)
@@ -130,7 +133,7 @@ class _Scope:
     uses: Uses = field(default_factory=Uses)
 
     def outside(self, name: str) -> Iterator[str]:
-        """What a name means to the scope around this one: nothing, if it is a local variable."""
+        """Yield what a name means in the enclosing scope. A local variable means nothing there."""
         first, dot, rest = name.partition(".")
         yield from (f".{target}{dot}{rest}" for target in self.imports.get(first, ()))
         if first in self.shared or not (first in self.bound or first in self.imports):
@@ -138,7 +141,7 @@ class _Scope:
 
 
 class _Reader(ast.NodeVisitor):
-    """Also takes out of the tree what is never run: docstrings and plain annotations."""
+    """Notes what each statement uses, and removes its docstrings and plain annotations."""
 
     def __init__(self, module: str, package: str) -> None:
         self.module, self.package = module, package
@@ -194,7 +197,7 @@ class _Reader(ast.NodeVisitor):
     def _define(self, node: Function | ast.ClassDef) -> None:
         self.scope.bound.add(node.name)
         self.statement.words.add(node.name)
-        node.body = [part for part in node.body if not _is_text(part)] or [ast.Pass()]
+        node.body = [part for part in node.body if not _is_docstring(part)] or [ast.Pass()]
         self._visit_all(node.decorator_list)
         if self.on_import:
             for decorator in node.decorator_list:
@@ -320,7 +323,7 @@ class _Reader(ast.NodeVisitor):
 
 
 def _name(node: ast.AST, calls: bool = False) -> str:
-    """The dotted name that an expression starts with: `a.b` for `a.b[0].c`. Empty if none."""
+    """Return the dotted name that an expression starts with, if any: `a.b` for `a.b[0].c`."""
     path: list[str] = []
     while not isinstance(node, ast.Name):
         if isinstance(node, ast.Attribute):
@@ -334,17 +337,17 @@ def _name(node: ast.AST, calls: bool = False) -> str:
     return ".".join([node.id, *path])
 
 
-def _is_text(node: ast.stmt) -> bool:
+def _is_docstring(node: ast.stmt) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
-def _spell(node: object) -> str:
-    """A tree as text. Unlike `ast.dump` and `ast.unparse`, it is the same in every Python."""
+def _as_text(node: object) -> str:
+    """Write a tree as text that, unlike `ast.dump`'s, is the same in every Python."""
     if isinstance(node, ast.Constant):
         return ascii(node.value)
     if isinstance(node, ast.JoinedStr):
-        return "f" + _spell([part for part in node.values if getattr(part, "value", None) != ""])
+        return "f" + _as_text([part for part in node.values if getattr(part, "value", None) != ""])
     if isinstance(node, ast.AST):
-        parts = (f"{k}={_spell(v)}" for k, v in ast.iter_fields(node) if v and k != "ctx")
+        parts = (f"{k}={_as_text(v)}" for k, v in ast.iter_fields(node) if v and k != "ctx")
         return f"{type(node).__name__}({','.join(parts)})"
-    return f"[{','.join(map(_spell, node))}]" if isinstance(node, list) else ascii(node)
+    return f"[{','.join(map(_as_text, node))}]" if isinstance(node, list) else ascii(node)
