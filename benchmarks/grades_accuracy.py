@@ -17,8 +17,8 @@ from sklearn.model_selection import train_test_split
 from deception_assets import catalog
 from deception_assets.grades.folds import groups_of
 from deception_assets.grades.inputs import model_inputs
-from deception_assets.grades.models import GradeModel
 from deception_assets.grades.terms import GRADES
+from deception_assets.grades.whiffs import WhiffModel
 from deception_assets.pitches.schema import PITCH_KEY
 from deception_assets.pitches.vocabulary import WHIFFS
 from deception_assets.store.folder import Store
@@ -157,7 +157,7 @@ for season in (2024, 2025):
 
 print("\nThe change in a 2025 pitcher's grades (200+ pitches) with inputs blanked")
 print(*grades)
-fitted = GradeModel.from_table(read("grade_models", 2025))
+fitted = WhiffModel.from_table(read("whiff_models", 2025))
 pitches = read("season_pitches", 2025).filter(REGULAR).collect()
 full = fitted.predict(pitches)
 for label, columns in (("less tracking", LESS_TRACKING), ("as in Triple-A", TRIPLE_A)):

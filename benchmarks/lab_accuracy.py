@@ -91,7 +91,7 @@ def changes(before: pl.DataFrame, after: pl.DataFrame) -> None:
         )
         for case, row in enumerate(both.iter_rows(named=True))
     ).with_columns(plate_x=None, plate_z=None, vy0=None)
-    graded = cases.with_columns(model.predict(cases, whiff_grades=False)[STUFF])
+    graded = cases.with_columns(model.predict(cases)[STUFF])
     means = graded.filter(pitch_type=pl.col("asked")).group_by("case").agg(pl.mean(STUFF))
     guess, real = (means.sort("case")[STUFF] - both[STUFF]).to_numpy(), both["real"].to_numpy()
     draws = np.random.default_rng(0).integers(len(real), size=(1000, len(real)))

@@ -38,7 +38,7 @@ REFERENCE_FEATURES = ("count", "outs", "is_risp", "stand", "last_pitch_type")
 COUNT_AND_SIDE: tuple[Feature, ...] = ("count", "stand")
 ADAPTIVE_ALPHA = 25.0
 
-GradeModel = Literal["stuff", "location", "pitching", "run_value"]
+TreeModel = Literal["stuff", "location", "pitching", "run_value"]
 # The least and the most of each key of `grade_params`. Whole limits ask for a whole number.
 TREE_LIMITS: dict[str, tuple[float, float]] = {
     "rounds": (1, 2000),
@@ -50,15 +50,15 @@ TREE_LIMITS: dict[str, tuple[float, float]] = {
 }
 
 
-def _refuse_switch(value: Any) -> Any:
+def _refuse_boolean(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError("it must be a number")
     return value
 
 
-NOT_A_SWITCH = BeforeValidator(_refuse_switch)  # pydantic would read `true` as 1
-Number = Annotated[float, NOT_A_SWITCH]
-Whole = Annotated[int, NOT_A_SWITCH]
+NOT_BOOLEAN = BeforeValidator(_refuse_boolean)  # pydantic would read `true` as 1
+Number = Annotated[float, NOT_BOOLEAN]
+Whole = Annotated[int, NOT_BOOLEAN]
 Seed = Annotated[Whole, Field(ge=0, le=4_000_000_000)]  # numpy's older generator takes 32 bits
 
 
@@ -76,7 +76,7 @@ class Settings(BaseModel):
     baseline_alpha: Number = Field(gt=0)
     calibrate_on: Literal["auto", "shipped", "stored"] = "auto"
     calibration_season: dict[Level, Whole] = {}
-    grade_params: dict[GradeModel, dict[str, Annotated[int | float, NOT_A_SWITCH]]] = {}
+    grade_params: dict[TreeModel, dict[str, Annotated[int | float, NOT_BOOLEAN]]] = {}
     seed: Seed = 0
 
     @field_validator("grade_params")
@@ -134,7 +134,7 @@ class StudyDesign(BaseModel):
 
 
 def checked(kind: type[Options], origin: str, values: dict[str, Any]) -> Options:
-    """Options from a user's values, with `origin` named in any error."""
+    """Validate a user's `values` as options of that `kind`. Any error names their `origin`."""
     try:
         return kind(**values)
     except ValidationError as error:
@@ -151,6 +151,7 @@ def checked(kind: type[Options], origin: str, values: dict[str, Any]) -> Options
 
 
 def load_settings(folder: Path, **overrides: Any) -> Settings:
+    """Read a data folder's settings, if it has any, and lay `overrides` over them."""
     path = folder / SETTINGS_FILE
     try:
         values = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}

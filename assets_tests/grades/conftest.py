@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from deception_assets.grades.models import GradeModel
+from deception_assets.grades.whiffs import WhiffModel
 from deception_assets.pitches.clean import clean_pitches
 
 
@@ -17,7 +17,7 @@ def later(league):
 
 @pytest.fixture(scope="session")
 def model(train):
-    return GradeModel().fit(train)
+    return WhiffModel().fit(train)
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ from deception_assets.errors import InputError
 from deception_assets.grades import rollups, terms
 from deception_assets.grades.models import GradeModel
 from deception_assets.grades.parameters import Parameters
+from deception_assets.grades.whiffs import WhiffModel
 
 GRADES = list(terms.GRADES.values())
 RUN_GRADES, WHIFF_GRADES = GRADES[:3], GRADES[3:]
@@ -113,7 +114,7 @@ def test_a_date_or_a_pitcher_is_graded_the_same_alone(later, model, lacking):
 
 def test_a_stored_model_grades_as_the_fitted_one(later, model, graded_with, tmp_path):
     model.to_table().write_parquet(tmp_path / "model")
-    loaded = GradeModel.from_table(pl.scan_parquet(tmp_path / "model"))
+    loaded = WhiffModel.from_table(pl.scan_parquet(tmp_path / "model"))
     same(graded_with(later), graded_with(later, loaded))
     assert_frame_equal(loaded.to_table(), model.to_table())
 
@@ -125,7 +126,7 @@ def test_the_run_grades_alone_need_neither_xgboost_nor_scikit_learn(later, model
     script = (
         "import sys, polars as pl; from deception_assets.grades.models import GradeModel;"
         "model = GradeModel.from_table(pl.scan_parquet('model'));"
-        "model.predict(pl.scan_parquet('pitches'), whiff_grades=False).write_parquet('graded');"
+        "model.predict(pl.scan_parquet('pitches')).write_parquet('graded');"
         "assert not {'xgboost', 'sklearn'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
@@ -135,15 +136,29 @@ def test_the_run_grades_alone_need_neither_xgboost_nor_scikit_learn(later, model
 
 
 def test_no_model_scores_a_pitcher_that_it_learnt_from(train, graded_with):
-    star = train["pitcher"].mode().min()
-    call = pl.when(pl.col("pitcher") == star, pl.col("description") == "called_strike")
+    call = pl.when(pl.col("pitcher") % 2 == 0, pl.col("description") == "called_strike")
     rigged = train.with_columns(
         description=call.then(pl.lit("swinging_strike")).otherwise("description")
     )
-    before, after = graded_with(train), graded_with(rigged, GradeModel().fit(rigged))
+    before, after = graded_with(train), graded_with(rigged, WhiffModel().fit(rigged))
     own = ["p_stuff", "p_location", "p_pitching", "command_runs_saved", "expected_runs_saved"]
-    same(before.filter(pitcher_id=star), after.filter(pitcher_id=star), own)
-    assert (after["p_pitching"] != before["p_pitching"]).mean() > 0.3  # the other fold did learn
+    even = pl.col("pitcher_id") % 2 == 0
+    same(before.filter(even), after.filter(even), own)
+    # The odd pitchers are scored by models that saw the planted whiffs, so theirs rise by as much.
+    planted = after.filter(even)["whiff"].mean() - before.filter(even)["whiff"].mean()
+    assert planted > 0.1
+    for name in terms.WHIFF_CHANCES:
+        rise = after.filter(~even)[name].mean() - before.filter(~even)[name].mean()
+        assert rise == pytest.approx(planted, rel=0.25)
+
+
+def test_trees_fitted_on_other_pitches_leave_the_run_grades_alone(later, model, graded_with):
+    refitted = WhiffModel({"location": {"rounds": 5}}).fit_trees(later, model)
+    before, after = graded_with(later), graded_with(later, refitted)
+    same(before, after, RUN_GRADES)
+    assert after["location_plus"].mean() == pytest.approx(100)
+    too_few = WhiffModel().fit_trees(later.head(500), GradeModel.from_table(model.to_table()))
+    assert has(graded_with(later, too_few)) == set(RUN_GRADES)
 
 
 def test_less_tracking_moves_no_grade_on_average(train, graded_with):
@@ -156,7 +171,7 @@ def test_less_tracking_moves_no_grade_on_average(train, graded_with):
 
 
 def test_an_input_that_training_lacked_is_ignored(train, later, model, graded_with):
-    old = GradeModel().fit(train.drop(OPTIONAL))
+    old = WhiffModel().fit(train.drop(OPTIONAL))
     ignored = set(model.feature_names) - set(old.feature_names)
     assert ignored >= {"spin_rate", "arm_slot", "axis_shift", "extension", "zone_top"}
     same(graded_with(later, old), graded_with(later.drop(OPTIONAL), old))
@@ -177,7 +192,7 @@ def test_missing_columns_are_named(later, model):
 
 
 def test_a_season_without_movement_teaches_command(train, later, model, graded_with):
-    thin = GradeModel().fit(train.drop("pfx_x", "pfx_z"))
+    thin = WhiffModel().fit(train.drop("pfx_x", "pfx_z"))
     graded = graded_with(later, thin)
     assert has(graded) == set(PLACE_GRADES)
     assert set(graded["reason"]) == {terms.NO_SHAPE_MODEL}
@@ -186,7 +201,7 @@ def test_a_season_without_movement_teaches_command(train, later, model, graded_w
 
 
 def test_a_season_without_locations_teaches_stuff(train, later, graded_with):
-    graded = graded_with(later, GradeModel().fit(train.drop("plate_x", "vx0")))
+    graded = graded_with(later, WhiffModel().fit(train.drop("plate_x", "vx0")))
     assert has(graded) == set(STUFF_GRADES)
     assert set(graded["reason"]) == {terms.NO_PLACE_MODEL}
 
@@ -202,8 +217,8 @@ def test_a_season_without_locations_teaches_stuff(train, later, graded_with):
     ],
 )
 def test_too_little_data_gives_blank_grades_and_a_reason(train, cut, notes):
-    table = GradeModel().fit(cut(train)).to_table()
-    rows = GradeModel.from_table(table).predict(cut(train)).lazy()
+    table = WhiffModel().fit(cut(train)).to_table()
+    rows = WhiffModel.from_table(table).predict(cut(train)).lazy()
     arsenals = rollups.arsenals(rows.filter("graded"), rows.filter(graded=False))
     assert not has(arsenals)
     assert not Parameters.from_table(table).n_pitches
@@ -215,8 +230,8 @@ def test_another_number_of_threads_gives_the_same_bytes(train, model, tmp_path, 
     for name in ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         monkeypatch.setenv(name, "2" if pl.thread_pool_size() == 1 else "1")
     script = (
-        "import polars as pl; from deception_assets.grades.models import GradeModel;"
-        "GradeModel().fit(pl.scan_parquet('pitches')).to_table().write_parquet('model')"
+        "import polars as pl; from deception_assets.grades.whiffs import WhiffModel;"
+        "WhiffModel().fit(pl.scan_parquet('pitches')).to_table().write_parquet('model')"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
     assert_frame_equal(pl.read_parquet(tmp_path / "model"), model.to_table(), check_exact=True)

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from sklearn.kernel_ridge import KernelRidge
 
-from deception_assets.grades import features, imputation, inputs, stuff, trees
+from deception_assets.grades import features, imputation, inputs, stuff, usage, whiffs
 from deception_assets.grades.models import GradeModel
 from deception_assets.grades.network import standardize
 from deception_assets.grades.parks import fit_parks, in_neutral_park
@@ -57,11 +57,11 @@ def test_a_missing_input_is_its_regression_on_the_others():
 
 @pytest.mark.parametrize("slope", [0, 0.1])
 def test_steps_predict_what_their_trees_do(slope):
-    usage = np.random.default_rng(0).random(60_000, "f4").round(2)
-    rows = pl.DataFrame({"usage": usage, "runs_saved": slope * usage, "runs_guess": 0.0})
-    booster = trees.fit_trees("run_value", rows, trees.settings_of("run_value", {}), 0)
-    found = trees.predict_steps(trees.as_steps(booster), rows["usage"])
-    assert (found == trees.predict("run_value", booster, rows)).all()
+    share = np.random.default_rng(0).random(60_000, "f4").round(2)
+    rows = pl.DataFrame({"usage": share, "runs_saved": slope * share, "network_runs": 0.0})
+    booster = usage.TREES.fit(rows, usage.TREES.params({}), 0)
+    found = usage.predict_steps(usage.as_steps(booster), rows["usage"])
+    assert (found == usage.TREES.predict(booster, rows)).all()
     assert (found.std() > 0.02) == bool(slope)
 
 
@@ -85,11 +85,11 @@ def test_stuff_agrees_with_an_exact_kernel_ridge_without_his_fold(train, monkeyp
 
 
 def test_trees_on_a_sample_of_the_other_pitches_still_give_the_whiff_rate(monkeypatch):
-    monkeypatch.setattr(trees, "NON_WHIFFS", 10_000)
+    monkeypatch.setattr(whiffs, "NON_WHIFFS", 10_000)
     random = np.random.default_rng(1)
     rows = pl.DataFrame({name: random.random(60_000, "f") for name in features.LOCATION})
     high = rows["plate_z"].to_numpy() > 0.5
     rows = rows.with_columns(whiff=random.random(60_000) < np.where(high, 0.2, 0.05))
-    booster = trees.fit_trees("location", rows, trees.settings_of("location", {}), 0)
-    found = trees.predict("location", booster, rows)
+    trees = whiffs.TREES["location"]
+    found = trees.predict(trees.fit(rows, trees.params({}), 0), rows)
     assert [found[high].mean(), found[~high].mean()] == pytest.approx([0.2, 0.05], abs=0.01)

@@ -170,11 +170,24 @@ def test_the_command_prints_writes_and_stores_nothing(cli, tmp_path):
 
 def test_a_shipped_model_of_other_settings_is_never_used(cli, tmp_path):
     (tmp_path / "data").mkdir()
-    (tmp_path / "data/deception.toml").write_text("[grade_params.stuff]\nrounds = 7\n")
+    (tmp_path / "data/deception.toml").write_text("[grade_params.run_value]\nrounds = 7\n")
     frame().write_csv(tmp_path / "pen.csv")
     ran = cli("grade", tmp_path / "pen.csv")
     assert ran.status == 1
     assert "--season" in ran.output
+
+
+def test_a_whiff_setting_refuses_only_the_whiff_grades(cli, tmp_path):
+    frame().write_csv(tmp_path / "pen.csv")
+    before = cli("grade", tmp_path / "pen.csv")
+    (tmp_path / "data").mkdir(exist_ok=True)
+    (tmp_path / "data/deception.toml").write_text("[grade_params.location]\nrounds = 81\n")
+    after = cli("grade", tmp_path / "pen.csv")
+    assert (after.status, after.output) == (0, before.output)
+    refused = cli("grade", tmp_path / "pen.csv", "--whiff-grades")
+    assert refused.status == 1
+    assert "other settings (grade_params)" in " ".join(refused.output.split())
+    assert api.models().drop_nulls("problem")["model"].to_list() == ["whiff_models"]
 
 
 def test_a_savant_file_gets_the_grades_that_a_build_gives(built_folder, monkeypatch):
@@ -199,12 +212,23 @@ def test_real_pitches_grade_alike_in_either_devices_columns(shared):
     alike = savant.drop("arm_angle", "spin_axis").with_columns(
         pl.col("pitch_type").replace("KC", "CU")
     )
-    expected = api.grade(alike).arsenals
-    for rows, widest in ((written, 0.5), (written.drop(TRAJECTORY), 2)):
-        both = api.grade(rows).arsenals.join(expected, on=["pitcher_id", "pitch_type"])
-        both = both.filter(pl.col("n_pitches") >= 50, pitch_type="ALL")
-        assert set(both["p_throws"]) == {"L", "R"}
-        assert (both[STUFF] - both[f"{STUFF}_right"]).abs().max() < widest
+
+    def stuff(rows):
+        whole = api.grade(rows).arsenals.filter(pl.col("n_pitches") >= 50, pitch_type="ALL")
+        assert set(whole["p_throws"]) == {"L", "R"}
+        return whole.sort("pitcher_id")[STUFF]
+
+    expected = stuff(alike)
+    assert (stuff(written) - expected).abs().max() < 0.5
+    # Without a trajectory, real files' break is good to a quarter of an inch (see the next test).
+    # So each pitcher is also allowed what that much on each axis does to his own Savant grade.
+    quarter_inch = sum(
+        (stuff(alike.with_columns(pl.col(axis) + 0.25 / 12)) - expected).abs()
+        for axis in ("pfx_x", "pfx_z")
+    )
+    error = (stuff(written.drop(TRAJECTORY)) - expected).abs()
+    assert (error < 0.5 + quarter_inch).all()
+    assert error.mean() < 0.5
 
 
 @pytest.mark.parametrize(

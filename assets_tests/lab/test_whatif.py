@@ -1,5 +1,7 @@
 """`deception whatif`, on the simulated league."""
 
+import shutil
+
 import polars as pl
 import pytest
 
@@ -35,6 +37,22 @@ def test_no_change_gives_the_stored_grades(him):
     assert not found.unusual
     assert him not in found.like["pitcher_id"]
     assert found.like["distance"].is_sorted()
+
+
+def test_a_faster_fastball_grades_higher(him):
+    slower, faster = (row(api.whatif(him, "FF", speed=mph), "FF") for mph in (-2, 2))
+    assert slower[STUFF] < faster[f"{STUFF}_before"] < faster[STUFF]
+
+
+def test_a_whiff_setting_stops_only_the_whiff_grades(him, built_folder, tmp_path, monkeypatch):
+    before = api.whatif(him, "FF", speed=1)
+    folder = shutil.copytree(built_folder, tmp_path / "copy")
+    monkeypatch.setenv("DECEPTION_DATA", str(folder))
+    with (folder / "deception.toml").open("a") as settings:
+        settings.write("\n[grade_params.location]\nrounds = 81\n")
+    assert api.whatif(him, "FF", speed=1).arsenal.equals(before.arsenal)
+    with pytest.raises(StaleError, match="whiff_models"):
+        api.whatif(him, "FF", speed=1, whiff_grades=True)
 
 
 def test_a_faster_fastball_moves_his_other_pitches_and_not_his_command(him):

@@ -15,6 +15,14 @@ def _unfitted(models: pl.LazyFrame, *_: object) -> pl.DataFrame:
     return pl.DataFrame({"pitch_group": [group for group in terms.GROUPS if group not in fitted]})
 
 
+def _without_trees(models: pl.LazyFrame, *_: object) -> pl.DataFrame:
+    """List the groups that have run grades but no whiff grades."""
+    parts = models.select("part").collect()["part"]
+    unfitted = _unfitted(models)["pitch_group"]
+    lacking = [g for g in terms.GROUPS if g not in unfitted and not parts.str.contains(g).any()]
+    return pl.DataFrame({"pitch_group": lacking})
+
+
 def _untracked_dates(ungraded: pl.LazyFrame, *_: object) -> pl.DataFrame:
     """One game at a neutral site is usual, and has about 300."""
     dates = ungraded.filter(reason=terms.NO_TRACKING).group_by("game_date").len("pitches")
@@ -46,6 +54,13 @@ FITTED = Check(
     _unfitted,
     "There are too few {pitch_group} pitches to learn from, so those have no grades. Download or "
     "import more dates, or a full earlier season.",
+)
+TREES_FITTED = Check(
+    "every_group_has_trees",
+    "Each pitch group that has run grades has whiff grades too.",
+    _without_trees,
+    "There are too few {pitch_group} pitches to fit the whiff trees on, so those have run grades "
+    "alone. Download or import more dates, or remove the whiff models' `grade_params`.",
 )
 TRACKED = Check(
     "dates_tracked",

@@ -1,14 +1,21 @@
-"""The run grades and the whiff grades, from the fitted model to each roll-up."""
+"""The run grades and the whiff grades, from the fitted models to each roll-up."""
 
 import polars as pl
 
 from deception_assets.catalog import grade_columns as columns
 from deception_assets.catalog.features import pitch_features
-from deception_assets.catalog.grade_checks import CALIBRATED, FITTED, NEAR_100, TRACKED
+from deception_assets.catalog.grade_checks import (
+    CALIBRATED,
+    FITTED,
+    NEAR_100,
+    TRACKED,
+    TREES_FITTED,
+)
 from deception_assets.catalog.pitches import roster, season_pitches
 from deception_assets.grades import rollups
 from deception_assets.pitches.schema import PITCH_ORDER
 from deception_assets.report.previews import preview
+from deception_assets.settings import Settings
 from deception_assets.store.declare import BuildContext, Fit, artifact, calibration, previous
 
 GROUP = "grades"
@@ -21,6 +28,12 @@ def _named(context: BuildContext, rows: pl.DataFrame, who: Rows) -> pl.DataFrame
     return named.with_columns(season=context.season, provisional=context.calibration.provisional)
 
 
+def without_whiff_params(settings: Settings) -> Settings:
+    """Hide the whiff trees' settings, so that they are no part of the run model's version."""
+    usage = {model: given for model, given in settings.grade_params.items() if model == "run_value"}
+    return settings.model_copy(update={"grade_params": usage})
+
+
 @artifact(
     group=GROUP,
     inputs={"pitches": calibration(season_pitches)},
@@ -28,9 +41,10 @@ def _named(context: BuildContext, rows: pl.DataFrame, who: Rows) -> pl.DataFrame
     key=["part"],
     checks=[FITTED],
     fit=Fit(GROUP, "grades.models:GradeModel", sets_scale=True, needs=("pfx_z", "plate_z")),
+    view=without_whiff_params,
 )
 def grade_models(context: BuildContext, pitches: Rows) -> pl.DataFrame:
-    """The grade model, learnt on the calibration season, with its scales and park effects."""
+    """The run grades' model, learnt on the calibration season, with its scales and park effects."""
     from deception_assets.grades.models import GradeModel
 
     return GradeModel(context.settings.grade_params, context.settings.seed).fit(pitches).to_table()
@@ -38,7 +52,26 @@ def grade_models(context: BuildContext, pitches: Rows) -> pl.DataFrame:
 
 @artifact(
     group=GROUP,
-    inputs={"pitches": season_pitches, "models": grade_models},
+    inputs={"pitches": calibration(season_pitches), "run_model": grade_models},
+    columns=columns.MODELS,
+    key=["part"],
+    checks=[TREES_FITTED],
+    fit=Fit(
+        "whiff grades", "grades.whiffs:WhiffModel", sets_scale=True, needs=("pfx_z", "plate_z")
+    ),
+)
+def whiff_models(context: BuildContext, pitches: Rows, run_model: Rows) -> pl.DataFrame:
+    """The whiff grades' trees and scales, with a copy of the run model that they build on."""
+    from deception_assets.grades.models import GradeModel
+    from deception_assets.grades.whiffs import WhiffModel
+
+    model = WhiffModel(context.settings.grade_params, context.settings.seed)
+    return model.fit_trees(pitches, GradeModel.from_table(run_model)).to_table()
+
+
+@artifact(
+    group=GROUP,
+    inputs={"pitches": season_pitches, "models": whiff_models},
     columns=columns.PITCH_GRADES,
     key=PITCH_ORDER,
     by_date=True,
@@ -46,9 +79,9 @@ def grade_models(context: BuildContext, pitches: Rows) -> pl.DataFrame:
 def pitch_grades(context: BuildContext, pitches: Rows, models: Rows) -> pl.DataFrame:
     """The grades and the result of each regular-season and postseason pitch that has any grade."""
     from deception_assets.grades.inputs import competitive_pitches
-    from deception_assets.grades.models import GradeModel
+    from deception_assets.grades.whiffs import WhiffModel
 
-    model = GradeModel.from_table(models)
+    model = WhiffModel.from_table(models)
     return model.predict(competitive_pitches(pitches), context.since).filter("graded")
 
 
@@ -74,7 +107,7 @@ def ungraded_pitches(context: BuildContext, pitches: Rows, models: Rows) -> pl.D
     inputs={
         "graded": pitch_grades,
         "ungraded": ungraded_pitches,
-        "models": grade_models,
+        "models": whiff_models,
         "who": roster,
     },
     columns=columns.ARSENALS,
@@ -164,7 +197,7 @@ def _draw_diagnostics(figures: Rows) -> bytes | None:
     group=GROUP,
     inputs={
         "graded": pitch_grades,
-        "models": grade_models,
+        "models": whiff_models,
         "now": arsenals,
         "before": previous(arsenals),
     },

@@ -15,7 +15,6 @@ from deception_assets.report import call_ups as arrivals
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import (
     BuildContext,
-    Input,
     artifact,
     at_level,
     earlier,
@@ -23,26 +22,30 @@ from deception_assets.store.declare import (
     previous,
 )
 
-MLB_MODELS = {"pitches": Input(season_pitches), "models": at_level("mlb", grades.grade_models)}
+MLB_RUN_MODEL = at_level("mlb", grades.grade_models)
+# Without MLB's data, a setting can rule out the shipped whiff model. The run grades remain.
+MLB_MODELS = {"runs": MLB_RUN_MODEL, "whiffs": at_level("mlb", optional(grades.whiff_models))}
 
 
 @artifact(
     group=grades.GROUP,
     levels=["aaa"],
-    inputs=MLB_MODELS,
+    inputs={"pitches": season_pitches, **MLB_MODELS},
     columns=grades.pitch_grades.columns,
     key=PITCH_ORDER,
     by_date=True,
 )
-def mlb_scale_pitch_grades(context: BuildContext, pitches: Rows, models: Rows) -> pl.DataFrame:
+def mlb_scale_pitch_grades(
+    context: BuildContext, pitches: Rows, runs: Rows, whiffs: Rows | None
+) -> pl.DataFrame:
     """Each Triple-A pitch as MLB's model of that season grades it, or else the shipped one."""
-    return grades.pitch_grades.build(context, pitches, models)
+    return grades.pitch_grades.build(context, pitches, runs if whiffs is None else whiffs)
 
 
 @artifact(
     group=grades.GROUP,
     levels=["aaa"],
-    inputs=MLB_MODELS,
+    inputs={"pitches": season_pitches, "models": MLB_RUN_MODEL},
     columns=grades.ungraded_pitches.columns,
     key=PITCH_ORDER,
     by_date=True,
@@ -58,16 +61,18 @@ def mlb_scale_ungraded_pitches(context: BuildContext, pitches: Rows, models: Row
     inputs={
         "graded": mlb_scale_pitch_grades,
         "ungraded": mlb_scale_ungraded_pitches,
-        "models": MLB_MODELS["models"],
+        **MLB_MODELS,
         "who": roster,
     },
     columns=grades.arsenals.columns,
     key=grades.arsenals.key,
     for_span="rebuilt",
 )
-def mlb_scale_arsenals(context: BuildContext, **tables: Rows) -> pl.DataFrame:
+def mlb_scale_arsenals(
+    context: BuildContext, runs: Rows, whiffs: Rows | None, **tables: Rows
+) -> pl.DataFrame:
     """Each Triple-A pitcher's grades and percentiles as if he had thrown those pitches in MLB."""
-    return grades.arsenals.build(context, **tables)
+    return grades.arsenals.build(context, models=runs if whiffs is None else whiffs, **tables)
 
 
 @artifact(

@@ -9,6 +9,7 @@ from deception_assets.changes.league import league_speeds
 from deception_assets.changes.terms import ALL, DAYS_LISTED, MEASURES, MIX, OUTING, USAGE
 from deception_assets.changes.windows import compare_windows
 from deception_assets.changes.words import in_words
+from deception_assets.pitches.measures import is_most_used_fastball
 
 # The standard errors that a change must reach. They were chosen on 2024, to hold false alarms under
 # one a season. A slower fastball is the usual first sign of an injury, so it gets most of that one.
@@ -49,7 +50,8 @@ def daily_boards(shapes: pl.DataFrame, since: date) -> pl.DataFrame:
 def find_changes(shapes: pl.DataFrame, league: pl.DataFrame, since: date) -> pl.DataFrame:
     """Return the changes that stand after each outing from `since` on, in figures and in words."""
     active = shapes.filter((pl.col("game_date") >= since).any().over("pitcher_id"))
-    windows = compare_windows(active, league, since).with_columns(main_fastball=_main_fastball())
+    fastball = is_most_used_fastball(pl.col("norm_n"), WINDOW)
+    windows = compare_windows(active, league, since).with_columns(main_fastball=fastball)
     tests = [*((name, *_shift(name)) for name in MEASURES), *_usage_tests()]
     alarms = pl.concat(
         windows.filter(strength >= 1).select(
@@ -75,18 +77,11 @@ def find_changes(shapes: pl.DataFrame, league: pl.DataFrame, since: date) -> pl.
     return changes.with_columns(change=worded)
 
 
-def _main_fastball() -> pl.Expr:
-    """The one that he throws most. A cutter must be thrown three times as much to count."""
-    weights = {"FF": 3.0, "SI": 3.0, "FT": 3.0, "FC": 1.0}
-    weight = pl.col("pitch_type").replace_strict(weights, default=0.0)
-    use = weight * pl.col("norm_n")
-    return (use > 0) & (use == use.max().over(WINDOW))
-
-
 def _strength(name: str, limit: float | pl.Expr, passes: pl.Expr) -> pl.Expr:
-    """The change's standard errors over those that it takes to be listed; null unless `passes`."""
+    """Divide the change's z-score by the least that is listed. It is null unless `passes`."""
     short = pl.col("n_outings").replace_strict(SHORT_WINDOW, default=0.0)
-    return pl.when(passes).then(pl.col(f"z_{name}").abs() / (limit + short + IN_RELIEF * ~STARTING))
+    relief = pl.when(STARTING).then(0.0).otherwise(IN_RELIEF)
+    return pl.when(passes).then(pl.col(f"z_{name}").abs() / (limit + short + relief))
 
 
 def _shift(name: str) -> tuple[str, pl.Expr]:
@@ -116,12 +111,14 @@ def _usage_tests() -> list[tuple[str, str, pl.Expr]]:
         pl.col("norm_total") - pl.col("norm_total_left") + 1
     )
     # A lineup of left-handers changes his mix, though he hasn't changed.
-    due = left * to_left + right * to_right
-    gap, fair_gap = usage - norm, usage - due / pl.col("total")
+    expected = left * to_left + right * to_right
+    gap, adjusted_gap = usage - norm, usage - expected / pl.col("total")
     settled = pl.col("n_outings") > 1
     new = (norm <= STRAY_SHARE) & (usage >= NEW_SHARE) & (pl.col("n") >= NEW_PITCHES)
-    dropped = (usage <= STRAY_SHARE) & (norm >= DROPPED_SHARE) & (due >= DROPPED_PITCHES)
-    shifted = (gap * fair_gap > 0) & (pl.min_horizontal(gap.abs(), fair_gap.abs()) >= MIX.smallest)
+    dropped = (usage <= STRAY_SHARE) & (norm >= DROPPED_SHARE) & (expected >= DROPPED_PITCHES)
+    shifted = (gap * adjusted_gap > 0) & (
+        pl.min_horizontal(gap.abs(), adjusted_gap.abs()) >= MIX.smallest
+    )
     return [
         (USAGE, "new_pitch", _strength(USAGE, NEW_OR_DROPPED, new)),
         (USAGE, "dropped_pitch", _strength(USAGE, NEW_OR_DROPPED, dropped & settled)),

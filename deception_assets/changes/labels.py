@@ -7,6 +7,7 @@ pitches that one label gained have the speed and movement of those that another 
 import polars as pl
 
 from deception_assets.changes.terms import ALL, OUTING
+from deception_assets.pitches.measures import INCHES_PER_FOOT
 from deception_assets.unpredictability.renames import RELATED, USUAL_SPREAD
 
 Point = list[pl.Expr]  # speed and both movements, in usual spreads
@@ -15,13 +16,13 @@ WINDOW = [*OUTING, "n_outings"]
 PITCH = [*WINDOW, "pitch_type"]
 SPREADS = {
     "speed": USUAL_SPREAD["speed"],
-    "arm_side_break": 12 * USUAL_SPREAD["horizontal_break"],
-    "vertical_break": 12 * USUAL_SPREAD["vertical_break"],
+    "arm_side_break": INCHES_PER_FOOT * USUAL_SPREAD["horizontal_break"],
+    "vertical_break": INCHES_PER_FOOT * USUAL_SPREAD["vertical_break"],
 }
 # Mean square distances between two centres, in usual spreads.
 NEAR, NEARER, IDENTICAL = 2.5, 0.7, 0.2
 SMALLEST_FLOW = 0.03  # of his pitches
-MUCH = 0.3  # of a label's use, or of its gain or loss
+LARGE_SHARE = 0.3  # of a label's use, or of its gain or loss
 
 
 def without_relabelling(alarms: pl.DataFrame, windows: pl.DataFrame) -> pl.DataFrame:
@@ -38,31 +39,33 @@ def without_relabelling(alarms: pl.DataFrame, windows: pl.DataFrame) -> pl.DataF
     )
     kind = pl.col("kind")
     # A tired arm slows every pitch, which would pass for the other label's taking some in.
-    gave = _absorbed("", "other_") & (kind != "speed")
-    relabelled = _renamed() | _has_a_twin() | gave | _absorbed("other_", "")
+    merged_away = _absorbed("", "other_") & (kind != "speed")
+    relabelled = (
+        _renamed() | _same_pitch_under_other_label() | merged_away | _absorbed("other_", "")
+    )
     explained = relabelled & _comparable() & ~((kind == "speed") & _both_changed_speed())
     return alarms.join(pairs.filter(explained), on=[*PITCH, "measure"], how="anti")
 
 
 def _renamed() -> pl.Expr:
-    """Whether one label gained, near the same place, much of what the other lost."""
+    """Flag where one label gained, near the same place, much of what the other lost."""
     gain, other_gain = _gain(""), _gain("other_")
     near = pl.when(_one_lost_much()).then(NEAR).otherwise(NEARER)
     return (
         (gain * other_gain < 0)
-        & (other_gain.abs() >= pl.max_horizontal(SMALLEST_FLOW, MUCH * gain.abs()))
-        & (_square(_gaps(_centre(""), _centre("other_"))) < near)
+        & (other_gain.abs() >= pl.max_horizontal(SMALLEST_FLOW, LARGE_SHARE * gain.abs()))
+        & (_mean_square(_gaps(_centre(""), _centre("other_"))) < near)
     )
 
 
-def _has_a_twin() -> pl.Expr:
+def _same_pitch_under_other_label() -> pl.Expr:
     """A pitch is not new, or gone, if he threw or throws the same one under the other label."""
     # On a label's first day, the window's earlier outings hide what the old one has lost.
-    stopped = pl.col("other_latest_usage") <= MUCH * pl.col("other_norm_usage")
+    stopped = pl.col("other_latest_usage") <= LARGE_SHARE * pl.col("other_norm_usage")
     near = pl.when(stopped).then(NEAR).when(_one_lost_much()).then(NEARER).otherwise(IDENTICAL)
 
     def twin(kind: str, own: str, other: str) -> pl.Expr:
-        alike = _square(_gaps(_means(own), _means(other))) < near
+        alike = _mean_square(_gaps(_means(own), _means(other))) < near
         return (pl.col("kind") == kind) & alike & (pl.col(f"{other}usage") >= SMALLEST_FLOW)
 
     return twin("new_pitch", "", "other_norm_") | twin("dropped_pitch", "norm_", "other_")
@@ -71,7 +74,7 @@ def _has_a_twin() -> pl.Expr:
 def _one_lost_much() -> pl.Expr:
     """A new pitch takes a little from every other, but a new label takes much from one."""
     lost = (-_gain(label) / pl.col(f"{label}norm_usage") for label in ("", "other_"))
-    return pl.max_horizontal(lost) >= MUCH
+    return pl.max_horizontal(lost) >= LARGE_SHARE
 
 
 def _gain(label: str) -> pl.Expr:
@@ -83,7 +86,7 @@ def _means(prefix: str) -> Point:
 
 
 def _centre(label: str) -> Point:
-    """Where the pitches that a label gained now lie, or where those that it lost used to."""
+    """Locate a label's pitches: as they are now if it gained some, or else as they were."""
     pairs = zip(_means(label), _means(f"{label}norm_"), strict=True)
     return [pl.when(_gain(label) > 0).then(now).otherwise(before) for now, before in pairs]
 
@@ -92,25 +95,26 @@ def _gaps(one: Point, other: Point) -> Point:
     return [a - b for a, b in zip(one, other, strict=True)]
 
 
-def _square(gaps: Point) -> pl.Expr:
+def _mean_square(gaps: Point) -> pl.Expr:
     return pl.mean_horizontal(gap**2 for gap in gaps)
 
 
-def _absorbed(giver: str, taker: str) -> pl.Expr:
-    """Whether the taker's centre moved as it would on taking in the pitches that the giver lost.
+def _absorbed(source: str, destination: str) -> pl.Expr:
+    """Flag a merger: one label's centre moved as if it had taken the pitches that another lost.
 
-    A negative loss is a split: the taker's centre then moves away from the giver's.
+    `source` and `destination` are the two labels' column prefixes. A negative loss is a split, and
+    the destination's centre then moves away from the source's.
     """
-    before = _means(f"{taker}norm_")
-    toward, moved = _gaps(_centre(giver), before), _gaps(_means(taker), before)
+    before = _means(f"{destination}norm_")
+    toward, moved = _gaps(_centre(source), before), _gaps(_means(destination), before)
     along = pl.mean_horizontal(a * b for a, b in zip(toward, moved, strict=True))
-    explained = pl.col(f"{taker}usage") * along / _square(toward) / -_gain(giver)
+    explained = pl.col(f"{destination}usage") * along / _mean_square(toward) / -_gain(source)
     # The squared cosine of 30 degrees, or of 45 where a change that is missed costs less.
     aligned = pl.when(pl.col("kind").is_in(["speed", "new_pitch"])).then(0.75).otherwise(0.5)
     return (
-        (_gain(giver).abs() >= SMALLEST_FLOW)
-        & (along**2 >= _square(toward) * _square(moved) * aligned)
-        & explained.is_between(MUCH, 1 / MUCH)
+        (_gain(source).abs() >= SMALLEST_FLOW)
+        & (along**2 >= _mean_square(toward) * _mean_square(moved) * aligned)
+        & explained.is_between(LARGE_SHARE, 1 / LARGE_SHARE)
     )
 
 
@@ -122,7 +126,7 @@ def _comparable() -> pl.Expr:
 
 
 def _both_changed_speed() -> pl.Expr:
-    """Whether the two labels, taken as one pitch, show at least half of the shift in speed."""
+    """Flag where the two labels, taken as one pitch, show at least half of the shift in speed."""
 
     def together(when: str) -> pl.Expr:
         labels = (when, f"other_{when}")

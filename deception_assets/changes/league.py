@@ -4,12 +4,12 @@ import numpy as np
 import polars as pl
 
 from deception_assets.changes.terms import OUTING
+from deception_assets.pitches.measures import IS_FASTBALL
 
-FASTBALLS = ("FF", "SI", "FT")
 FEWEST_PITCHES = 5
 PRIOR_FASTBALLS = 20  # the weight of the date before, so that one pitcher is not a league
 MEMORY = 0.85  # what is left of an outing's weight in his usual speed, one outing later
-LARGEST_GAP = 2.0  # mph; any more is his own affair
+LARGEST_GAP = 2.0  # mph; a larger gap is the pitcher's own change, and not the league's
 
 
 def league_speeds(shapes: pl.DataFrame) -> pl.DataFrame:
@@ -18,7 +18,7 @@ def league_speeds(shapes: pl.DataFrame) -> pl.DataFrame:
     A pitcher's usual speed comes from his earlier dates, less the league's level on those.
     """
     fastballs = (
-        shapes.filter(pl.col("pitch_type").is_in(FASTBALLS), pl.col("n") >= FEWEST_PITCHES)
+        shapes.filter(IS_FASTBALL, pl.col("n") >= FEWEST_PITCHES)
         .drop_nulls("speed")
         .sort(*OUTING, "pitch_type")
         .select("game_date", "speed", pitch=pl.struct("pitcher_id", "pitch_type").rank("dense"))

@@ -5,6 +5,7 @@ import polars as pl
 from deception_assets.changes.terms import ALL, MEASURES, OUTING, STUFF
 from deception_assets.grades.parks import Parks, in_neutral_park
 from deception_assets.numerics import exact
+from deception_assets.pitches.measures import ARM_SIDE_BREAK, INCHES_PER_FOOT, VERTICAL_BREAK
 from deception_assets.pitches.names import TEAM
 from deception_assets.pitches.sides import TOWARD_ARM
 from deception_assets.pitches.vocabulary import CLASSES
@@ -31,12 +32,12 @@ def outing_shapes(pitches: pl.LazyFrame, graded: pl.LazyFrame, parks: Parks) -> 
             started=(pl.col("inning") == 1)
             & pl.struct("game_pk", "inning_topbot").is_first_distinct(),
             speed="release_speed",
-            vertical_break=12 * pl.col("pfx_z"),
-            arm_side_break=12 * TOWARD_ARM * pl.col("pfx_x"),
+            vertical_break=VERTICAL_BREAK,
+            arm_side_break=ARM_SIDE_BREAK,
             spin_rate="release_spin_rate",
-            release_height=12 * pl.col("release_pos_z"),
-            release_side=12 * TOWARD_ARM * pl.col("release_pos_x"),
-            extension=12 * pl.col("release_extension"),
+            release_height=INCHES_PER_FOOT * pl.col("release_pos_z"),
+            release_side=INCHES_PER_FOOT * TOWARD_ARM * pl.col("release_pos_x"),
+            extension=INCHES_PER_FOOT * pl.col("release_extension"),
             arm_angle="arm_angle",
         )
         .collect(engine="in-memory")

@@ -15,7 +15,7 @@ FEWEST_NORM_OUTINGS, FEWEST_NORM_PITCHES = 3, 100
 PRIOR_OUTINGS = 8  # the weight of the league's noise against his own
 LARGEST_STEP = 5  # in standard deviations; a larger one is a change, not noise
 COUNTS = ("n", "n_left", "total", "total_left", "started")
-GRID = 2.0**26
+GRID = 2.0**26  # values are scaled by this and rounded, so that running sums are exact
 
 
 def compare_windows(shapes: pl.DataFrame, league: pl.DataFrame, since: date) -> pl.DataFrame:
@@ -27,7 +27,7 @@ def compare_windows(shapes: pl.DataFrame, league: pl.DataFrame, since: date) -> 
     """
     outings = _outings(shapes, league)
     cells = _every_type(shapes, outings)
-    counts = {name: _running(cells[name].to_numpy()) for name in COUNTS}
+    counts = {name: _cumulative(cells[name].to_numpy()) for name in COUNTS}
     share = (pl.col("n") / pl.col("total")).sqrt().arcsin()
     own_speed = pl.col("speed") - pl.col("league_speed")
     series = {name: (pl.col(name), "n", noise) for name, noise in MEASURES.items()}
@@ -89,7 +89,7 @@ def _every_type(shapes: pl.DataFrame, outings: pl.DataFrame) -> pl.DataFrame:
 
 def _windows(outings: pl.DataFrame, length: int) -> pl.DataFrame:
     """List the windows of this length that lie within one season and have a norm before them."""
-    pitches, outing = _running(outings["total"].to_numpy()), outings["outing"].to_numpy()
+    pitches, outing = _cumulative(outings["total"].to_numpy()), outings["outing"].to_numpy()
     debut = outings.select(pl.min("outing").over("pitcher_id")).to_series().to_numpy()
     start = np.maximum(outing + 1 - length, debut)
     enough = pitches.searchsorted(pitches[start] - NORM_PITCHES, "right") - 1
@@ -108,7 +108,7 @@ def _windows(outings: pl.DataFrame, length: int) -> pl.DataFrame:
     )
 
 
-def _running(values: np.ndarray) -> np.ndarray:
+def _cumulative(values: np.ndarray) -> np.ndarray:
     """Sum integers, from 0. A window's sum is then exact, whatever rows lie before it."""
     return np.insert(values.cumsum(axis=0, dtype=np.int64), 0, 0, axis=0)
 
@@ -127,13 +127,13 @@ def _moments(cells: pl.DataFrame, value: pl.Expr, size: str, noise: Measure) -> 
     step = pl.when(cells["series"] == before["series"]).then(square.clip(0, LARGEST_STEP**2))
     weight = (GRID / pl.col("variance")).round()
     terms = known.select(
-        outings=pl.col("value").is_not_null() * GRID,
+        outings=pl.when(pl.col("value").is_not_null()).then(GRID),
         weight=weight,
         total=(weight * pl.col("value")).round(),
-        steps=step.is_not_null() * GRID,
+        steps=pl.when(step.is_not_null()).then(GRID),
         squares=(step * GRID).round(),
     )
-    return _running(terms.fill_null(0).cast(pl.Int64).to_numpy(order="c"))
+    return _cumulative(terms.fill_null(0).cast(pl.Int64).to_numpy(order="c"))
 
 
 def _difference(recent: np.ndarray, norm: np.ndarray) -> tuple[np.ndarray, ...]:

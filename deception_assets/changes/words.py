@@ -3,6 +3,7 @@
 from typing import Any
 
 from deception_assets.changes.terms import STUFF, USAGE
+from deception_assets.pitches.measures import INCHES_PER_FOOT
 from deception_assets.pitches.vocabulary import PITCH_NAMES
 
 # What each measure's sentence starts with, and how its figures are written.
@@ -32,9 +33,10 @@ def in_words(change: dict[str, Any]) -> str:
         thrown = f"{change['n_pitches']} thrown {lately}"
         return f"new {pitch}{speed}: {thrown}, {recent:.0%} of his pitches"
     if change["kind"] == "dropped_pitch":
-        return f"{'almost ' * (recent > 0)}no {pitch} {lately}, from {norm:.0%} of his pitches"
+        none = "almost no" if recent > 0 else "no"
+        return f"{none} {pitch} {lately}, from {norm:.0%} of his pitches"
     glove_side = measure == "arm_side_break" and recent < 0
-    unit = -1 if glove_side else 12 if measure in IN_FEET else 1
+    unit = -1 if glove_side else INCHES_PER_FOOT if measure in IN_FEET else 1
     phrase, style = PHRASES[measure]
     start = phrase.format(
         f"{recent / unit:{style}}", pitch=pitch, side="glove" if glove_side else "arm"

@@ -8,21 +8,19 @@ from deception_assets.forecast.columns import CONTACT, COUNTS, PITCH_RATES
 from deception_assets.forecast.estimators import weighted_mean
 from deception_assets.numerics import exact
 from deception_assets.pitches.features import HITS
+from deception_assets.pitches.measures import IS_FASTBALL, IS_MISS, IS_SWING
 from deception_assets.pitches.names import TEAM
 from deception_assets.pitches.schema import PITCH_ORDER
 from deception_assets.pitches.tendencies import in_zone
 from deception_assets.pitches.vocabulary import (
     AUTOMATIC,
     IN_PLAY,
-    MISSES,
     PLATE_APPEARANCES,
     REGULAR,
     STRIKEOUTS,
-    SWINGS,
     WALKS,
 )
 
-FASTBALLS = ("FF", "SI", "FT")
 # Savant has no row for a runner who is caught between pitches, so innings run about 1% short.
 OUTS = {
     **dict.fromkeys(("strikeout", "field_out", "force_out", "fielders_choice_out"), 1),
@@ -90,8 +88,8 @@ def latest_form(pitches: pl.LazyFrame, through: date, half_life: float) -> pl.Da
 def _of_each_pitch() -> dict[str, pl.Expr]:
     thrown = pl.when(~CALL.is_in(AUTOMATIC))
     return {
-        "fastball_speed": pl.when(pl.col("pitch_type").is_in(FASTBALLS)).then("release_speed"),
-        "whiff_rate": thrown.then(CALL.is_in(MISSES)),
-        "strike_rate": thrown.then(CALL.is_in([*SWINGS, "called_strike"])),
+        "fastball_speed": pl.when(IS_FASTBALL).then("release_speed"),
+        "whiff_rate": thrown.then(IS_MISS),
+        "strike_rate": thrown.then(IS_SWING | (CALL == "called_strike")),
         "zone_rate": in_zone(),
     }

@@ -9,45 +9,41 @@ from deception_assets.grades import inputs, rollups, scales, terms
 from deception_assets.grades.models import GradeModel
 from deception_assets.pitches.vocabulary import AUTOMATIC, REGULAR
 
-NOBODY = "no pitcher, throwing hand or date"
+NO_PITCHER = "no pitcher, throwing hand or date"
 REPEAT = "a repeat of an earlier row"
 NOT_THROWN = "an automatic ball or strike"
 TOO_SLOW = f"he averages under {inputs.SLOWEST_PITCHER} mph"
 
 WHO = ("pitcher_name", "pitcher_id", "p_throws")
 MEASURES = (*rollups.SHAPE, "extension", "release_height")
-OF_THE_PITCH = (
+PITCH_COLUMNS = (
     "file", "line", "game_date", *WHO, "team", "game_pk", "at_bat_number", "pitch_number",
     "pitch_type", "stand", "balls", "strikes",
 )  # fmt: skip
 GRADES = tuple(terms.GRADES.values())
 
 
-def grade_pitches(
-    model: GradeModel, pitches: pl.DataFrame, whiff_grades: bool
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Give a row for each of `pitches`, in order, and a row for each arm and pitch type.
+def grade_pitches(model: GradeModel, pitches: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Return a row for each of `pitches`, in order, and one for each pitcher, hand and type.
 
-    `pitches` is as `sources.files_to_grade` reads them.
+    `pitches` is as `sources.files_to_grade` reads them. A `WhiffModel` gives the whiff grades too.
     """
     rows = _with_arms(pitches).with_row_index("row").with_columns(set_aside=_set_aside())
     usable = rows.filter(pl.col("set_aside").is_null())
     # The folds keep MLB's own pitches from models that saw them, and no other pitch needs that.
-    stranger = copy(model)
-    stranger.parameters_ = replace(model.parameters_, dates=[])
+    all_folds = copy(model)
+    all_folds.parameters_ = replace(model.parameters_, dates=[])
     # A pitcher's averages start afresh with each season.
     parts = usable.group_by("in_mlb", pl.col("game_date").dt.year(), maintain_order=True)
     graded = pl.concat(
-        (model if in_mlb else stranger)
-        .predict(part, whiff_grades=whiff_grades)
-        .with_columns(*part["row", "arm", "device"])
+        (model if in_mlb else all_folds).predict(part).with_columns(*part["row", "arm", "device"])
         for (in_mlb, _), part in (list(parts) or [((True, None), usable)])
     )
     slow = (pl.col("reason") == terms.POSITION_PLAYER) & (pl.col("device") == "Trackman")
     graded = graded.with_columns(reason=pl.when(slow).then(pl.lit(TOO_SLOW)).otherwise("reason"))
     found = (*MEASURES, "plate_x", "plate_z", "whiff", *GRADES, *terms.OUTPUTS, "reason")
     each = (
-        rows.select("row", "set_aside", *OF_THE_PITCH)
+        rows.select("row", "set_aside", *PITCH_COLUMNS)
         .join(graded.select("row", *found), on="row", how="left", maintain_order="left")
         .with_columns(reason=pl.coalesce("set_aside", "reason"))
         .drop("row", "set_aside")
@@ -98,7 +94,7 @@ def _set_aside() -> pl.Expr:
     # A filled-down or made-up id is not enough to call two pitches one.
     same = pl.struct("pitch_id", "release_speed", "plate_x")
     first_that_fits = {
-        NOBODY: pl.any_horizontal(pl.col("pitcher", "p_throws", "game_date").is_null()),
+        NO_PITCHER: pl.any_horizontal(pl.col("pitcher", "p_throws", "game_date").is_null()),
         REPEAT: pitch_id.is_not_null() & ~same.is_first_distinct(),
         NOT_THROWN: pl.col("description").is_in(AUTOMATIC),
     }
@@ -126,7 +122,7 @@ def _arsenals(model: GradeModel, graded: pl.DataFrame, rows: pl.DataFrame) -> pl
 
 
 def summarise(model: GradeModel, graded: pl.DataFrame) -> pl.DataFrame:
-    """Give the rows of `arsenals` for what the model predicted, less results that need a game."""
+    """Sum up `model.predict`'s rows as `arsenals` does, without the results that need a game."""
     rows = graded.lazy().with_columns(game_type=pl.lit(REGULAR))
     table = rollups.arsenals(rows.filter("graded"), rows.filter(~pl.col("graded")))
     kept = (*rollups.ARSENAL, "n_thrown", "n_pitches", "usage", *rollups.SHAPE, *GRADES)

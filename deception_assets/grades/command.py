@@ -18,7 +18,7 @@ DESIGN = Design(hidden=(48, 24), epochs=4, batch=512, rate=0.01, decay=0.03)
 # Contact is classed by its worth, which files without exit velocity also have.
 OUTCOMES = NO_CONTACT | {"weak": RESULT < 0.2, "fair": RESULT < 0.7, "hard": RESULT.is_not_null()}
 OUTCOME = first_that_fits(OUTCOMES)
-MISSES = [list(OUTCOMES).index(name) for name in ("ball", "hit_batter")]
+BALL_OUTCOMES = [list(OUTCOMES).index(name) for name in ("ball", "hit_batter")]
 # Balls and hit batters count in full. What becomes of any other pitch owes much to its stuff, so
 # it counts for less. docs/method/grades.md says how these two weights were chosen.
 STRIKE_WEIGHT = 0.3
@@ -42,17 +42,20 @@ def fit_command(rows: pl.DataFrame, seed: int) -> Command:
         return (values * weights).sum(1, keepdims=True) / weights.sum(1, keepdims=True).clip(1)
 
     in_play = outcomes >= len(NO_CONTACT)
-    quality = in_play * (runs - count_mean(runs, times * in_play))
+    quality = np.where(in_play, runs - count_mean(runs, np.where(in_play, times, 0)), 0)
     weighted = STRIKE_WEIGHT * (runs - quality) + CONTACT_QUALITY_WEIGHT * quality
-    weighted = np.where(np.isin(outcomes, MISSES), runs, weighted)
+    weighted = np.where(np.isin(outcomes, BALL_OUTCOMES), runs, weighted)
     # No count is better to be in than another: only where he throws in it matters.
-    return {"network": fitted, "values": network.stored(weighted - count_mean(weighted, times))}
+    return {"network": fitted, "values": network.rounded(weighted - count_mean(weighted, times))}
 
 
 def predict_command(model: Command, test: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """From `FEATURES`, give the runs saved by command, and by location with nothing discounted."""
+    """Return the runs saved by command, and by location with every outcome counted in full.
+
+    `test` has `FEATURES`, and both arrays have shape (pitches,).
+    """
     chance = network.chances(model["network"], test)
     return (
-        network.expected(chance, model["values"], test),
-        network.expected(chance, model["network"]["values"], test),
+        network.expected_runs(chance, model["values"], test),
+        network.expected_runs(chance, model["network"]["values"], test),
     )

@@ -44,7 +44,7 @@ SCHEMA = pl.Schema(
 def diagnose(
     graded: pl.LazyFrame, fitted: Parameters, arsenals: pl.LazyFrame, before: pl.LazyFrame | None
 ) -> pl.DataFrame:
-    """Figures for the regular season's pitches. `before` is the last season's arsenals."""
+    """Measure each model on the regular season's pitches. `before` is last season's arsenals."""
     pitches = graded.filter(pl.col("game_type") == REGULAR, ~pl.col("incomplete"))
     columns = ["pitch_group", "whiff", *terms.PREDICTIONS.values(), *terms.GRADES.values()]
     groups = pitches.select(columns).collect().partition_by("pitch_group", as_dict=True)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from deception_assets.grades import inputs, terms
+from deception_assets.pitches.measures import INCHES_PER_FOOT
 
 STUFF = (
     *inputs.STUFF, "flatness", "fastball_speed", "seam_break", "break_along_arm",
@@ -29,7 +30,7 @@ WIDEST_SHIFT = 60  # degrees; beyond that the pitch barely moves, and its direct
 
 
 def derive(rows: pl.DataFrame, names: Sequence[str] = EVERYTHING) -> pl.DataFrame:
-    """Work out the named features from inputs whose gaps are filled."""
+    """Work out the named features from imputed inputs."""
     named = (DERIVED.get(name, pl.col(name)).cast(pl.Float32).alias(name) for name in names)
     return rows.lazy().select(named).collect(engine="in-memory")
 
@@ -37,12 +38,13 @@ def derive(rows: pl.DataFrame, names: Sequence[str] = EVERYTHING) -> pl.DataFram
 def _derived() -> dict[str, pl.Expr]:
     away, up = pl.col("plate_away"), pl.col("plate_z") - ZONE_MIDDLE
     balls, strikes = pl.col("balls"), pl.col("strikes")
-    arm_is_away = 1 - 2 * pl.col("same_side")
+    three_and_oh = (balls == 3) & (strikes == 0)
+    arm_is_away = 1 - 2 * pl.col("same_side")  # a sign, or between them where the side is imputed
     rise, run = pl.col("vertical_break"), pl.col("arm_side_break")
     fastball_speed = pl.col("speed") - pl.col("speed_gap")
     drop = _drop(pl.col("speed"), rise)
     drop_gap = drop - _drop(fastball_speed, rise - pl.col("vertical_gap"))
-    gap_away = arm_is_away * pl.col("arm_side_gap") / 12
+    gap_away = arm_is_away * pl.col("arm_side_gap") / INCHES_PER_FOOT
     # Where it seems to be going, if the batter reads it as the fastball.
     seems_away, seems_up = away - UNREAD * gap_away, up + UNREAD * drop_gap
     # The slope at which it would reach the middle of the zone.
@@ -59,9 +61,11 @@ def _derived() -> dict[str, pl.Expr]:
         past_edge=(EDGE_SHARPNESS * off_zone).tanh(),
         low_and_away=away - up,
         high_and_away=away + up,
-        eager=strikes - 0.3 * balls - 3 * ((balls == 3) & (strikes == 0)),
+        # How ready the batter is to swing in this count.
+        eager=strikes - 0.3 * balls - pl.when(three_and_oh).then(3).otherwise(0),
         vertical_approach=flatness + up / FLIGHT,
-        horizontal_approach=(away + arm_is_away * (run / 12 - pl.col("release_side"))) / FLIGHT,
+        horizontal_approach=(away + arm_is_away * (run / INCHES_PER_FOOT - pl.col("release_side")))
+        / FLIGHT,
         break_away=arm_is_away * run,
         release_away=arm_is_away * pl.col("release_side"),
         gap_away=gap_away,
@@ -77,7 +81,7 @@ def _derived() -> dict[str, pl.Expr]:
         two_strikes=strikes == 2,
         three_balls=balls == 3,
         first_pitch=(balls == 0) & (strikes == 0),
-        three_and_oh=(balls == 3) & (strikes == 0),
+        three_and_oh=three_and_oh,
         arm_angle=arm_angle,
         # His arm slot leads the batter to expect the first of these, and not the other two.
         break_along_arm=run * arm_run + rise * arm_rise,
@@ -89,9 +93,9 @@ def _derived() -> dict[str, pl.Expr]:
 
 
 def _drop(speed: pl.Expr, rise: pl.Expr) -> pl.Expr:
-    """Feet fallen on the way to the plate."""
+    """Return the feet that a pitch falls on the way to the plate."""
     seconds = FLIGHT / (MEAN_FEET_A_SECOND * speed)
-    return GRAVITY * seconds * seconds / 2 - rise / 12
+    return GRAVITY * seconds * seconds / 2 - rise / INCHES_PER_FOOT
 
 
 def _length(x: pl.Expr, y: pl.Expr) -> pl.Expr:

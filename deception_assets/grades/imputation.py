@@ -1,7 +1,7 @@
-"""Stand-ins for what wasn't measured, so that a file with less tracking is graded fairly.
+"""Imputation of what wasn't measured, so that a file with less tracking is graded fairly.
 
 A missing input is its regression on the pitch's other inputs, within its pitch type. Such
-stand-ins are less extreme than real values, and the models are not linear, so grades would still
+values are less extreme than real ones, and the models are not linear, so grades would still
 drift on average. That drift is measured by blanking calibration pitches, and is added back.
 """
 
@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from deception_assets.grades import inputs, terms
-from deception_assets.grades.network import FARTHEST, stored
+from deception_assets.grades.network import MAX_Z, rounded
 
 # Inputs that are missing together. The first of each stands for it.
 OPTIONAL = (
@@ -35,7 +35,7 @@ RELEVANT = {
 }
 FEWEST_MEASURED = 0.1  # of the training pitches; an input with fewer is ignored
 FEWEST_OF_TYPE = 500  # pitches; a rarer type borrows from its group
-ENOUGH = 30_000  # pitches of a type, to which more add nothing
+MOST_OF_TYPE = 30_000  # pitches of a type, to which more add nothing
 JITTER = 1e-3  # added to the correlations' diagonal, since some inputs nearly repeat others
 
 
@@ -61,14 +61,19 @@ def fit_imputer(rows: pl.DataFrame) -> Imputer:
     overall = {name: rows[name].drop_nulls().to_numpy().mean(dtype=float) for name in names}
 
     def normal(part: pl.DataFrame) -> Normal:
-        values = part.gather_every(part.height // ENOUGH + 1).select(names).to_numpy().astype(float)
+        values = (
+            part.gather_every(part.height // MOST_OF_TYPE + 1)
+            .select(names)
+            .to_numpy()
+            .astype(float)
+        )
         known = ~np.isnan(values)
         # One pitch's worth of the league's mean covers a type that never had the input.
         mean = (np.nansum(values, 0) + list(overall.values())) / (known.sum(0) + 1)
         centred = np.where(known, values - mean, 0)
         sd = centred.std(0).clip(1e-3)
-        z = (centred / sd).clip(-FARTHEST, FARTHEST)
-        return {"mean": stored(mean), "sd": stored(sd), "correlation": stored(z.T @ z / len(z))}
+        z = (centred / sd).clip(-MAX_Z, MAX_Z)
+        return {"mean": rounded(mean), "sd": rounded(sd), "correlation": rounded(z.T @ z / len(z))}
 
     rows = rows.select("pitch_type", "pitch_group", *names)
     groups, types = (rows.partition_by(by, as_dict=True) for by in ("pitch_group", "pitch_type"))
@@ -98,7 +103,7 @@ def impute(imputer: Imputer, rows: pl.DataFrame) -> pl.DataFrame:
         slopes = np.linalg.solve(
             correlation[~missing][:, ~missing], correlation[~missing][:, missing]
         )
-        z = ((values[at] - mean) / sd).clip(-FARTHEST, FARTHEST)[:, ~missing]
+        z = ((values[at] - mean) / sd).clip(-MAX_Z, MAX_Z)[:, ~missing]
         for column, slope in zip(np.flatnonzero(missing), slopes.T, strict=True):
             # Python's `sum` adds in one order, however many rows there are.
             values[at, column] = mean[column] + sd[column] * sum(z.T * slope[:, None])
@@ -111,7 +116,11 @@ def fit_corrections(
     predict: Callable[[pl.DataFrame], pl.DataFrame],
     random: np.random.Generator,
 ) -> dict[str, list[float]]:
-    """Blank at random one group's filled optional inputs, and regress what each output loses."""
+    """Learn what each output loses, on average, for each of `PAIRS` of missing inputs.
+
+    `whole` has one pitch group's imputed inputs. Its optional inputs are blanked at random and
+    imputed again, and the change in what `predict` gives is regressed on what was blanked.
+    """
     from sklearn.linear_model import Ridge
 
     share = random.random((whole.height, 1))  # so that few and many blanks are both common
@@ -125,11 +134,11 @@ def fit_corrections(
     lost = predict(whole) - predict(impute(imputer, blanked))
     missing = _missing_pairs(imputer, blanked)
     corrections = {}
-    for name in terms.OUTPUTS:
+    for name in lost.columns:
         if (known := lost[name].is_not_null().to_numpy()).any():
             design = (missing & RELEVANT.get(name, True))[known]
             ridge = Ridge(fit_intercept=False).fit(design, lost[name].drop_nulls())
-            corrections[name] = stored(ridge.coef_, 8)
+            corrections[name] = rounded(ridge.coef_, 8)
     return corrections
 
 
@@ -139,10 +148,10 @@ def correct(
     """Add to the `outputs` of one group's `rows` what their missing inputs cost on average."""
     missing = _missing_pairs(imputer, rows)
     some = np.flatnonzero(missing.any(1))
-    for name, by_pair in corrections.items():
+    for name in corrections.keys() & outputs.columns:
         values = outputs[name].to_numpy(writable=True)
-        added = sum(missing[some].T * np.array(by_pair)[:, None])
-        if name in (terms.PREDICTIONS[model] for model in terms.WHIFF_MODELS):
+        added = sum(missing[some].T * np.array(corrections[name])[:, None])
+        if name in terms.WHIFF_CHANCES:
             added = np.clip(added, -values[some] / 2, (1 - values[some]) / 2)  # it stays a chance
         values[some] += added
         outputs = outputs.with_columns(pl.Series(name, values, nan_to_null=True))

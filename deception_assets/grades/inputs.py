@@ -9,9 +9,15 @@ from deception_assets.grades import terms
 from deception_assets.grades.parks import Parks, in_neutral_park
 from deception_assets.numerics import exact
 from deception_assets.pitches.clean import KEPT
+from deception_assets.pitches.measures import (
+    ARM_SIDE_BREAK,
+    MAIN_FASTBALL_FAMILIES,
+    VERTICAL_BREAK,
+    main_fastball,
+)
 from deception_assets.pitches.plate import plate_location
 from deception_assets.pitches.sides import AWAY, TOWARD_ARM
-from deception_assets.pitches.vocabulary import AUTOMATIC, COMPETITIVE
+from deception_assets.pitches.vocabulary import AUTOMATIC, COMPETITIVE, FAMILIES
 
 # For each of `ZONE`, the feet by which each batter's edge is above the league's, by his id.
 Zones = dict[str, dict[str, float]]
@@ -32,8 +38,7 @@ SHAPE_COLUMNS = ("release_speed", "pfx_x", "pfx_z")
 PLACE_COLUMNS = ("plate_x", "plate_z", "balls", "strikes", "stand")
 
 ARM = ["pitcher_id", "p_throws"]  # a switch pitcher has an arsenal for each
-HIS_DAY = [*ARM, "game_date"]
-FASTBALLS = {"four_seam": ("FF",), "sinker": ("SI", "FT"), "cutter": ("FC",)}
+ARM_DATE = [*ARM, "game_date"]
 LOBS = ("EP", "FA")  # what Statcast calls most of a position player's pitches
 SLOWEST_PITCHER = 68  # mph, over all his pitches
 ARM_DEGREES_A_FOOT = 18  # of release height
@@ -42,7 +47,7 @@ ZONE_PITCHES = 50  # a batter's zone counts half when this many pitches show it
 
 
 def competitive_pitches(pitches: pl.LazyFrame) -> pl.LazyFrame:
-    """The pitches that were really thrown, in the regular season and the postseason."""
+    """Keep the pitches that were really thrown, in the regular season and the postseason."""
     automatic = pl.col("description").is_in(AUTOMATIC).fill_null(False)
     return pitches.filter(pl.col("game_type").is_in(COMPETITIVE), ~automatic)
 
@@ -83,8 +88,10 @@ def model_inputs(
     group_of = {code: group for group, codes in terms.GROUPS.items() for code in codes}
     return (
         thrown.filter(pl.col("game_date") >= since)
-        .join(_his_fastball(days), on=HIS_DAY, how="left", maintain_order="left")
-        .join(_his_usual(days), on=[*HIS_DAY, "pitch_type"], how="left", maintain_order="left")
+        .join(_main_fastball_means(days), on=ARM_DATE, how="left", maintain_order="left")
+        .join(
+            _pitch_type_means(days), on=[*ARM_DATE, "pitch_type"], how="left", maintain_order="left"
+        )
         .with_columns(
             *(pl.col(name).fill_null(pl.col(f"usual_{name}")) for name in DELIVERY),
             pitch_group=pl.col("pitch_type").replace_strict(group_of, default=None),
@@ -139,19 +146,19 @@ def _known(*names: str) -> pl.Expr:
 
 
 def _measures() -> dict[str, pl.Expr]:
-    """None of these depends on where the pitch was aimed."""
-    run, rise = 12 * TOWARD_ARM * pl.col("pfx_x"), 12 * pl.col("pfx_z")
-    spun, moved = TOWARD_ARM * (180 - pl.col("spin_axis")), pl.arctan2(run, rise).degrees()
+    """Define the measures of shape and delivery. None depends on where the pitch was aimed."""
+    spin_direction = TOWARD_ARM * (180 - pl.col("spin_axis"))
+    break_direction = pl.arctan2(ARM_SIDE_BREAK, VERTICAL_BREAK).degrees()
     measures = {
         "speed": pl.when(pl.col("release_speed") > 0).then("release_speed"),
-        "arm_side_break": run,
-        "vertical_break": rise,
+        "arm_side_break": ARM_SIDE_BREAK,
+        "vertical_break": VERTICAL_BREAK,
         "spin_rate": pl.col("release_spin_rate"),
         "release_side": TOWARD_ARM * pl.col("release_pos_x"),
         "release_height": pl.col("release_pos_z"),
         "extension": pl.col("release_extension"),
         # Rounding keeps an axis of 0 and one of 360 the same to the last bit.
-        "axis_shift": (moved.round() - spun + 180) % 360 - 180,
+        "axis_shift": (break_direction.round() - spin_direction + 180) % 360 - 180,
         # What the arm angle adds to the release height, so that a usual value can stand in for it.
         "arm_slot": pl.col("arm_angle") - ARM_DEGREES_A_FOOT * pl.col("release_pos_z"),
     }
@@ -175,11 +182,11 @@ def _reason() -> pl.Expr:
 
 
 def _daily_sums(thrown: pl.LazyFrame) -> pl.LazyFrame:
-    """The sums lie on a binary grid, so sums of them are exact in any order."""
+    """Add up each date's measures by pitch type. The sums are exact, so their order is free."""
     measures = (*SHAPE, *DELIVERY)
     return (
         thrown.drop_nulls("pitch_type")
-        .group_by(*HIS_DAY, "pitch_type")
+        .group_by(*ARM_DATE, "pitch_type")
         .agg(*map(exact.total, measures), pl.col(measures).count().name.prefix("n_"), n=pl.len())
         .sort("game_date")
         .collect()
@@ -187,43 +194,44 @@ def _daily_sums(thrown: pl.LazyFrame) -> pl.LazyFrame:
     )
 
 
-def _his_usual(days: pl.LazyFrame) -> pl.LazyFrame:
-    """His averages for each pitch type through each date, and how many he has thrown."""
+def _pitch_type_means(days: pl.LazyFrame) -> pl.LazyFrame:
+    """Return his averages for each pitch type through each date, and how many he has thrown."""
     means = {
         f"usual_{name}": pl.col(name).cum_sum() / pl.col(f"n_{name}").cum_sum()
         for name in (*SHAPE, *DELIVERY)
     }
     so_far = {name: mean.over(*ARM, "pitch_type").fill_nan(None) for name, mean in means.items()}
     of_type = pl.col("n").cum_sum().over(*ARM, "pitch_type")
-    return days.select(*HIS_DAY, "pitch_type", **so_far, of_type=of_type)
+    return days.select(*ARM_DATE, "pitch_type", **so_far, of_type=of_type)
 
 
-def _his_fastball(days: pl.LazyFrame) -> pl.LazyFrame:
-    """His main fastball's averages through each date, and whether he is a position player."""
+def _main_fastball_means(days: pl.LazyFrame) -> pl.LazyFrame:
+    """Average his main fastball through each date, and say whether he is a position player."""
     totals = ("n", *SHAPE, *(f"n_{name}" for name in SHAPE))
+    kinds = {family: FAMILIES[family] for family in MAIN_FASTBALL_FAMILIES} | {"lob": LOBS}
     by_kind = {
-        f"{kind}_{name}": pl.col(name) * pl.col("pitch_type").is_in(codes)
-        for kind, codes in (FASTBALLS | {"lob": LOBS}).items()
+        f"{kind}_{name}": pl.when(pl.col("pitch_type").is_in(codes)).then(name).otherwise(0)
+        for kind, codes in kinds.items()
         for name in totals
     }
-    four_seams, sinkers = pl.col("four_seam_n"), pl.col("sinker_n")
+    main = main_fastball(lambda family: pl.col(f"{family}_n"))
 
-    def main_fastball(name: str) -> pl.Expr:
-        four_seam, sinker, cutter = (
-            pl.col(f"{kind}_{name}") / pl.col(f"{kind}_n_{name}") for kind in FASTBALLS
+    def fastball_mean(name: str) -> pl.Expr:
+        means = (
+            pl.when(main == kind).then(pl.col(f"{kind}_{name}") / pl.col(f"{kind}_n_{name}"))
+            for kind in MAIN_FASTBALL_FAMILIES
         )
-        main = pl.when(sinkers > four_seams).then(sinker).when(four_seams > 0).then(four_seam)
-        return main.otherwise(cutter).fill_nan(None).alias(f"fastball_{name}")
+        return pl.coalesce(means).fill_nan(None).alias(f"fastball_{name}")
 
     return (
-        days.select(*HIS_DAY, *totals, **by_kind)
-        .group_by(HIS_DAY)
+        days.select(*ARM_DATE, *totals, **by_kind)
+        .group_by(ARM_DATE)
         .sum()
-        .sort(HIS_DAY)
-        .with_columns(pl.exclude(HIS_DAY).cum_sum().over(ARM))
+        .sort(ARM_DATE)
+        .with_columns(pl.exclude(ARM_DATE).cum_sum().over(ARM))
         .select(
-            *HIS_DAY,
-            *map(main_fastball, SHAPE),
+            *ARM_DATE,
+            *map(fastball_mean, SHAPE),
             of_any_type="n",
             position_player=(pl.col("lob_n") > pl.col("n") / 2)
             | (pl.col("speed") < SLOWEST_PITCHER * pl.col("n_speed")),

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from deception_assets.grades import inputs, terms
-from deception_assets.pitches.sides import TOWARD_ARM
+from deception_assets.pitches.measures import ARM_SIDE_BREAK, VERTICAL_BREAK
 
 # A difference of this much in one measure is a distance of 1.
 STEPS = {
@@ -21,8 +21,8 @@ KEY = ["pitcher_id", "p_throws", "pitch_type"]
 # From Savant's columns. Left-handers are mirrored.
 MEASURES = {
     "speed": pl.col("release_speed"),
-    "vertical_break": 12 * pl.col("pfx_z"),
-    "arm_side_break": 12 * TOWARD_ARM * pl.col("pfx_x"),
+    "vertical_break": VERTICAL_BREAK,
+    "arm_side_break": ARM_SIDE_BREAK,
     "arm_angle": pl.col("arm_angle"),
     "release_height": pl.col("release_pos_z"),
     "extension": pl.col("release_extension"),
@@ -31,7 +31,7 @@ MEASURES = {
 
 
 def shapes(pitches: pl.LazyFrame) -> pl.DataFrame:
-    """Average each arm's pitches of each graded type."""
+    """Average `MEASURES` for each pitcher, hand and graded pitch type, from Savant's columns."""
     graded = [code for codes in terms.GROUPS.values() for code in codes]
     return (
         pitches.filter(pl.col("pitch_type").is_in(graded))

@@ -1,9 +1,8 @@
-"""The fitted grade model: all that grading needs besides a pitcher's own pitches."""
+"""The run grades' fitted model: all that grading needs besides a pitcher's own pitches."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -20,6 +19,8 @@ from deception_assets.numerics.threads import in_threads, side_by_side
 from deception_assets.pitches.schema import PITCH_ORDER
 
 Pitches = pl.DataFrame | pl.LazyFrame
+# From one pitch group's imputed inputs, as measured and in a neutral park, to some of `OUTPUTS`.
+Predict = Callable[[pl.DataFrame, pl.DataFrame], pl.DataFrame]
 
 TABLE = pl.Schema({"part": pl.String, "parameters": pl.String, "booster": pl.Binary})
 FOLD_PARTS = ("network", "command", "usage")
@@ -29,15 +30,15 @@ LABELS = (
 )  # fmt: skip
 NEUTRAL_LABELS = ("game_date", "pitcher_id", "pitch_type", "pitch_group")
 BLOCK = 20_000  # pitches that one thread grades at a time
-BLANKED = 24_000  # pitches of each group behind the corrections for missing inputs
-SHUFFLED = 500  # and behind each feature's importance
+CORRECTION_SAMPLE = 24_000  # pitches of each group behind the corrections for missing inputs
+IMPORTANCE_SAMPLE = 500  # and behind each feature's importance
 
 
 class GradeModel(Model):
-    """The run grades and the whiff grades, with their scales, park effects and percentiles.
+    """The three run grades, with their scales, park effects and percentiles.
 
-    `grade_params` overrides the trees' settings, by model. A model that is unfitted, or that had
-    too little to learn from, grades nothing and gives each pitch that reason.
+    `grade_params` is as the setting of that name. A model that is unfitted, or that had too little
+    to learn from, grades nothing and gives each pitch that reason. `WhiffModel` adds whiff grades.
     """
 
     def __init__(self, grade_params: trees.Overrides | None = None, seed: int = 0) -> None:
@@ -64,62 +65,46 @@ class GradeModel(Model):
                 self.grade_params,
                 self.seed,
             )
-            rows = self._within_reach(rows)
-            groups = list(fitted.n_pitches)
-            in_group = (usable & (rows["pitch_group"] == group) for group in groups)
-            found = in_threads(partial(self._study_group, rows), in_group)
-        for group, (corrections, importance) in zip(groups, found, strict=True):
-            fitted.corrections[group], fitted.importance[group] = corrections, importance
-        who = rows.select("pitcher_id", "pitch_type", "pitch_group")
-        predicted = who.hstack(self._outputs(rows, neutral)).filter(rows["graded"])
-        fitted.scales = scales.fit_scales(predicted)
-        fitted.league = scales.fit_league(
-            predicted.with_columns(**scales.plus_grades(fitted.scales))
-        )
+        self._calibrate(self._predict_group, self._limit_to_fitted(rows), neutral, usable)
         return self
 
-    def predict(
-        self, pitches: Pitches, since: date = date.min, whiff_grades: bool = True
-    ) -> pl.DataFrame:
+    def predict(self, pitches: Pitches, since: date = date.min) -> pl.DataFrame:
         """Grade each pitch from `since` on, in the order given. Earlier ones feed his averages.
 
         `pitches` has Savant's columns, and may lack all but the pitcher, his hand, the date, the
         pitch type, and either speed and movement or location, count and the batter's side. The
-        result has what `describe` gives, and each model's prediction and grade. Without
-        `whiff_grades` those stay blank, and XGBoost is never imported.
+        result has what `describe` gives, and each model's prediction and grade. The whiff grades
+        are blank unless this is a `WhiffModel`.
         """
         rows, neutral = side_by_side(
             lambda: self.describe(pitches, since),
             lambda: self._neutral(inputs.with_every_column(pitches), since),
         )
         grades = scales.plus_grades(self.parameters_.scales)
-        return rows.hstack(self._outputs(rows, neutral, whiff_grades)).with_columns(**grades)
+        return rows.hstack(self._outputs(self._predict_group, rows, neutral)).with_columns(**grades)
 
     def describe(
         self, pitches: Pitches, since: date = date.min, wanted: Sequence[str] = inputs.INPUTS
     ) -> pl.DataFrame:
         """Give each pitch's inputs and results, whether it is `graded`, and any `reason`."""
-        return self._within_reach(self._measured(inputs.with_every_column(pitches), since, wanted))
+        return self._limit_to_fitted(
+            self._measured(inputs.with_every_column(pitches), since, wanted)
+        )
 
     @classmethod
     def training_rows(cls, pitches: Pitches) -> pl.DataFrame:
-        """Give the filled inputs and targets that `fit` would train the trees on."""
+        """Return the imputed inputs and targets that `fit` would train the trees on."""
         scratch = cls()
         rows, _, usable = scratch._calibration_inputs(pitches)
         return imputation.impute(scratch.parameters_.imputer, rows.filter(usable))
 
     def to_table(self) -> pl.DataFrame:
-        """Give the fitted parameters, as JSON and as XGBoost's binary JSON. No pitch is in it."""
+        """Return the fitted parameters as JSON, with a row for each part. No pitch is in it."""
         parts: dict[str, Any] = vars(self.parameters_) | {"stuff": self.predictors_.stuff}
-        boosters = []
         for number, fold in zip(FOLDS, self.predictors_.folds, strict=True):
             parts |= {f"{part}/{number}": vars(fold)[part] for part in FOLD_PARTS}
-            boosters += [
-                (f"trees/{number}/{group}/{model}", None, saved)
-                for (group, model), saved in fold.saved_trees.items()
-            ]
         written = [(part, json.dumps(value), None) for part, value in parts.items()]
-        return pl.DataFrame([*written, *boosters], TABLE, orient="row").sort("part")
+        return pl.DataFrame(written, TABLE, orient="row").sort("part")
 
     @classmethod
     def from_table(cls, table: Pitches) -> Self:
@@ -130,15 +115,15 @@ class GradeModel(Model):
             predictors.Fold(**{part: json.loads(texts[f"{part}/{n}"]) for part in FOLD_PARTS})
             for n in FOLDS
         ]
-        for part, saved in rows["part", "booster"].drop_nulls().rows():
-            _, number, group, name = part.split("/")
-            folds[int(number)].saved_trees[group, name] = saved
         model.predictors_ = predictors.Predictors(folds, json.loads(texts["stuff"]))
         model.parameters_ = Parameters.from_table(rows)
         return model
 
     def _calibration_inputs(self, pitches: Pitches) -> tuple[pl.DataFrame, pl.DataFrame, pl.Series]:
-        """Fit what the inputs depend on. Give them as measured and neutral, and flag the usable."""
+        """Fit the count values, zones, parks and imputer.
+
+        Return the inputs as measured, the same in a neutral park, and a mask of the training rows.
+        """
         whole = training.calibration_pitches(pitches)
         self.parameters_ = fitted = Parameters(
             count_values=fit_count_values(whole), zones=inputs.fit_zones(whole)
@@ -173,7 +158,7 @@ class GradeModel(Model):
         rows = inputs.model_inputs(pitches, self.parameters_.zones, self.parameters_.parks, since)
         return rows.select(*NEUTRAL_LABELS, *inputs.INPUTS).collect(engine="in-memory")
 
-    def _within_reach(self, rows: pl.DataFrame) -> pl.DataFrame:
+    def _limit_to_fitted(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Narrow each pitch's grades to those that the model learnt, and say why."""
         fitted, shape, place = self.parameters_, pl.col("has_shape"), pl.col("has_place")
         known = pl.col("pitch_group").is_in(list(fitted.n_pitches)).fill_null(False)
@@ -195,18 +180,18 @@ class GradeModel(Model):
             in_calibration=pl.col("game_date").is_between(first, last),
         ).with_columns(graded=shape | place)
 
-    def _outputs(
-        self, rows: pl.DataFrame, neutral: pl.DataFrame, whiff_grades: bool = True
-    ) -> pl.DataFrame:
+    def _predict_group(self, rows: pl.DataFrame, neutral: pl.DataFrame) -> pl.DataFrame:
+        return predictors.predict(self.predictors_, rows, neutral)
+
+    def _outputs(self, predict: Predict, rows: pl.DataFrame, neutral: pl.DataFrame) -> pl.DataFrame:
+        """Impute, predict and correct in blocks. The outputs that `predict` lacks are blank."""
         imputer = self.parameters_.imputer
 
         def score(block: pl.DataFrame) -> pl.DataFrame:
             measured = rows[block["index"]]
-            outputs = predictors.predict(
-                self.predictors_,
+            outputs = predict(
                 imputation.impute(imputer, measured),
                 imputation.impute(imputer, neutral[block["index"]]),
-                whiff_grades,
             )
             corrections = self.parameters_.corrections[block["pitch_group"][0]]
             return block.hstack(imputation.correct(imputer, corrections, measured, outputs))
@@ -219,19 +204,36 @@ class GradeModel(Model):
         blank = places.filter(~pl.col("graded")).with_columns(
             pl.lit(None, pl.Float64).alias(name) for name in terms.OUTPUTS
         )
-        return pl.concat([blank, *scored]).sort("index").select(terms.OUTPUTS)
+        return pl.concat([blank, *scored], how="diagonal").sort("index").select(terms.OUTPUTS)
 
-    def _study_group(
-        self, rows: pl.DataFrame, in_group: pl.Series
-    ) -> tuple[dict[str, list[float]], dict[str, dict[str, float]]]:
-        """Measure one group's corrections for missing inputs, and each input's importance."""
-        imputer = self.parameters_.imputer
+    def _calibrate(
+        self, predict: Predict, rows: pl.DataFrame, neutral: pl.DataFrame, usable: pl.Series
+    ) -> None:
+        """Add the corrections, importances, scales and percentiles of what `predict` gives."""
+        fitted = self.parameters_
 
-        def outputs(filled: pl.DataFrame) -> pl.DataFrame:
-            return predictors.predict(self.predictors_, filled, filled)
+        def outputs(imputed: pl.DataFrame) -> pl.DataFrame:
+            return predict(imputed, imputed)
 
-        random = np.random.default_rng(self.seed)
-        chosen = random.permutation(in_group.arg_true().to_numpy())[:BLANKED]
-        sample = imputation.impute(imputer, rows[chosen])
-        importance = predictors.importance(outputs, sample.head(SHUFFLED), self.feature_names)
-        return imputation.fit_corrections(imputer, sample, outputs, random), importance
+        def study(group: str) -> tuple[dict[str, list[float]], dict[str, dict[str, float]]]:
+            random = np.random.default_rng(self.seed)
+            in_group = (usable & (rows["pitch_group"] == group)).arg_true().to_numpy()
+            chosen = random.permutation(in_group)[:CORRECTION_SAMPLE]
+            sample = imputation.impute(fitted.imputer, rows[chosen])
+            return (
+                imputation.fit_corrections(fitted.imputer, sample, outputs, random),
+                predictors.importance(outputs, sample.head(IMPORTANCE_SAMPLE), self.feature_names),
+            )
+
+        groups = rows["pitch_group"].filter(usable).unique().sort().to_list()
+        with threadpool_limits(1, "blas"):
+            studied = in_threads(study, groups)
+        for group, (corrections, importance) in zip(groups, studied, strict=True):
+            fitted.corrections.setdefault(group, {}).update(corrections)
+            fitted.importance.setdefault(group, {}).update(importance)
+        who = rows.select("pitcher_id", "pitch_type", "pitch_group")
+        predicted = who.hstack(self._outputs(predict, rows, neutral)).filter(rows["graded"])
+        fitted.scales |= scales.fit_scales(predicted)
+        graded = predicted.with_columns(**scales.plus_grades(fitted.scales))
+        for pitch_type, peers in scales.fit_league(graded).items():
+            fitted.league.setdefault(pitch_type, {}).update(peers)

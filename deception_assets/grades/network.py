@@ -14,7 +14,7 @@ from deception_assets.grades.run_values import COUNT, COUNTS
 from deception_assets.numerics.network import Design, Examples, forward, train
 
 HALF_SEASON = 350_000
-FARTHEST = 5  # standard deviations, so that a tracking error can't run away
+MAX_Z = 5  # standard deviations, so that a tracking error can't run away
 
 
 class Scaler(TypedDict):
@@ -47,7 +47,7 @@ def standardize(scaler: Scaler, features: pl.DataFrame) -> np.ndarray:
     values = features.select(scaler["features"]).to_numpy(order="c", writable=True)
     values -= np.array(scaler["centre"], np.float32)
     values *= np.array(scaler["scale"], np.float32)
-    return values.clip(-FARTHEST, FARTHEST, out=values)
+    return values.clip(-MAX_Z, MAX_Z, out=values)
 
 
 def fit_network(
@@ -66,9 +66,9 @@ def fit_network(
     values = np.bincount(cell, runs_saved, size) / np.bincount(cell, None, size).clip(1)
     return {
         "scaler": scaler,
-        "layers": [stored(layer) for layer in layers],
+        "layers": [rounded(layer) for layer in layers],
         "outcomes": outcomes.tolist(),
-        "values": stored(values.reshape(COUNTS, -1)),
+        "values": rounded(values.reshape(COUNTS, -1)),
     }
 
 
@@ -80,26 +80,27 @@ def chances(network: Network, features: pl.DataFrame) -> np.ndarray:
     return odds / odds.sum(1, keepdims=True)
 
 
-def expected(
+def expected_runs(
     chance: np.ndarray, values: Sequence[Sequence[float]], features: pl.DataFrame
 ) -> np.ndarray:
     """Add up each outcome's chance times its value in the pitch's count."""
     return (chance * np.array(values).take(counts(features), axis=0)).sum(1)
 
 
-def first_guess(network: Network, features: pl.DataFrame) -> pl.DataFrame:
+def with_predictions(network: Network, features: pl.DataFrame) -> pl.DataFrame:
     """Add the log odds of a whiff and the runs expected, which the trees then correct."""
     chance = chances(network, features)
     return features.with_columns(
-        whiff_guess=np.log(chance[:, 0] / chance[:, 1:].sum(1)).astype(np.float32),
-        runs_guess=expected(chance, network["values"], features).astype(np.float32),
+        network_whiff_logit=np.log(chance[:, 0] / chance[:, 1:].sum(1)).astype(np.float32),
+        network_runs=expected_runs(chance, network["values"], features).astype(np.float32),
     )
 
 
 def counts(features: pl.DataFrame) -> np.ndarray:
+    """Number each pitch's ball-strike count from 0 to 11, with shape (pitches,)."""
     return features.select(COUNT).to_series().to_numpy()
 
 
-def stored(values: np.ndarray, digits: int = 6) -> Any:
+def rounded(values: np.ndarray, digits: int = 6) -> Any:
     """Round for JSON. Weights that decay to almost nothing would also make the processor crawl."""
     return values.astype(float).round(digits).tolist()

@@ -8,13 +8,14 @@ import polars as pl
 
 from deception_assets.grades import terms
 from deception_assets.numerics import exact
+from deception_assets.pitches.measures import PARK
 
 
 class Effects(TypedDict):
     """A measure shows in a park as its neutral value times the factor, plus both offsets."""
 
-    offset: dict[str, float]  # by home club
-    factor: dict[str, float]  # by home club, for movement alone
+    offset: dict[str, float]  # by park
+    factor: dict[str, float]  # by park, for movement alone
     kind_offset: dict[str, float]  # by `_kind_in`, for movement alone
 
 
@@ -26,7 +27,7 @@ MEASURES = (
     "release_extension", "arm_angle",
 )  # fmt: skip
 PITCH = ("pitcher", "p_throws", "pitch_type")
-DAY = (*PITCH, "game_date", "home_team", "away_team")
+DAY = (*PITCH, "game_date", "park", "away_team")
 # A cell is one such pitch in one park. More pitches soon add little to it, since days differ too.
 HALF_WEIGHT = 5
 # An offset is halved when only this many cells of full weight show it.
@@ -43,10 +44,11 @@ OTHER_CODES = {"ATH": "OAK", "OAK": "ATH"}
 def fit_parks(pitches: pl.LazyFrame) -> Parks:
     """Compare each pitcher's pitch of one type in a park with the same pitch in other parks."""
     cells = (
-        pitches.drop_nulls(["home_team", *PITCH])
-        .group_by(*PITCH, "home_team")
+        pitches.with_columns(park=PARK)
+        .drop_nulls(["park", *PITCH])
+        .group_by(*PITCH, "park")
         .agg(*map(exact.mean, MEASURES), weight=pl.len() / (pl.len() + HALF_WEIGHT))
-        .sort(*PITCH, "home_team")
+        .sort(*PITCH, "park")
         .collect()
     )
     return {
@@ -68,33 +70,34 @@ def in_neutral_park(pitches: pl.LazyFrame, parks: Parks) -> pl.LazyFrame:
     def shift(name: str, effects: Effects) -> pl.Expr:
         # Columbus and Colorado are both COL, so a park is known only if the visitors are too.
         clubs = [*effects["offset"], *(OTHER_CODES.get(club, club) for club in effects["offset"])]
-        park = pl.when(pl.col("away_team").is_in(clubs)).then("home_team")
+        park = pl.when(pl.col("away_team").is_in(clubs)).then("park")
         offset = look_up(park, effects["offset"], 0)
         if name not in MOVEMENT:
             return -offset
         offset += look_up(_kind_in(park), effects["kind_offset"], 0)
-        air = look_up(park, effects["factor"], look_up(pl.col("home_team"), thin, 1))
+        air = look_up(park, effects["factor"], look_up(pl.col("park"), thin, 1))
         # Only his mean for the day is rescaled. The scatter around it is partly the cameras'
         # error, which thin air doesn't shrink.
         return (pl.col(name) * (1 / air - 1) - offset / air).cast(pl.Float32)
 
+    pitches = pitches.with_columns(park=PARK)
     days = pitches.group_by(DAY).agg(map(exact.mean, MOVEMENT))
     shifts = days.select(*DAY, **{f"shift_{name}": shift(name, e) for name, e in parks.items()})
     return (
         pitches.join(shifts.collect().lazy(), DAY, "left", nulls_equal=True, maintain_order="left")
         .with_columns(pl.col(name) + pl.col(f"shift_{name}") for name in parks)
-        .drop(f"shift_{name}" for name in parks)
+        .drop("park", *(f"shift_{name}" for name in parks))
     )
 
 
 def _effects(cells: pl.DataFrame, name: str) -> Effects:
     from sklearn.linear_model import Ridge
 
-    clubs = cells["home_team"].unique().sort().to_list()
+    clubs = cells["park"].unique().sort().to_list()
     pitch = cells.select(pl.struct(PITCH).rle_id()).to_series().to_numpy()
     starts = np.flatnonzero(np.diff(pitch.astype(int), prepend=-1))
     weight = cells["weight"].to_numpy()[:, None]
-    values = cells.select(name, *((pl.col("home_team") == c).alias(c) for c in clubs)).to_numpy()
+    values = cells.select(name, *((pl.col("park") == c).alias(c) for c in clubs)).to_numpy()
     means = (np.add.reduceat(weight * values, starts) / np.add.reduceat(weight, starts))[pitch]
     change, park = (values - means)[:, 0], (values - means)[:, 1:]
 
@@ -107,7 +110,7 @@ def _effects(cells: pl.DataFrame, name: str) -> Effects:
         left_over = pl.col("weight") * pl.col("residual")
         kinds = (
             cells.with_columns(residual=change - ridge.predict(design))
-            .group_by(kind=_kind_in(pl.col("home_team")))
+            .group_by(kind=_kind_in(pl.col("park")))
             .agg(offset=exact.total(left_over) / (exact.total("weight") + KIND_SHRINKAGE))
             .drop_nulls()
             .sort("kind")

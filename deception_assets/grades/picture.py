@@ -11,7 +11,7 @@ TOP_FEATURES = 6
 
 
 def draw_diagnostics(figures: pl.DataFrame) -> bytes:
-    """A PNG with a row for each pitch group: ROC, calibration, and what matters to stuff."""
+    """Draw a PNG with a row for each pitch group: ROC, calibration, and what matters to stuff."""
     picture = Figure(figsize=(9, 7), dpi=80)
     picture.subplots_adjust(0.08, 0.07, 0.98, 0.95, wspace=0.7, hspace=0.5)
     for group, (roc, curve, bars) in zip(terms.GROUPS, picture.subplots(3, 3), strict=True):

@@ -76,14 +76,14 @@ def _sums(tables: Sequence[pl.LazyFrame], key: Sequence[str], names: Sequence[st
     Its sums lie on a binary grid, so they add up exactly.
     """
 
-    def add_up(rows: pl.LazyFrame, graded: bool) -> pl.LazyFrame:
+    def add_up(rows: pl.LazyFrame, n_graded: pl.Expr) -> pl.LazyFrame:
         present = [name for name in names if name in rows.collect_schema()]
         counts = pl.col(present).count().name.prefix("n_")
         return rows.group_by(*key, "incomplete", "reason").agg(
-            *map(exact.total, present), counts, n_thrown=pl.len(), n_pitches=pl.len() * int(graded)
+            *map(exact.total, present), counts, n_thrown=pl.len(), n_pitches=n_graded
         )
 
-    parts = map(add_up, tables, (True, False))
+    parts = map(add_up, tables, (pl.len(), pl.lit(0, pl.UInt32)))
     return pl.concat(parts, how="diagonal").collect(engine="in-memory")
 
 
@@ -104,7 +104,7 @@ def _summarise(sums: pl.DataFrame, key: Sequence[str], names: Sequence[str]) -> 
         pl.sum("n_thrown", "n_pitches"),
         note=pl.col("reason").sort_by("n_thrown", "reason").drop_nulls().last(),
     )
-    blank = pl.any_horizontal(pl.col(*terms.GRADES.values()).is_null())
+    blank = pl.any_horizontal(pl.col(terms.GRADES[m]).is_null() for m in terms.RUN_MODELS)
     return (
         sums.select(key)
         .unique()

@@ -3,12 +3,11 @@
 import polars as pl
 
 from deception_assets.numerics import exact
+from deception_assets.pitches.measures import IS_SWING, IS_WHIFF
 from deception_assets.pitches.vocabulary import (
     FOULS,
     IN_PLAY,
     PLATE_APPEARANCES,
-    SWINGS,
-    WHIFFS,
 )
 
 # Runs above an out: round linear weights, which barely move from year to year.
@@ -32,10 +31,10 @@ RESULT = pl.when(_EVENT.is_in(PLATE_APPEARANCES)).then(
 
 # A pitch's outcome is the first of these that fits.
 NO_CONTACT = {
-    "whiff": _CALL.is_in(WHIFFS),
+    "whiff": IS_WHIFF,
     "called_strike": _CALL == "called_strike",
     "hit_batter": _CALL == "hit_by_pitch",
-    "ball": ~_CALL.is_in(SWINGS),
+    "ball": ~IS_SWING,
     "foul": ~_IN_PLAY,
 }
 OUTCOMES = NO_CONTACT | {
@@ -63,14 +62,17 @@ def fit_count_values(pitches: pl.LazyFrame) -> list[float | None]:
 
 
 def results(count_values: list[float | None]) -> dict[str, pl.Expr]:
-    """Give each pitch's results, for `with_columns`. It saves what it takes off the value."""
+    """Define each pitch's results, for `with_columns`.
+
+    Its `runs_saved` is the value of its count, less that of the next count or of the result.
+    """
 
     def value(count: pl.Expr) -> pl.Expr:
         values = dict(enumerate(count_values))
         return count.replace_strict(values, default=None, return_dtype=pl.Float64)
 
     balls, strikes = pl.col("balls"), pl.col("strikes")
-    ball = ~_CALL.is_in((*SWINGS, "called_strike"))
+    ball = ~IS_SWING & (_CALL != "called_strike")
     next_count = (
         pl.when(ball & (balls < 3))
         .then(COUNT + 3)

@@ -7,7 +7,7 @@ import polars as pl
 
 from deception_assets.grades import terms
 from deception_assets.grades.folds import groups_of
-from deception_assets.grades.network import stored
+from deception_assets.grades.network import rounded
 from deception_assets.numerics import exact
 
 PITCH_SPREAD = 15  # of a whiff grade, among the pitches of a group
@@ -77,7 +77,7 @@ def fit_league(graded: pl.DataFrame) -> League:
                 league.setdefault(str(pitch_type), {})[model] = {
                     "mean": float(values.mean()),
                     "sd": float(values.std()),
-                    "quantiles": stored(np.percentile(values, PERCENTILES, method="hazen"), 3),
+                    "quantiles": rounded(np.percentile(values, PERCENTILES, method="hazen"), 3),
                 }
     return league
 

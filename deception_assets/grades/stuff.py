@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from deception_assets.grades import features
-from deception_assets.grades.network import Scaler, fit_scaler, standardize, stored
+from deception_assets.grades.network import Scaler, fit_scaler, rounded, standardize
 from deception_assets.numerics import exact
 from deception_assets.numerics.threads import in_threads
 
@@ -48,7 +48,7 @@ class Stuff(TypedDict):
 
 
 def fit_stuff(rows: pl.DataFrame, target: np.ndarray, seed: int) -> Stuff:
-    """Learn `target`, which has shape (pitches,), from inputs whose gaps are filled."""
+    """Learn `target`, which has shape (pitches,), from imputed inputs."""
     from scipy.linalg import block_diag
     from sklearn.kernel_approximation import Nystroem
     from sklearn.linear_model import Ridge
@@ -93,12 +93,12 @@ def fit_stuff(rows: pl.DataFrame, target: np.ndarray, seed: int) -> Stuff:
         kept = np.vstack([part for fold, part in enumerate(by_fold) if fold != left_out])
         return basis @ Ridge(PENALTY, fit_intercept=False).fit(kept[:, :-1], kept[:, -1]).coef_
 
-    coefficients = stored(np.array(in_threads(without, range(FOLDS))), 9)
+    coefficients = rounded(np.array(in_threads(without, range(FOLDS))), 9)
     return {"scaler": scaler, "landmarks": landmarks.tolist(), "coefficients": coefficients}
 
 
 def predict_stuff(model: Stuff, rows: pl.DataFrame, in_calibration: pl.Series) -> np.ndarray:
-    """Give each pitch's runs saved.
+    """Return the runs that each row of imputed inputs saves, with shape (pitches,).
 
     A pitch that is `in_calibration` is scored without its pitcher's fold, and any other by the
     mean of the folds.

@@ -1,7 +1,9 @@
 """The pitch groups, the grades, and the reasons that a pitch lacks one."""
 
+from deception_assets.pitches.measures import FASTBALLS
+
 GROUPS = {
-    "fastball": ("FF", "SI", "FT"),
+    "fastball": FASTBALLS,
     "breaking": ("CU", "ST", "SL", "FC", "SV", "KC", "CS"),
     "offspeed": ("CH", "FS", "FO", "SC"),
 }
@@ -21,6 +23,8 @@ PREDICTIONS = {
 } | {model: f"p_{model}" for model in WHIFF_MODELS}
 GRADES = {model: f"{model}_plus" for model in PREDICTIONS}
 EXPECTED_RUNS = "expected_runs_saved"
+WHIFF_CHANCES = tuple(PREDICTIONS[model] for model in WHIFF_MODELS)
+RUN_OUTPUTS = (*(PREDICTIONS[model] for model in RUN_MODELS), EXPECTED_RUNS)
 OUTPUTS = (*PREDICTIONS.values(), EXPECTED_RUNS)
 
 ALL = "ALL"

@@ -26,7 +26,8 @@ def calibration_pitches(pitches: pl.DataFrame | pl.LazyFrame) -> pl.LazyFrame:
 def trainable(rows: pl.DataFrame) -> pl.Series:
     """Flag the rows to learn from: those with a result, and with all the tracking there is.
 
-    Shape or place is done without if too few rows have it, and so is a group with few whiffs.
+    If too few rows have both shape and location, one alone will do. A pitch group with too few
+    whiffs is left out.
     """
     known = pl.all_horizontal(pl.col("runs_saved", *TARGETS).is_not_null())
     for needed in (TRACKING, *((part,) for part in TRACKING)):

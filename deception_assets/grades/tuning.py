@@ -7,7 +7,7 @@ import optuna
 import polars as pl
 from sklearn.metrics import log_loss, mean_squared_error
 
-from deception_assets.grades import predictors, terms, trees
+from deception_assets.grades import predictors, terms, trees, usage, whiffs
 from deception_assets.grades.folds import FOLD, FOLDS, each_fold, groups_of
 
 # Narrower than the settings allow, to keep a season's fit quick.
@@ -20,6 +20,7 @@ SPACE = {
     "reg_lambda": optuna.distributions.FloatDistribution(1, 1000, log=True),
 }
 RANDOM_TRIALS = 5
+TREES = whiffs.TREES | {usage.TREES.name: usage.TREES}
 
 Split = tuple[pl.DataFrame, pl.DataFrame]  # a group's train and test pitches
 
@@ -39,11 +40,15 @@ def tune_trees(
     seed: int,
     on_trial: Callable[[], None],
 ) -> Iterator[Tuned]:
-    """Find each model's best settings on `training_rows`. Those in use stay unless beaten."""
+    """Find the best settings for each of `models`. Those in use stay unless they are beaten.
+
+    `rows` comes from `GradeModel.training_rows`, and `overrides` is the `grade_params` setting.
+    Each model gets `trials` trials, and `on_trial` is called after each.
+    """
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     splits = each_fold(lambda fold: _splits(rows, fold, seed))
     for model in models:
-        best = trees.settings_of(model, overrides)
+        best = TREES[model].params(overrides)
         before = least = _held_out_loss(splits, model, best, seed)
         sampler = optuna.samplers.TPESampler(seed=seed % 2**32, n_startup_trials=RANDOM_TRIALS)
         study = optuna.create_study(sampler=sampler)
@@ -59,10 +64,10 @@ def tune_trees(
 
 
 def _splits(rows: pl.DataFrame, fold: int, seed: int) -> list[Split]:
-    network = predictors.fit_first_guess(rows.filter(fold != FOLD), seed)
+    network = predictors.fit_outcome_network(rows.filter(fold != FOLD), seed)
 
     def prepared(part: pl.DataFrame) -> pl.DataFrame:
-        return predictors.tree_rows(part, network).hstack(part.select(predictors.TREE_TARGETS))
+        return predictors.tree_training_rows(part, network)
 
     return [
         (prepared(part.filter(fold != FOLD)), prepared(part.filter(fold == FOLD)))
@@ -73,12 +78,12 @@ def _splits(rows: pl.DataFrame, fold: int, seed: int) -> list[Split]:
 def _held_out_loss(
     splits: Sequence[list[Split]], model: str, params: trees.Params, seed: int
 ) -> float:
-    """Give the log loss a pitch; for run value, the mean squared error."""
+    """Return the mean log loss or, for the usage term, the mean squared error."""
     loss = log_loss if model in terms.WHIFF_MODELS else mean_squared_error
 
     def total(train: pl.DataFrame, test: pl.DataFrame) -> float:
-        predicted = trees.predict(model, trees.fit_trees(model, train, params, seed), test)
-        return loss(trees.target(model, test), predicted) * test.height
+        predicted = TREES[model].predict(TREES[model].fit(train, params, seed), test)
+        return loss(test.select(TREES[model].target).to_series(), predicted) * test.height
 
     losses = each_fold(lambda fold: sum(total(*split) for split in splits[fold]))
     return sum(losses) / sum(test.height for fold in FOLDS for _, test in splits[fold])

@@ -10,7 +10,9 @@ import polars as pl
 from deception_assets.grades import imputation, inputs, likeness, terms
 from deception_assets.grades.models import GradeModel
 from deception_assets.grades.stuff import predict_stuff
+from deception_assets.pitches import measures
 from deception_assets.pitches.sides import TOWARD_ARM
+from deception_assets.pitches.vocabulary import FAMILIES
 
 Shape = Mapping[str, Any]  # by the names of `likeness.MEASURES`
 
@@ -31,10 +33,8 @@ def changed(pitches: pl.DataFrame, pitch_type: str, by: Shape) -> pl.DataFrame:
     )
     # The spin turns with the break, or the model would take the change for the seams' work.
     direction = pl.arctan2("pfx_x", "pfx_z").degrees().round()
-    turn = (after.select(direction).to_series() - pitches.select(direction).to_series()).fill_null(
-        0
-    )
-    return after.with_columns(pl.col("spin_axis") - turn)
+    turn = after.select(direction).to_series() - pitches.select(direction).to_series()
+    return after.with_columns(pl.col("spin_axis") - turn.fill_null(0))
 
 
 def added(pitches: pl.DataFrame, pitch_type: str, shape: Shape, usage: float) -> pl.DataFrame:
@@ -61,9 +61,10 @@ def added(pitches: pl.DataFrame, pitch_type: str, shape: Shape, usage: float) ->
 
 
 def usual_shape(league: pl.DataFrame, his: pl.DataFrame, pitch_type: str) -> dict[str, Any]:
-    """Give the pitch as those from his arm slot throw it, at the same gap from his hardest pitch.
+    """Return the median shape of `pitch_type` among the pitchers nearest to his arm slot.
 
-    Both tables are from `likeness.shapes`. What no real pitch shows is None.
+    Its speed is as far below his hardest pitch as theirs is. `league` and `his` both come from
+    `likeness.shapes`. A measure is None where no real pitch has it.
     """
     main = his.sort("n", "pitch_type").row(-1, named=True)
     peers = league.with_columns(gap=pl.col("speed") - pl.max("speed").over("pitcher_id"))
@@ -100,8 +101,8 @@ def stuff_map(
     moved = moves.join(sample, how="cross", maintain_order="left_right").with_columns(
         pl.col("arm_side_break") + pl.col("run"),
         pl.col("vertical_break") + pl.col("rise"),
-        pl.col("arm_side_gap") + gaps_move * pl.col("run"),
-        pl.col("vertical_gap") + gaps_move * pl.col("rise"),
+        pl.col("arm_side_gap") + pl.when(gaps_move).then("run").otherwise(0),
+        pl.col("vertical_gap") + pl.when(gaps_move).then("rise").otherwise(0),
     )
     first, last = map(date.fromisoformat, fitted.dates)
     seen = moved["game_date"].is_between(first, last)
@@ -127,21 +128,20 @@ def _squares(shape: Shape, league: pl.DataFrame) -> pl.DataFrame:
 
 def main_fastball(pitches: pl.DataFrame) -> tuple[str, ...]:
     """Give the codes of the pitch that his others are measured against, as the season ends."""
-    four_seam, sinker, cutter = inputs.FASTBALLS.values()
-    four_seams, sinkers = (pitches["pitch_type"].is_in(c).sum() for c in (four_seam, sinker))
-    return sinker if sinkers > four_seams else four_seam if four_seams else cutter
+    family = measures.main_fastball(lambda name: pl.col("pitch_type").is_in(FAMILIES[name]).sum())
+    return FAMILIES[pitches.select(family).item()]
 
 
-def _columns(measures: Mapping[str, pl.Expr]) -> dict[str, pl.Expr]:
+def _columns(values: Mapping[str, pl.Expr]) -> dict[str, pl.Expr]:
     """Put measures back into Savant's columns and units."""
     columns: dict[str, tuple[str, float | pl.Expr]] = {
         "speed": ("release_speed", 1),
-        "vertical_break": ("pfx_z", 1 / 12),
-        "arm_side_break": ("pfx_x", TOWARD_ARM / 12),
+        "vertical_break": ("pfx_z", 1 / measures.INCHES_PER_FOOT),
+        "arm_side_break": ("pfx_x", TOWARD_ARM / measures.INCHES_PER_FOOT),
         "extension": ("release_extension", 1),
         "spin_rate": ("release_spin_rate", 1),
     }
-    return {columns[name][0]: value * columns[name][1] for name, value in measures.items()}
+    return {columns[name][0]: value * columns[name][1] for name, value in values.items()}
 
 
 def _evenly(rows: pl.DataFrame, count: int) -> pl.DataFrame:

@@ -19,7 +19,7 @@ NO_BLEND = "too few pitchers to learn a blend from"
 
 
 def forecast_whiffs(outings: pl.DataFrame, before: pl.DataFrame | None) -> pl.DataFrame:
-    """One row per graded pitcher, from `outing_grades` of this season and the one before."""
+    """Return a row for each pitcher, from `outing_grades` of this season and the one `before`."""
     now = _graded(outings)
     earlier = now.clear() if before is None else _graded(before)
     periods = {
@@ -31,8 +31,8 @@ def forecast_whiffs(outings: pl.DataFrame, before: pl.DataFrame | None) -> pl.Da
     for learnt_from, (first, second) in periods.items():
         pairs = _pairs(first, second)
         if pairs.height >= FEWEST_PAIRS:
-            halfway, weights = _fit(pairs)
-            blend = pitchers["league"].to_numpy() + (_terms(pitchers, halfway) * weights).sum(1)
+            half_weight, weights = _fit(pairs)
+            blend = pitchers["league"].to_numpy() + (_terms(pitchers, half_weight) * weights).sum(1)
             return pitchers.with_columns(
                 whiff_forecast=blend.clip(0, 1), learnt_from=pl.lit(learnt_from), note=None
             )
@@ -49,9 +49,9 @@ def _halves(outings: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 
 def _totals(outings: pl.DataFrame) -> pl.DataFrame:
-    """Each pitcher's rates, and how far above the league's they have lately been."""
+    """Return each pitcher's rates, and how far above the league's they have lately been."""
     n, day = pl.col("n_pitches"), pl.col("game_date")
-    lately = n * 0.5 ** ((day.max() - day).dt.total_days() / HALF_LIFE)
+    recency = n * 0.5 ** ((day.max() - day).dt.total_days() / HALF_LIFE)
 
     def mean(name: str, weight: pl.Expr) -> pl.Expr:
         return exact.total(weight * pl.col(name)) / exact.total(weight)
@@ -62,7 +62,7 @@ def _totals(outings: pl.DataFrame) -> pl.DataFrame:
         .agg(
             n.sum(),
             *(mean(r, n).alias(r) for r in RATES),
-            *(mean(f"{r}_above", lately).alias(f"{r}_above") for r in RATES),
+            *(mean(f"{r}_above", recency).alias(f"{r}_above") for r in RATES),
         )
         .with_columns(league=mean("whiff_rate", n))
         .sort("pitcher_id")
@@ -77,30 +77,33 @@ def _pairs(first: pl.DataFrame, second: pl.DataFrame) -> pl.DataFrame:
     return pairs.filter(pl.min_horizontal("n_pitches", "n_later") >= FEWEST_PITCHES)
 
 
-def _terms(pitchers: pl.DataFrame, halfway: int) -> np.ndarray:
-    """His stuff, what his locations add, and what his results add: each above the league's.
+def _terms(pitchers: pl.DataFrame, half_weight: int) -> np.ndarray:
+    """Return his stuff, what his locations add and what his results add, as (pitchers, 3).
 
-    The last two are trusted more as pitches add up, so a blend learnt on halves suits seasons.
+    Each is measured from the league's. The last two are trusted more as pitches add up, so a blend
+    learnt on halves suits seasons.
     """
     n = pl.col("n_pitches")
     observed, stuff, pitching = (pl.col(f"{rate}_above") for rate in RATES)
     return pitchers.select(
         stuff=stuff,
         command=(pitching - stuff) * n / (n + COMMAND_PITCHES),
-        results=(observed - pitching) * n / (n + halfway),
+        results=(observed - pitching) * n / (n + half_weight),
     ).to_numpy()
 
 
 def _fit(pairs: pl.DataFrame) -> tuple[int, np.ndarray]:
-    """Weighted ridge regression, for the half-weight sample that fits best."""
+    """Fit a weighted ridge regression for each of `RESULT_PITCHES`, and return the best."""
     later, n = pairs["later"].to_numpy(), pairs["n_later"].to_numpy()
     sample_weight = n / (n + 500)
     fits = []
-    for halfway in RESULT_PITCHES:
-        x = _terms(pairs, halfway)
+    for half_weight in RESULT_PITCHES:
+        x = _terms(pairs, half_weight)
         ridge = Ridge(RIDGE, fit_intercept=False).fit(x, later - x.sum(1), sample_weight)
         weights = 1 + ridge.coef_
         # Above 1, a weight that suits half a season would exaggerate a whole one's luck.
         weights = weights.clip(0, (np.inf, 1, 1))
-        fits.append(((sample_weight * ((x * weights).sum(1) - later) ** 2).sum(), halfway, weights))
+        fits.append(
+            ((sample_weight * ((x * weights).sum(1) - later) ** 2).sum(), half_weight, weights)
+        )
     return min(fits, key=lambda fit: fit[0])[1:]

@@ -5,12 +5,11 @@ from typing import NamedTuple
 import polars as pl
 
 from deception_assets.pitches.features import HITS
+from deception_assets.pitches.measures import IS_MISS, IS_SWING
 from deception_assets.pitches.vocabulary import (
     FAMILIES,
-    MISSES,
     PLATE_APPEARANCES,
     STRIKEOUTS,
-    SWINGS,
     WALKS,
 )
 
@@ -27,9 +26,9 @@ class Rate(NamedTuple):
     family_prior: int
 
 
-_CALL, _EVENT = pl.col("description"), pl.col("events")
+_EVENT = pl.col("events")
 RATES = {
-    "miss_rate": Rate(pl.when(_CALL.is_in(SWINGS)).then(_CALL.is_in(MISSES)), 60, 150),
+    "miss_rate": Rate(pl.when(IS_SWING).then(IS_MISS), 60, 150),
     "xwoba": Rate(
         pl.when(pl.col("woba_denom") > 0).then(
             pl.coalesce("estimated_woba_using_speedangle", "woba_value")

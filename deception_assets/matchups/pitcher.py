@@ -3,10 +3,11 @@
 import polars as pl
 
 from deception_assets.matchups.terms import SITUATION
+from deception_assets.pitches.measures import ARM_SIDE_BREAK, IS_MISS, IS_SWING, VERTICAL_BREAK
 from deception_assets.pitches.schema import PITCH_ORDER
-from deception_assets.pitches.sides import AWAY, TOWARD_ARM
+from deception_assets.pitches.sides import AWAY
 from deception_assets.pitches.tendencies import in_zone
-from deception_assets.pitches.vocabulary import MISSES, STRIKEOUTS, SWINGS
+from deception_assets.pitches.vocabulary import STRIKEOUTS
 
 LATEST_PITCHES = 1500
 PRIOR_PITCHES = 10  # the weight of a pitch's usual spot against its spot in one situation
@@ -34,13 +35,13 @@ def latest_pitches(pitches: pl.LazyFrame) -> pl.DataFrame:
 
 def shapes(pitches: pl.DataFrame) -> pl.DataFrame:
     """Return each pitch's mean speed and movement, as measured, and its misses a swing."""
-    misses, swings = (pl.col("description").is_in(calls).sum() for calls in (MISSES, SWINGS))
+    misses, swings = IS_MISS.sum(), IS_SWING.sum()
     return (
         pitches.group_by("pitch_class")
         .agg(
             speed=pl.mean("release_speed"),
-            vertical_break=12 * pl.mean("pfx_z"),
-            arm_side_break=(12 * TOWARD_ARM * pl.col("pfx_x")).mean(),
+            vertical_break=VERTICAL_BREAK.mean(),
+            arm_side_break=ARM_SIDE_BREAK.mean(),
             zone_rate=pl.when(pl.len() >= FEWEST_TRIES).then(in_zone().mean()),
             miss_rate=pl.when(swings >= FEWEST_TRIES).then(misses / swings),
         )

@@ -8,8 +8,8 @@ All rows are in pitch order, and no date affects another.
 
 import polars as pl
 
+from deception_assets.pitches.measures import IS_SWING
 from deception_assets.pitches.schema import RUNNERS, UNKNOWN_RUNNER
-from deception_assets.pitches.vocabulary import SWINGS
 
 OUTS_MADE = {
     "strikeout": 1, "field_out": 1, "force_out": 1, "fielders_choice_out": 1, "sac_fly": 1,
@@ -95,7 +95,7 @@ def _turns(rows: pl.DataFrame) -> pl.LazyFrame:
         first=opens | _changed("pitcher"),
         closes=opens.shift(-1, fill_value=True),
         skipped=number - 1 - pl.when(opens).then(0).otherwise(number.shift()),
-        swings=pl.col("description").is_in(SWINGS),
+        swings=IS_SWING,
         type_changes=_changed("pitch_type") & ~_changed("pitcher"),
         pitches=pl.lit(1),
     )

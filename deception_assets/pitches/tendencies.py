@@ -5,7 +5,8 @@ from datetime import date
 import polars as pl
 
 from deception_assets.numerics import exact
-from deception_assets.pitches.vocabulary import FAMILIES, MISSES, SWINGS
+from deception_assets.pitches.measures import IS_MISS, IS_SWING
+from deception_assets.pitches.vocabulary import FAMILIES
 
 # name: (hits, tries, the rate of a batter nobody has seen). The rates are round league figures.
 RATES = {
@@ -35,8 +36,7 @@ def in_zone() -> pl.Expr:
 
 def batter_days(pitches: pl.LazyFrame) -> pl.DataFrame:
     """What each batter saw and did on each date. Dates don't affect each other."""
-    swing = pl.col("description").is_in(SWINGS)
-    contact = swing & ~pl.col("description").is_in(MISSES)
+    swing, contact = IS_SWING, IS_SWING & ~IS_MISS
     inside, outside = in_zone(), ~in_zone()
     seen = {f"seen_{f}": pl.col("pitch_type").is_in(codes) for f, codes in FAMILIES.items()}
     to_his_side = ["game_date", "pitcher", "stand"]

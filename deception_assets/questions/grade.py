@@ -9,7 +9,7 @@ import polars as pl
 
 from deception_assets import catalog
 from deception_assets.calibration.shipped import shipped_model
-from deception_assets.catalog.grades import grade_models
+from deception_assets.catalog.grades import grade_models, whiff_models
 from deception_assets.errors import StaleError
 from deception_assets.grades import terms
 from deception_assets.questions.answer import Answer
@@ -18,7 +18,7 @@ from deception_assets.report.charts import pitch_charts
 from deception_assets.report.document import Document, Section, Table, counted
 from deception_assets.season.models import load_model
 from deception_assets.season.reader import Season
-from deception_assets.store.declare import Calibration
+from deception_assets.store.declare import Artifact, Calibration
 from deception_assets.store.folder import Store
 
 ARM = ("pitcher_name", "pitcher_id", "p_throws")
@@ -68,7 +68,7 @@ def grade(*files: Any, season: int | None = None, whiff_grades: bool = False) ->
 
     remarks: list[str] = []
     given = read_pitches(files, remarks.append)
-    model, calibration = _model(season)
+    model, calibration = _model(whiff_models if whiff_grades else grade_models, season)
     if model.record.simulated:
         calibration = replace(calibration, label=f"simulated {calibration.label}")
     days, devices = given["game_date"].drop_nulls().sort(), sorted(set(given["device"]))
@@ -84,23 +84,23 @@ def grade(*files: Any, season: int | None = None, whiff_grades: bool = False) ->
     )
     pitches, arsenals = (
         about.label(rows if whiff_grades else without_whiff_grades(rows))
-        for rows in grade_pitches(model, given, whiff_grades)
+        for rows in grade_pitches(model, given)
     )
     remarks += _what_is_blank(pitches)
     return Graded(about=about, remarks=remarks, arsenals=arsenals, pitches=pitches)
 
 
-def _model(season: int | None) -> tuple[Any, Calibration]:
+def _model(fit: Artifact, season: int | None) -> tuple[Any, Calibration]:
     if season is not None:
-        built = Season.open(grade_models, season)
-        model, calibration = built.model(grade_models), built.calibration(grade_models)
+        built = Season.open(fit, season)
+        model, calibration = built.model(fit), built.calibration(fit)
         assert calibration
         return model, calibration
     try:
-        model = load_model(catalog.plan(Store(), "mlb"), grade_models.name, None)
+        model = load_model(catalog.plan(Store(), "mlb"), fit.name, None)
     except StaleError as error:
         raise StaleError(f"{error} Give --season YEAR for a built season's model.") from None
-    shipped = shipped_model(grade_models.name)
+    shipped = shipped_model(fit.name)
     assert shipped
     return model, shipped.calibration
 

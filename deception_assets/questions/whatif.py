@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from deception_assets.catalog import grades as tables
-from deception_assets.catalog.pitches import season_pitches
+from deception_assets.catalog.pitches import roster, season_pitches
 from deception_assets.errors import InputError
 from deception_assets.grades import rollups, terms
 from deception_assets.pitches.names import find_player
+from deception_assets.pitches.schema import PITCH_ORDER
 from deception_assets.pitches.spellings import as_codes
 from deception_assets.pitches.vocabulary import PITCH_NAMES, REGULAR
 from deception_assets.questions.answer import Answer
@@ -97,22 +98,27 @@ def whatif(
     from deception_assets.grades.any_pitches import summarise
 
     code, asked = _pitch_code(pitch, add, usage), _checked(bool(add), measures)
-    built = Season.open(tables.arsenals, season, level)
-    stored = built.read(tables.arsenals).collect()
-    names = stored.select("pitcher_id", "pitcher_name").unique(maintain_order=True)
+    # The stored arsenals have whiff grades, and so go stale with settings that this doesn't need.
+    fit = tables.whiff_models if whiff_grades else tables.grade_models
+    built = Season.open(tables.ungraded_pitches, season, level)
+    thrown = inputs.competitive_pitches(built.read(season_pitches)).filter(game_type=REGULAR)
+    names = built.read(roster).select("pitcher_id", "pitcher_name")
+    names = names.join(thrown, left_on="pitcher_id", right_on="pitcher", how="semi").collect()
     him = find_player(names, check_name(pitcher), f"pitcher of {built.year}'s regular season")
     name, number = him["pitcher_name"], him["pitcher_id"]
-    model, about = built.model(tables.grade_models), built.about(tables.grade_models)
+    model, about = built.model(fit), built.about(fit)
 
-    thrown = inputs.competitive_pitches(built.read(season_pitches)).filter(game_type=REGULAR)
-    pitches = thrown.filter(pitcher=number).collect()
-    graded = stored.drop_nulls("stuff_runs_plus").select(
-        *rollups.ARSENAL, "pitcher_name", "stuff_runs_plus", "whiff_rate"
+    def arsenals(pitchers: list[int]) -> pl.DataFrame:
+        rows = thrown.filter(pl.col("pitcher").is_in(pitchers)).collect()
+        return summarise(model, model.predict(rows))
+
+    pitches, before = thrown.filter(pitcher=number).collect(), arsenals([number])
+    graded = thrown.join(built.read(tables.ungraded_pitches), on=PITCH_ORDER, how="anti")
+    real = likeness.shapes(graded.filter(~pl.col("incomplete"))).join(
+        names, on="pitcher_id", maintain_order="left"
     )
-    real = likeness.shapes(thrown.filter(~pl.col("incomplete"))).join(
-        graded, on=rollups.ARSENAL, maintain_order="left"
-    )
-    his = real.filter(pitcher_id=number)
+    with_stuff = before.drop_nulls("stuff_runs_plus")
+    his = real.join(with_stuff, on=rollups.ARSENAL, how="semi", maintain_order="left")
     league = real.filter(pl.col("n") >= likeness.FEWEST_PITCHES)
     _check_arsenal(name, his, code, bool(add), built.year)
 
@@ -127,10 +133,10 @@ def whatif(
     else:
         after = design.changed(pitches, code, asked)
         remarks = list(_other_fastball(code, design.main_fastball(pitches)))
-    now = summarise(model, model.predict(after, whiff_grades=whiff_grades))
+    now = summarise(model, model.predict(after))
     if add:  # a mean of his old pitches alone would pass for the whole arsenal's
         now = now.with_columns(pl.when(pl.col("pitch_type") != terms.ALL).then(NEED_LOCATIONS))
-    arsenal = _side_by_side(now, stored.filter(pitcher_id=number), whiff_grades)
+    arsenal = _side_by_side(now, before, whiff_grades)
 
     mine = after.lazy().filter(~pl.col("incomplete"), pitch_type=code)
     shape = likeness.shapes(mine).sort("n").row(-1, named=True)
@@ -139,6 +145,10 @@ def whatif(
     grade = arsenal.filter(pitch_type=code)["stuff_runs_plus"].item()
     if grade is None:
         raise InputError(f"The model can't grade that {PITCH_NAMES[code]}. Try a smaller change.")
+    like = likeness.nearest(league.filter(pl.col("pitcher_id") != number), shape, LIKE)
+    theirs = arsenals(like["pitcher_id"].to_list()).select(
+        *rollups.ARSENAL, "stuff_runs_plus", "whiff_rate"
+    )
     flagged = (pl.col("pitch_type") == code) & unusual
     return WhatIf(
         about=about,
@@ -147,7 +157,7 @@ def whatif(
         pitch_type=code,
         change=_in_words(code, asked, usage),
         arsenal=about.label(arsenal.with_columns(pitcher_name=pl.lit(name), unusual=flagged)),
-        like=likeness.nearest(league.filter(pl.col("pitcher_id") != number), shape, LIKE),
+        like=like.join(theirs, on=rollups.ARSENAL, how="left", maintain_order="left"),
         map=design.stuff_map(model, after, shape, grade, league),
         unusual=unusual,
     )
@@ -194,9 +204,9 @@ def _check_arsenal(name: str, his: pl.DataFrame, code: str, new: bool, season: i
         )
 
 
-def _side_by_side(now: pl.DataFrame, stored: pl.DataFrame, whiff_grades: bool) -> pl.DataFrame:
+def _side_by_side(now: pl.DataFrame, old: pl.DataFrame, whiff_grades: bool) -> pl.DataFrame:
     compared = ("usage", *rollups.SHAPE, *terms.GRADES.values())
-    before = stored.select("pitch_type", pl.col(compared).name.suffix("_before"))
+    before = old.select("pitch_type", pl.col(compared).name.suffix("_before"))
     both = (
         now.drop("whiff_rate", "called_strike_rate")
         .join(before, on="pitch_type", how="left")

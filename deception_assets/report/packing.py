@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from deception_assets.pitches import vocabulary as words
+from deception_assets.pitches.measures import BREAK_TO_PITCHERS_RIGHT, VERTICAL_BREAK
 from deception_assets.pitches.schema import PITCH_KEY
 
 OUTCOMES = {
@@ -105,8 +106,8 @@ def _values() -> dict[str, pl.Expr]:
         "balls": pl.col("balls").clip(0, 3),
         "strikes": pl.col("strikes").clip(0, 2),
         "speed": pl.col("release_speed"),
-        "run": pl.col("pfx_x") * -12,  # inches to the pitcher's right
-        "rise": pl.col("pfx_z") * 12,
+        "run": BREAK_TO_PITCHERS_RIGHT,
+        "rise": VERTICAL_BREAK,
         "x": pl.col("plate_x"),
         "z": pl.col("plate_z"),
     }

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import polars as pl
 
 from deception_assets.numerics import exact
-from deception_assets.pitches.vocabulary import PLATE_APPEARANCES, REGULAR, STRIKEOUTS, WHIFFS
+from deception_assets.pitches.measures import IS_WHIFF
+from deception_assets.pitches.vocabulary import PLATE_APPEARANCES, REGULAR, STRIKEOUTS
 from deception_assets.unpredictability.terms import PLUS
 from deception_assets.validation.figures import Figure, by_role, correlation
 
@@ -26,7 +27,7 @@ def results(
         pitches.filter(~pl.col("incomplete"), game_type=REGULAR)
         .group_by(pitcher_id="pitcher")
         .agg(
-            whiff_rate=(call.is_in(WHIFFS) & thrown).sum() / thrown.sum(),
+            whiff_rate=(IS_WHIFF & thrown).sum() / thrown.sum(),
             called_strike_rate=((call == "called_strike") & thrown).sum() / thrown.sum(),
             k_pct=event.is_in(STRIKEOUTS).sum() / event.is_in(PLATE_APPEARANCES).sum(),
             woba=exact.mean(pl.when(counted).then("woba_value")),
