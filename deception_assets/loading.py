@@ -16,6 +16,7 @@ from importlib.util import spec_from_file_location
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from types import ModuleType
+from typing import Any
 
 from deception_assets.errors import DeceptionError
 
@@ -80,8 +81,9 @@ class _Loader(SourceFileLoader):
         """
         if not re.search(rb"^(from|import) numba\b", FILES[self.file], re.M):
             return super().exec_module(module)
-        from numba import config
+        import numba
 
+        config: Any = numba.config  # its names are made when it is imported
         touched = is_touched(self.file)
         if touched or not (config.CACHE_DIR or _can_cache(ROOT / self.file)):
             config.CACHE_DIR = _private_cache().name

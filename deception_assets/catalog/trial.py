@@ -14,6 +14,7 @@ from deception_assets.catalog.lines import imported_lines, official_lines
 from deception_assets.catalog.raw import raw_pitches
 from deception_assets.catalog.simulated import store_league
 from deception_assets.forecast.columns import OFFICIAL, TABLE, shaped
+from deception_assets.levels import LEVELS
 from deception_assets.store.build import ensure
 from deception_assets.store.declare import Artifact, Shipped, Table
 from deception_assets.store.folder import Store
@@ -88,8 +89,8 @@ def _store_leagues(store: Store) -> int:
 
     for league in rough.rough_leagues():
         store_league(store, league)
-    for level, seasons in (("mlb", rough.PAST_SEASONS), ("aaa", rough.PAST_SEASONS[-1:])):
-        for season in seasons:
+    for level in LEVELS:
+        for season in rough.PAST_SEASONS if level == "mlb" else rough.PAST_SEASONS[-1:]:
             lines = rough.rough_lines(season, level)
             store.put(level, official_lines, str(season), shaped(lines, OFFICIAL))
             store.put(level, imported_lines, str(season), shaped(lines, TABLE))
