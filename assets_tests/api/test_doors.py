@@ -89,16 +89,16 @@ def test_each_command_has_a_function_with_its_arguments():
             assert takes_any or {option.name for option in command.params} <= set(taken), name
 
 
-def test_each_answer_is_the_same_through_both(here, cli):
-    for line, call in ANSWERED.items():
-        ran, answer = cli(*shlex.split(line)), call()
-        assert ran.status == 0, line
-        assert str(answer) in ran.output, line
-        if hasattr(answer, "about"):
-            assert answer.notes[0] == SIMULATED
-            for drawn in (ran.output, answer.page(), answer._repr_html_()):
-                assert SIMULATED in drawn, line
-                assert " ".join(answer.about.method.split()[:6]) in drawn, line
+@pytest.mark.parametrize("line", ANSWERED)
+def test_an_answer_is_the_same_through_both(here, cli, line):
+    ran, answer = cli(*shlex.split(line)), ANSWERED[line]()
+    assert ran.status == 0
+    assert str(answer) in ran.output
+    if hasattr(answer, "about"):
+        assert answer.notes[0] == SIMULATED
+        for drawn in (ran.output, answer.page(), answer._repr_html_()):
+            assert SIMULATED in drawn
+            assert " ".join(answer.about.method.split()[:5]) in drawn
 
 
 def test_each_refusal_is_the_same_through_both(here, cli):

@@ -33,8 +33,10 @@ def test_a_board_prints_all_its_columns_and_says_where_they_come_from(cli, named
     status, output = cli("show", name, "--season", SEASON)
     assert status == 0 and body(output)
     assert max(map(len, output.splitlines())) <= 100 and "No room" not in output
-    for words in ("MLB 2025", "2025-05-11", "pooled model", "SIMULATED"):
+    for words in ("MLB 2025", "2025-05-11", "SIMULATED"):
         assert words in output
+    of_habits = ("leaderboard", "pitchers", "appearances", "splits", "catchers", "pitch_scores")
+    assert ("pooled model" in output) == (name in of_habits)
     assert ("calibrated on stored MLB 202" in output) == (name != "pitches")
 
 

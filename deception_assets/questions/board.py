@@ -10,7 +10,7 @@ from deception_assets import catalog
 from deception_assets.questions.answer import Answer
 from deception_assets.questions.selection import Filters, Selection, check_day, find_board
 from deception_assets.report.boards import CHANGES, DAILY, Board
-from deception_assets.report.document import Document, Section, Table
+from deception_assets.report.document import Document, Grid, Section
 from deception_assets.report.export import flat
 from deception_assets.report.fields import FIELDS, REASONS, Field
 from deception_assets.season.dates import WHOLE, Span, season_of
@@ -37,7 +37,7 @@ class BoardRows(Answer):
         shown = self.rows.lazy().select(self.columns).with_columns(cs.binary().bin.size())
         values = flat(shown).collect()
         fields = {name: self._field(name, dtype) for name, dtype in values.schema.items()}
-        return Section(table=Table.of(values, fields), lines=self.footnotes)
+        return Section(table=Grid.of(values, fields), lines=self.footnotes)
 
     def document(self) -> Document:
         title, lead = self.board.title, self.board.about

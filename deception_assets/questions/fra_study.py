@@ -11,7 +11,7 @@ from deception_assets.forecast.pairs import back_to_back
 from deception_assets.levels import LEVEL_NAMES, check_level, check_season
 from deception_assets.questions.answer import Answer
 from deception_assets.report.about import About
-from deception_assets.report.document import Document, Section, Table
+from deception_assets.report.document import Document, Grid, Section
 from deception_assets.report.fields import Field
 from deception_assets.season.reader import Season
 from deception_assets.store.folder import Store
@@ -30,7 +30,7 @@ class FraStudy(Answer):
 
     def document(self) -> Document:
         parts = self.figures.group_by("section", maintain_order=True)
-        sections = [Section(str(name), table=Table.of(rows, SHOWN)) for (name,), rows in parts]
+        sections = [Section(str(name), table=Grid.of(rows, SHOWN)) for (name,), rows in parts]
         lead = "Low and high are the ends of a 95% interval."
         return Document("Study", "FRA and its rivals", self.about, self.notes, sections, lead)
 

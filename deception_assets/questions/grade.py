@@ -15,7 +15,7 @@ from deception_assets.grades import terms
 from deception_assets.questions.answer import Answer
 from deception_assets.report.about import About
 from deception_assets.report.charts import pitch_charts
-from deception_assets.report.document import Document, Section, Table, counted
+from deception_assets.report.document import Document, Grid, Section, counted
 from deception_assets.season.models import load_model
 from deception_assets.season.reader import Season
 from deception_assets.store.declare import Artifact, Calibration
@@ -51,7 +51,7 @@ class Graded(Answer):
                 Section(
                     whole["pitcher_name"],
                     " · ".join(filter(None, details)),
-                    Table.of(arsenal, SHOWN),
+                    Grid.of(arsenal, SHOWN),
                     charts=pitch_charts(pitches.get(arm, self.pitches.clear())),
                 )
             )

@@ -11,7 +11,7 @@ from deception_assets.errors import InputError
 from deception_assets.pitches import features
 from deception_assets.pitches.vocabulary import PITCH_NAMES
 from deception_assets.questions.answer import Answer
-from deception_assets.report.document import Document, Section, Table
+from deception_assets.report.document import Document, Grid, Section
 from deception_assets.report.fields import Field
 from deception_assets.season.dates import Day, as_date
 from deception_assets.season.players import find_batters, find_pitcher
@@ -44,7 +44,7 @@ class NextPitch(Answer):
             section = self._every_count()
         else:
             named = self.chances.with_columns(pitch=pl.format("{} ({})", "pitch", "pitch_class"))
-            section = Section(table=Table.of(named, SHOWN))
+            section = Section(table=Grid.of(named, SHOWN))
         title = " to ".join(filter(None, [self.pitcher_name, self.batter_name]))
         lead = ", ".join(f"{name} {value}" for name, value in self.situation.items())
         return Document("Next pitch", title, self.about, self.notes, [section], lead)
@@ -57,7 +57,7 @@ class NextPitch(Answer):
         shares = {code: Field(code, digits=0, style="percent") for code in pitches["pitch_class"]}
         grid = rows.pivot("pitch_class", index="count", values="probability")
         key = ", ".join(f"{code} {name}" for code, name in pitches["pitch_class", "pitch"].rows())
-        return Section(table=Table.of(grid, {"count": Field("Count")} | shares), lines=[key])
+        return Section(table=Grid.of(grid, {"count": Field("Count")} | shares), lines=[key])
 
 
 def situation(

@@ -16,7 +16,7 @@ from deception_assets.pitches.schema import PITCH_KEY
 from deception_assets.pitches.vocabulary import POSTSEASON
 from deception_assets.questions.answer import Answer
 from deception_assets.report.about import About
-from deception_assets.report.document import Document, Section, Table
+from deception_assets.report.document import Document, Grid, Section
 from deception_assets.report.export import Targets, check_targets, write_table
 from deception_assets.season.dates import as_date
 from deception_assets.settings import Settings, StudyDesign, checked, load_settings
@@ -44,7 +44,7 @@ class Study(Answer):
     def document(self) -> Document:
         scored = self.pitchers.filter(status="evaluated")
         lines = [f"Scored {scored.height} pitchers."]
-        section = Section(table=Table.of(scored.head(TOP), SHOWN), lines=lines)
+        section = Section(table=Grid.of(scored.head(TOP), SHOWN), lines=lines)
         return Document("Study", "The hardest to guess", self.about, self.notes, [section])
 
     def save_models(self, out: Targets) -> None:

@@ -88,7 +88,7 @@ def tune(
         )
     models, settings = list(dict.fromkeys(models or possible)), season.plan.settings
     days = rows["game_date"]
-    about = replace(season.about(season_pitches), model="", dates=(days[0], days[-1]))
+    about = replace(season.about(season_pitches), dates=(days[0], days[-1]))
     answer = Tuning(about=about, pitches=rows)
 
     def count_trial() -> None:

@@ -9,7 +9,7 @@ import polars as pl
 from deception_assets.catalog.rival import model_comparison
 from deception_assets.catalog.validation import validation
 from deception_assets.questions.answer import Answer
-from deception_assets.report.document import Cell, Document, Section, Table
+from deception_assets.report.document import Cell, Document, Grid, Section
 from deception_assets.report.fields import Field
 from deception_assets.season.reader import Season
 from deception_assets.validation.sections import BINS, SECTIONS
@@ -47,7 +47,7 @@ def validate(season: int, level: str) -> Validation:
     return Validation(about=built.about(validation), figures=figures)
 
 
-def _table(rows: pl.DataFrame) -> Table:
+def _table(rows: pl.DataFrame) -> Grid:
     """Give a line for each figure, and a pair of columns for each model."""
     models = rows["model"].unique().sort().to_list()
     # A label that is the same on every line says nothing.
@@ -61,7 +61,7 @@ def _table(rows: pl.DataFrame) -> Table:
         [*names, *(text for model in models for text in _cells(found.get(model)))]
         for names, found in lines.items()
     )
-    return Table([Field("Group"), Field("Figure"), *headings], [[*map(Cell, t)] for t in texts])
+    return Grid([Field("Group"), Field("Figure"), *headings], [[*map(Cell, t)] for t in texts])
 
 
 def _place(row: dict[str, Any]) -> str:

@@ -17,7 +17,7 @@ from deception_assets.pitches.vocabulary import PITCH_NAMES, REGULAR
 from deception_assets.questions.answer import Answer
 from deception_assets.questions.grade import GRADES, SHAPE, without_whiff_grades
 from deception_assets.report.charts import stuff_map
-from deception_assets.report.document import Document, Section, Table
+from deception_assets.report.document import Document, Grid, Section
 from deception_assets.season.players import check_name
 from deception_assets.season.reader import Season
 
@@ -64,7 +64,7 @@ class WhatIf(Answer):
             Section(
                 "His arsenal",
                 "after the change, and by how much each figure moved",
-                Table.of(self.arsenal, ("pitch_type", "usage", *SHAPE, *GRADES)),
+                Grid.of(self.arsenal, ("pitch_type", "usage", *SHAPE, *GRADES)),
             ),
             Section(
                 f"Stuff runs+ of his {PITCH_NAMES[self.pitch_type]} at any movement",
@@ -74,7 +74,7 @@ class WhatIf(Answer):
         ]
         if self.like.height:
             detail = "by speed, movement, spin and arm slot, with left-handers mirrored"
-            table = Table.of(self.like, LIKE_SHOWN)
+            table = Grid.of(self.like, LIKE_SHOWN)
             sections.append(Section("The real pitches most like it", detail, table))
         return Document("What if", self.pitcher_name, self.about, self.notes, sections, self.change)
 

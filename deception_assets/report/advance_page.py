@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from deception_assets.matchups.terms import SITUATIONS
-from deception_assets.report.document import Cell, Document, Section, Table
+from deception_assets.report.document import Cell, Document, Grid, Section
 from deception_assets.report.fields import Field
 
 PITCHES_SHOWN = 4
@@ -39,7 +39,7 @@ def advance_document(report: Any) -> Document:
     )
 
 
-def _summary(batters: list[dict[str, Any]]) -> Table:
+def _summary(batters: list[dict[str, Any]]) -> Grid:
     """List each batter's two likeliest pitches in each situation."""
 
     def likeliest(pitches: list[dict[str, Any]]) -> str:
@@ -50,7 +50,7 @@ def _summary(batters: list[dict[str, Any]]) -> Table:
         for b in batters
     )
     labels = ("Batter", "Side", *map(str.capitalize, SITUATIONS), "Put-away")
-    return Table([Field(label) for label in labels], [[*map(Cell, row)] for row in rows])
+    return Grid([Field(label) for label in labels], [[*map(Cell, row)] for row in rows])
 
 
 def _batter_plan(report: Any, batter: dict[str, Any]) -> dict[str, Any]:

@@ -23,7 +23,9 @@ class Chart(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class Grid:
+    """A table whose values are already words."""
+
     fields: Sequence[Field]
     rows: Sequence[Sequence[Cell]]
     pitch_types: Sequence[str] = ()  # of each row, for its colour
@@ -35,9 +37,8 @@ class Table:
         A column with a twin named `NAME_before` also shows how far it has moved.
         """
         if not isinstance(columns, Mapping):
-            columns = {
-                name: FIELDS[name] for name in columns if name in rows and rows[name].count()
-            }
+            known = {name: FIELDS[name] for name in columns}  # so that a misspelt name fails
+            columns = {name: known[name] for name in known if name in rows and rows[name].count()}
         guessed = "unusual" in rows and rows["unusual"].any()
         cells = [
             [_cell(row, name, shown, guessed) for name, shown in columns.items()]
@@ -54,7 +55,7 @@ class Table:
 class Section:
     title: str = ""
     detail: str = ""
-    table: Table | None = None
+    table: Grid | None = None
     lines: Sequence[str] = ()  # below the table
     charts: Sequence[Chart] = ()  # a terminal leaves them out
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from rich import box
 from rich.cells import cell_len
 from rich.console import Console
-from rich.table import Table as RichTable
+from rich.table import Table
 from rich.text import Text
 
-from deception_assets.report.document import Document, Section, Table
+from deception_assets.report.document import Document, Grid, Section
 from deception_assets.report.fields import printable
 
 BOARD_WIDTH = 100
@@ -77,18 +77,18 @@ def _fit(section: Section, room: int) -> Section:
     listed = ", ".join(rest[:12]) + (f" and {len(rest) - 12} more" if len(rest) > 12 else "")
     return replace(
         section,
-        table=Table(table.fields[:kept], [row[:kept] for row in table.rows]),
+        table=Grid(table.fields[:kept], [row[:kept] for row in table.rows]),
         lines=[*section.lines, f"No room for {listed}. Choose with --columns, or use --out."],
     )
 
 
-def _widest(table: Table, column: int) -> int:
+def _widest(table: Grid, column: int) -> int:
     return max(cell_len(row[column].text) for row in table.rows)
 
 
-def _table(table: Table, is_board: bool) -> RichTable:
+def _table(table: Grid, is_board: bool) -> Table:
     padding = 0 if is_board else (0, 1, 0, 0)
-    drawn = RichTable(box=box.SIMPLE_HEAD, padding=padding, show_edge=False, pad_edge=False)
+    drawn = Table(box=box.SIMPLE_HEAD, padding=padding, show_edge=False, pad_edge=False)
     for column, field in enumerate(table.fields):
         drawn.add_column(
             Text(field.label),

@@ -8,7 +8,7 @@ from typing import Any, Self
 import polars as pl
 
 from deception_assets import catalog
-from deception_assets.catalog.unpredictability import league_model, pitch_scores
+from deception_assets.catalog.unpredictability import outings, pitch_scores
 from deception_assets.errors import InputError
 from deception_assets.levels import Level, check_level, check_season
 from deception_assets.pitches.vocabulary import COMPETITIVE, REGULAR
@@ -132,16 +132,19 @@ class Season:
         A table without dates sums up the regular season, and any other has the postseason too.
         """
         days = self.dates(COMPETITIVE if table.is_dated else [REGULAR])
+        guesses_pitches = outings in ancestors(table)
         about = About(
             self.level,
             self.year,
             (days[0], days[-1]) if days else None,
-            self.plan.settings.model,
+            self.plan.settings.model if guesses_pitches else "",
             self.calibration(table),
             self.plan.store.simulated,
             postseason_only=not days and bool(self.dates()),
         )
-        if about.is_untried and league_model in ancestors(table) and self.is_fresh(pitch_scores):
+        if not days and self.span != WHOLE and self.whole.dates():
+            about = replace(about, subject=about.league)  # pitches are stored, on other dates
+        if about.is_untried and self.is_fresh(pitch_scores):
             return about.tried_on(self.whole.read(pitch_scores))
         return about
 
