@@ -19,15 +19,6 @@ def names(folder):
     return {path.name for path in folder.iterdir()} - {RECORD}
 
 
-def test_files_add_up_until_a_call_replaces_them(tmp_path):
-    publish({"1.html": b"1", "style.css": b"a"}, tmp_path)
-    publish({"2.html": b"2", "style.css": b"b"}, tmp_path, remove_others=False)
-    assert names(tmp_path) == {"1.html", "2.html", "style.css"}
-    assert (tmp_path / "style.css").read_bytes() == b"b"
-    publish({"3.html": b"3"}, tmp_path)
-    assert names(tmp_path) == {"3.html"}
-
-
 def test_the_next_run_clears_a_killed_run_s_scratch_and_nothing_of_the_user_s(tmp_path):
     site = tmp_path / "site"
     assert subprocess.run([sys.executable, "-c", KILLED, site]).returncode == 9

@@ -73,12 +73,10 @@ def _join(store: Store) -> None:
             replace_file(store.root / SHARED / name, content)
 
 
-def publish(
-    files: Mapping[str, bytes], folder: Path, keep: str | None = None, remove_others: bool = True
-) -> None:
+def publish(files: Mapping[str, bytes], folder: Path, keep: str | None = None) -> None:
     """Write `files` into `folder`, and remove the other files that earlier calls wrote there.
 
-    Files in a subfolder named `keep` are not removed, and with `remove_others=False` none is.
+    Files in a subfolder named `keep` are not removed.
     A file that this function didn't write, or that was edited since, is never touched.
     """
     record = _read_record(folder)
@@ -94,9 +92,7 @@ def publish(
         )
     for parent in {(folder / name).parent for name in files}:
         parent.mkdir(parents=True, exist_ok=True)
-    outdated = set()
-    if remove_others:
-        outdated = {name for name in ours - set(new) if Path(name).parent.name != keep}
+    outdated = {name for name in ours - set(new) if Path(name).parent.name != keep}
     with scratch_file(folder) as draft:
 
         def write(name: str, content: bytes) -> None:
