@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+from scipy.stats import ttest_rel
 
 from assets_tests.folders import contents, stored
 
@@ -28,10 +29,26 @@ def real(shared, tmp_path_factory):
     return data
 
 
-@pytest.mark.parametrize(("season", "gain"), [(2024, 0.0755), (2025, 0.0865)])
-def test_pooled_beats_the_adaptive_baseline(real, season, gain):
+def surprises(real, season):
     scores = stored(real, "pitch_scores", season).filter(game_type="R")
-    assert scores["surp_model"].mean() < (1 - gain) * scores["surp_adaptive"].mean()
+    return scores.group_by("pitcher_id").agg(pl.col("^surp_.*$").cast(pl.Float64).sum())
+
+
+def gain(totals):
+    return 1 - totals["surp_model"].sum() / totals["surp_adaptive"].sum()
+
+
+@pytest.mark.parametrize("season", [2024, 2025])
+def test_pooled_beats_every_simpler_predictor(real, season):
+    totals = surprises(real, season)
+    for simpler in ("surp_prior", "surp_adaptive", "surp_own", "surp_matched"):
+        assert ttest_rel(totals["surp_model"], totals[simpler], alternative="less").pvalue < 0.001
+
+
+def test_the_gain_over_the_adaptive_baseline_is_the_published_one(real):
+    # The manual gives 7.59%, and seeds move it by 0.02. A rise would hint at a leak.
+    assert gain(surprises(real, 2024)) == pytest.approx(0.0759, abs=0.0002)
+    assert gain(surprises(real, 2025)) >= 0.087
 
 
 def test_one_thread_and_dates_added_one_by_one_give_the_same_bytes(real, shared, tmp_path):
