@@ -39,7 +39,7 @@ def test_the_gradient_matches_finite_differences(n_outputs):
 
     signals = (inputs, *(np.empty((9, units), "f") for _, units in shapes))
     errors, slopes = (tuple(map(np.empty_like, like)) for like in (signals, layers))
-    network.find_slopes(tuple(layers), logits, starts, answers, signals, errors, slopes)
+    network.backpropagate(tuple(layers), logits, starts, answers, signals, errors, slopes)
     found = sum((slope * nudge).sum() for slope, nudge in zip(slopes, nudges, strict=True))
     assert found == pytest.approx((loss(1e-6) - loss(-1e-6)) / 2e-6, rel=1e-4)
 

@@ -14,7 +14,7 @@ from deception_assets.catalog.raw import raw_pitches
 from deception_assets.forecast.accuracy import adjusted_r2, bootstrap, rmse
 from deception_assets.forecast.columns import COUNTS, FORECAST_COLUMNS, FORECASTS
 from deception_assets.forecast.lines import combine_lines
-from deception_assets.forecast.model import forecast_seasons
+from deception_assets.forecast.model import ForecastModel
 from deception_assets.forecast.pairs import ESTIMATORS, back_to_back
 from deception_assets.forecast.pitch_lines import pitch_totals
 from deception_assets.forecast.study import run_study
@@ -146,6 +146,12 @@ def trades(pairs: pl.DataFrame) -> None:
     print("r of luck with ERA", pairs.select(pl.corr("luck", "era")).item())
     means = pl.col("era", "era_implied", "era_forecast", "next_era").mean()
     print(pairs.group_by("trade").agg(pl.len(), means, r=pl.corr("luck", "era")).sort("trade"))
+
+
+def forecast_seasons(lines: pl.DataFrame) -> pl.DataFrame:
+    """Forecast from each season with a model that is fitted on no later one, as a build does."""
+    known = (lines.filter(pl.col("season") <= season) for season in SEASONS)
+    return pl.concat(ForecastModel().fit(rows).predict(rows) for rows in known)
 
 
 def walk_forward(shared: Path, tables: dict[int, pl.DataFrame]) -> None:

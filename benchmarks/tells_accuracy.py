@@ -17,11 +17,8 @@ from deception_assets.pitches.tendencies import batter_days, tendencies
 from deception_assets.sources.simulated import simulate
 from deception_assets.store.folder import Store
 from deception_assets.store.lineage import Node
-from deception_assets.unpredictability.scouting.tells import (
-    find_tells,
-    league_leanings,
-    measure_tells,
-)
+from deception_assets.unpredictability.scouting import cues
+from deception_assets.unpredictability.scouting.tells import cue_counts, find_tells, league_leanings
 
 
 def share(label: str, hits: pl.Series) -> None:
@@ -66,7 +63,9 @@ def stored(season: int) -> None:
         share(f"{season}, {label}: pitchers of 200 pitches with a tell", regulars.is_in(told))
 
     early = pl.col("game_date") <= pitches["game_date"].median()
-    tells = measure_tells(features.filter(~early), tells_of(features.filter(early)))
+    key, counts = ["pitcher_id", *cues.NAMES], pl.col("n", "rate", "expected_rate")
+    later = cue_counts(features.filter(~early)).select(*key, counts.name.prefix("later_"))
+    tells = tells_of(features.filter(early)).join(later, on=key, how="left", nulls_equal=True)
     leaning = pl.col("league_rate") - pl.col("expected_rate")
     gap = pl.col("rate") - pl.col("league_rate")
     later_gap = pl.col("later_rate") - pl.col("later_expected_rate") - leaning

@@ -7,7 +7,7 @@ from assets_tests.forecast import league
 from deception_assets.errors import InputError
 from deception_assets.forecast.columns import FORECAST_COLUMNS, FORECASTS
 from deception_assets.forecast.lines import combine_lines
-from deception_assets.forecast.model import ForecastModel, forecast_seasons
+from deception_assets.forecast.model import ForecastModel
 from deception_assets.forecast.pairs import back_to_back
 from deception_assets.forecast.study import run_study
 
@@ -55,9 +55,10 @@ def test_intervals_cover_four_in_five_of_each_role(model, name):
     assert futures.group_by("role").agg(inside.mean())["next"].is_between(0.75, 0.85).all()
 
 
-def test_later_seasons_change_nothing():
-    walked = forecast_seasons(LINES.filter(pl.col("season") <= 2017)).filter(season=2016)
-    assert_frame_equal(walked, forecast_season(LINES, 2016), check_exact=True)
+def test_fitting_again_keeps_nothing_of_later_seasons():
+    known = LINES.filter(pl.col("season") <= 2016)
+    refitted = ForecastModel().fit(LINES).fit(known).predict(known)
+    assert_frame_equal(refitted, forecast_season(LINES, 2016), check_exact=True)
 
 
 def test_seasons_are_lagged_by_year():

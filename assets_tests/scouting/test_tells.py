@@ -10,13 +10,13 @@ from scipy.stats import binom, false_discovery_control
 
 from assets_tests.folders import stored
 from deception_assets.catalog.features import pitch_features
+from deception_assets.unpredictability.scouting import cues
 from deception_assets.unpredictability.scouting import tells as scouting
-from deception_assets.unpredictability.scouting.tells import (
-    _discoveries,
-    _p_values,
-    league_leanings,
-    measure_tells,
+from deception_assets.unpredictability.scouting.significance import (
+    benjamini_hochberg,
+    binomial_p_values,
 )
+from deception_assets.unpredictability.scouting.tells import cue_counts, league_leanings
 
 ARSENAL = ("FF", "SL", "CH")
 DTYPES = {column.name: column.dtype for column in pitch_features.columns}
@@ -131,21 +131,21 @@ def test_counts_and_game_plans_are_not_tells(days, batters, swing):
 
 
 def test_a_tell_is_measured_again_on_other_pitches():
-    tells = find_tells(staff(after_two_fastballs))
+    tell = find_tells(staff(after_two_fastballs)).head(1).select(list(cues.NAMES))
     kept, dropped = (
-        measure_tells(later, tells).row(0, named=True)
+        cue_counts(later).join(tell, on=tell.columns, nulls_equal=True).row(0, named=True)
         for later in (staff(after_two_fastballs, seed=1), staff(seed=1))
     )
-    assert kept["later_rate"] > kept["later_expected_rate"] + 0.2
-    assert dropped["later_rate"] == pytest.approx(dropped["later_expected_rate"], abs=0.06)
+    assert kept["rate"] > kept["expected_rate"] + 0.2
+    assert dropped["rate"] == pytest.approx(dropped["expected_rate"], abs=0.06)
 
 
 def test_q_values_are_scipys():
     thrown, n = np.array([19, 0, 15, 12, 3]), 20
-    counts = pl.DataFrame({"who": 0, "n": n, "n_thrown": thrown, "due": 8.0})
+    counts = pl.DataFrame({"who": 0, "n": n, "n_thrown": thrown, "expected": 8.0})
     p = 2 * np.minimum(binom.cdf(thrown, n, 0.4), binom.sf(thrown - 1, n, 0.4))
     q = np.sort(false_discovery_control(p))
-    found = _discoveries(counts, _p_values(np.full(5, n), thrown, np.full(5, 8.0)))
+    found = benjamini_hochberg(counts, binomial_p_values(np.full(5, n), thrown, np.full(5, 8.0)))
     assert found["q_value"].to_list() == pytest.approx(q[q <= 0.05])
 
 

@@ -13,7 +13,7 @@ from assets_tests.unpredictability.conftest import prepare
 from deception_assets.settings import Settings
 from deception_assets.unpredictability import pitcher_logit
 from deception_assets.unpredictability.histories import evaluated_sample
-from deception_assets.unpredictability.pitcher_logit import fit_pitchers, own_chances
+from deception_assets.unpredictability.pitcher_logit import fit_pitchers, own_probabilities
 from deception_assets.unpredictability.sample import CLASS_NAMES, Sample
 
 
@@ -46,7 +46,7 @@ def test_reference_matches_scipy(april, which):
     start = np.zeros(x.shape[1] * (len(classes) - 1))
     best = minimize(loss, start, jac=True, method="L-BFGS-B", tol=1e-14).x
     expected = softmax(new.astype(float).fillna(0).to_numpy() @ full(best), axis=1)
-    ours = own_chances(sample, fit_pitchers(sample, settings), settings)
+    ours = own_probabilities(sample, fit_pitchers(sample, settings), settings)
     assert ours[:, [CLASS_NAMES.index(c) for c in classes]] == pytest.approx(expected, abs=2e-3)
 
 
@@ -67,7 +67,7 @@ def test_pooled_matches_scikit_learn(april, monkeypatch, tolerance):
     expected = peer.fit(x, past.pitch_class).predict_proba(
         matrix(today).reindex(columns=x.columns, fill_value=0)
     )
-    ours = own_chances(sample, fit_pitchers(sample, settings), settings)
+    ours = own_probabilities(sample, fit_pitchers(sample, settings), settings)
     found = ours[:, [CLASS_NAMES.index(c) for c in peer.classes_]]
     assert found == pytest.approx(expected, abs=1e-3 if tolerance < 1 else 0.02)
 

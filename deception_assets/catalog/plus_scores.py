@@ -82,7 +82,7 @@ def standardization_params(
     from deception_assets.unpredictability.histories import evaluated_sample
     from deception_assets.unpredictability.league import LeagueModel
     from deception_assets.unpredictability.scales import Scales
-    from deception_assets.unpredictability.scoring import score_pitches, worth_of_batters
+    from deception_assets.unpredictability.scoring import batter_record_effect, score_pitches
 
     settings, league = context.settings, LeagueModel.from_table(layer.collect())
     history, fitted = history_of(settings.model, **inputs), models.collect()
@@ -90,7 +90,7 @@ def standardization_params(
         sample = evaluated_sample(history, days, settings.model)
         scores = score_pitches(sample, fitted, tables, league, settings).lazy()
     some = days.filter(pl.col("pitcher_id") % ONE_PITCHER_IN == 0)
-    worth = worth_of_batters(
+    worth = batter_record_effect(
         evaluated_sample(history, some, settings.model), fitted, tables, league, settings
     )
     scales = Scales.fit(pooling.measure(days, scores), settings.model, worth)

@@ -108,13 +108,13 @@ def model_comparison(
 ) -> pl.DataFrame:
     """The other model's rows of `validation`, and both models' on the pitches that both scored."""
     from deception_assets.validation import outcomes
-    from deception_assets.validation.table import judge, scored_by_both, tabulate
+    from deception_assets.validation.table import model_figures, scored_by_both, tabulate
     from deception_assets.validation.totals import outing_totals
 
     own, other = context.settings, other_model(context.settings)
     roles = seasons.select("pitcher_id", "role").collect()
     results = outcomes.results(pitches, lines, grades).join(roles, on="pitcher_id")
-    figures = judge(rival_days, rival, outing_totals(rival), results, other.baseline_type)
+    figures = model_figures(rival_days, rival, outing_totals(rival), results, other.baseline_type)
     return pl.concat(
         [
             tabulate(other.model, figures),

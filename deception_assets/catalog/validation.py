@@ -29,7 +29,7 @@ from deception_assets.validation.sections import BINS, PREDICTORS, SECTIONS
     by_date=True,
 )
 def outing_accuracy(context: BuildContext, scores: Rows) -> pl.DataFrame:
-    """How well the model foretold each regular-season outing, as sums that validation adds up."""
+    """How well the model predicted each regular-season outing, as sums that validation adds up."""
     from deception_assets.validation.totals import outing_totals
 
     return outing_totals(scores.filter(pl.col("game_date") >= context.since))
@@ -88,17 +88,21 @@ def validation(
     """
     from deception_assets.validation import carryover, outcomes
     from deception_assets.validation.payoff import payoff
-    from deception_assets.validation.seasons import next_season, spread, trust
-    from deception_assets.validation.table import judge, tabulate
+    from deception_assets.validation.seasons import (
+        median_reliability,
+        next_season,
+        score_distribution,
+    )
+    from deception_assets.validation.table import model_figures, tabulate
 
     now, model = seasons.collect(), context.settings.model
-    parts = [tabulate(model, [*spread(now), *trust(now)])]
+    parts = [tabulate(model, [*score_distribution(now), *median_reliability(now)])]
     if old_seasons is not None:
         parts.append(tabulate(model, next_season(now, old_seasons.collect())))
     results = outcomes.results(pitches, lines, grades).join(
         now.select("pitcher_id", "role", "estimated_ratio"), on="pitcher_id"
     )
-    figures = judge(days, scores, totals.collect(), results, context.settings.baseline_type)
+    figures = model_figures(days, scores, totals.collect(), results, context.settings.baseline_type)
     parts.append(tabulate(model, figures))
     if graded is not None:
         parts.append(tabulate(model, payoff(scores, features, graded, context.settings.seed)))

@@ -20,7 +20,7 @@ Effects = dict[str, float]  # by club
 
 
 def club_effects(seasons: pl.DataFrame) -> dict[str, Effects]:
-    """Each club's effect on each measure of league-centred seasons.
+    """Estimate each club's effect on each measure, from league-centred seasons.
 
     A bad staff would pass for a bad park, so runs are taken in two parts. The effect on skill, as
     xERA or else kwERA has it, is small and hard to tell from talent. The gap between runs and
@@ -38,7 +38,7 @@ def club_effects(seasons: pl.DataFrame) -> dict[str, Effects]:
 def _fit(
     seasons: pl.DataFrame, value: pl.Expr, club_penalty: int, pitcher_penalty: int, rounds: int = 1
 ) -> Effects:
-    """A ridge in which each season is a pitcher's effect plus a club's, so moves tell them apart.
+    """Fit a ridge with pitcher and club effects, which pitchers who change clubs tell apart.
 
     Each round after the first shrinks less the clubs that stood out, as a Cauchy prior would.
     """

@@ -1,4 +1,4 @@
-"""What a season's line is made from."""
+"""The columns and schemas of season lines and forecasts."""
 
 import polars as pl
 
@@ -42,7 +42,7 @@ PARAMETERS = pl.Schema(
 
 
 def shaped(frame: pl.DataFrame | None, schema: pl.Schema) -> pl.DataFrame:
-    """`frame` with exactly these columns, blank where it lacks one."""
+    """Return `frame` with exactly the columns of `schema`, null where it lacks one."""
     if frame is None:
         return pl.DataFrame(schema=schema)
     blanks = (pl.lit(None).alias(name) for name in schema if name not in frame.columns)

@@ -10,17 +10,17 @@ FIP_CONSTANT = 3.17  # MLB's ERA less its unshifted FIP: the mean of 2015-21, al
 
 
 def per(count: pl.Expr, chances: pl.Expr) -> pl.Expr:
-    """A rate, blank where there was no chance."""
+    """Divide `count` by `chances`, giving null where there were none."""
     return pl.when(chances > 0).then(count / chances)
 
 
 def weighted_mean(value: pl.Expr, weight: pl.Expr) -> pl.Expr:
-    """Over the rows that have both; blank if there is none."""
+    """Average the rows that have both a value and a weight, giving null if there are none."""
     return per(exact.total(value * weight), exact.total(pl.when(value.is_not_null()).then(weight)))
 
 
 def fra() -> pl.Expr:
-    """Forecasted Run Average, as published by Pitcher List in 2020."""
+    """Return Forecasted Run Average, as published by Pitcher List in 2020."""
     return (
         -3.44548
         - 8.33919 * pl.col("k_bb_pct")
@@ -35,15 +35,15 @@ def add_estimators(lines: pl.DataFrame) -> pl.DataFrame:
     expected_homers = flies * weighted_mean(per(homers, flies), flies)
     return lines.with_columns(
         fra=fra(),
-        kwera=_on_league_era(-12 * pl.col("k_bb_pct")),
-        fip=pl.coalesce("fip", _on_league_era(_fip(homers))),
-        xfip=pl.coalesce("xfip", _on_league_era(_fip(expected_homers))),
-        siera=pl.coalesce("siera", _on_league_era(_siera())),
+        kwera=_centred_on_league_era(-12 * pl.col("k_bb_pct")),
+        fip=pl.coalesce("fip", _centred_on_league_era(_fip(homers))),
+        xfip=pl.coalesce("xfip", _centred_on_league_era(_fip(expected_homers))),
+        siera=pl.coalesce("siera", _centred_on_league_era(_siera())),
     )
 
 
-def _on_league_era(estimate: pl.Expr) -> pl.Expr:
-    """Shifted so that the league's mean is its ERA. Blank if the lines are not the league's."""
+def _centred_on_league_era(estimate: pl.Expr) -> pl.Expr:
+    """Shift an estimate so that its mean is the league's ERA. It is null without a whole league."""
     runs = 9 * pl.col("earned_runs")
     # Runs allowed without an out count too, so this is not a mean of ERAs.
     known = estimate.is_not_null() | (IP == 0)

@@ -1,4 +1,4 @@
-"""What is known of each pitcher after each season, against his league and shrunk toward it."""
+"""The forecast's features: each pitcher's recent seasons, regressed toward his league's mean."""
 
 from collections.abc import Mapping
 
@@ -42,7 +42,7 @@ KEY = ["season", "pitcher_id"]
 
 
 def with_rates(lines: pl.DataFrame) -> pl.DataFrame:
-    """`lines` with `batters` and every one of `MEASURES`."""
+    """Add `batters`, and the rates per batter that `MEASURES` needs."""
     batters = pl.coalesce("batters_faced", pl.col("outs") * BATTERS_PER_OUT)
     return lines.with_columns(
         batters=batters,
@@ -53,7 +53,7 @@ def with_rates(lines: pl.DataFrame) -> pl.DataFrame:
 
 
 def centred(lines: pl.DataFrame, leagues: Leagues) -> pl.DataFrame:
-    """Each measure less its league's, which is kept as `league_` and its name."""
+    """Subtract the league's average from each measure, and keep that average as `league_NAME`."""
     names = (*MEASURES, "outs", "most_outs", "progress", *(f"next_{name}" for name in LEVEL_DECAY))
     seasons = lines["season"].unique().sort()
     by_season = [league_in(leagues, season) for season in seasons]
@@ -73,13 +73,13 @@ def centred(lines: pl.DataFrame, leagues: Leagues) -> pl.DataFrame:
 
 
 def club_effect(clubs: Mapping[str, Mapping[str, float]], measure: str) -> pl.Expr:
-    """What his club adds to the measure. An unknown club adds nothing."""
+    """Return what the pitcher's club adds to `measure`. An unknown club adds nothing."""
     effects = dict(clubs.get(measure, {}))
     return pl.col("team").replace_strict(effects, default=0.0, return_dtype=pl.Float64)
 
 
 def neutral(seasons: pl.DataFrame, clubs: Mapping[str, Mapping[str, float]]) -> pl.DataFrame:
-    """Centred seasons without their clubs' effects. `raw_era` keeps the ERA that people saw."""
+    """Remove the clubs' effects from centred seasons. `raw_era` keeps the unadjusted ERA."""
     # Only the last of a traded pitcher's clubs is known, so it is given an even share.
     share = 1 / pl.col("n_teams").fill_null(1).clip(1)
     return seasons.with_columns(
@@ -90,11 +90,12 @@ def neutral(seasons: pl.DataFrame, clubs: Mapping[str, Mapping[str, float]]) -> 
 def features(
     seasons: pl.DataFrame, other_level: pl.DataFrame | None = None, own_weight: float = 1
 ) -> pl.DataFrame:
-    """Neutral seasons with `INPUTS` in place of their own measures. Blank means unknown.
+    """Replace each club-neutral season's measures with `INPUTS`, which are null if unknown.
 
-    A row reads its own season and earlier ones, by year. `other_level` has more of the pitchers'
-    seasons, as `KEY`, `batters` and measures that are translated and centred. `own_weight` is
-    what a batter of the row's own season counts for.
+    Each input is a mean of that season and earlier ones, weighted by recency and batters faced, and
+    regressed toward the league. `other_level` has more of the pitchers' seasons, as `KEY`,
+    `batters` and measures that are translated and centred. `own_weight` is the weight of a batter
+    in the row's own season.
     """
     record = seasons.select(
         *KEY, "batters", *SLOW_MEASURES, *QUICK_MEASURES, "age", "start_share", "workload"
@@ -104,7 +105,7 @@ def features(
     lags = pl.DataFrame({"lag": range(SEASONS + 1)}, {"lag": seasons.schema["season"]})
     lag, progress = pl.col("lag"), pl.col("progress")
     weight = pl.when(lag == 0).then(own_weight).when(lag == SEASONS).then(1 - progress).otherwise(1)
-    pasts = (
+    lagged = (
         record.join(lags, how="cross")
         .with_columns(pl.col("season") + lag)
         .join(seasons.select(*KEY, "progress"), on=KEY)
@@ -115,10 +116,10 @@ def features(
             recent=pl.when(lag == 0).then(progress.clip(0.01)).when(lag == 1).then(1 - progress),
         )
     )
-    seen = exact.total(_batters(SLOW[0]))
-    blended = pasts.group_by(KEY).agg(
-        *(_blend(name, *SLOW) for name in SLOW_MEASURES),
-        *(_blend(name, *QUICK) for name in QUICK_MEASURES),
+    seen = exact.total(_decayed_batters(SLOW[0]))
+    blended = lagged.group_by(KEY).agg(
+        *(_regressed_mean(name, *SLOW) for name in SLOW_MEASURES),
+        *(_regressed_mean(name, *QUICK) for name in QUICK_MEASURES),
         *(weighted_mean(pl.col(n), pl.col("recent")).alias(n) for n in ("start_share", "workload")),
         age=(pl.col("age") + lag).max(),
         track_record=seen / (seen + SLOW[1]),
@@ -131,11 +132,11 @@ def features(
     )
 
 
-def _batters(decay: float) -> pl.Expr:
+def _decayed_batters(decay: float) -> pl.Expr:
     return pl.col("batters") * decay ** pl.col("years_ago")
 
 
-def _blend(name: str, decay: float, regression: int) -> pl.Expr:
-    known = exact.total(pl.when(pl.col(name).is_not_null()).then(_batters(decay)))
-    total = exact.total(pl.col(name) * _batters(decay))
+def _regressed_mean(name: str, decay: float, regression: int) -> pl.Expr:
+    known = exact.total(pl.when(pl.col(name).is_not_null()).then(_decayed_batters(decay)))
+    total = exact.total(pl.col(name) * _decayed_batters(decay))
     return pl.when(known > 0).then(total / (known + regression)).alias(name)

@@ -11,10 +11,10 @@ NO_FORMULA = "none: no earlier season to learn from, and no inputs for a formula
 
 
 def by_formula(lines: pl.DataFrame) -> pl.DataFrame:
-    """`formula` is FRA, or the next estimator that he has the inputs of. `method` names it."""
+    """Add `formula`, the first of `FORMULAS` that a line has, and `method`, which names it."""
     estimate, batters = pl.coalesce(*FORMULAS), pl.col("batters").clip(1)
     # FRA was made for whole seasons, so part of one is regressed as the model would regress it.
-    trust = (
+    weight = (
         pl.when(pl.col("progress") < 1)
         .then(batters / (batters + SLOW[1]))
         .otherwise((batters / FEWEST_BATTERS).clip(upper_bound=1))
@@ -24,8 +24,8 @@ def by_formula(lines: pl.DataFrame) -> pl.DataFrame:
         pl.when(pl.col(column).is_not_null()).then(pl.lit(label))
         for column, label in FORMULAS.items()
     )
-    regressed = pl.when(trust < 1).then(pl.lit(", regressed")).otherwise(pl.lit(""))
+    regressed = pl.when(weight < 1).then(pl.lit(", regressed")).otherwise(pl.lit(""))
     method = pl.format("{}{}: no earlier season to learn from", name, regressed)
     return lines.with_columns(
-        formula=trust * estimate + (1 - trust) * average, method=method.fill_null(NO_FORMULA)
+        formula=weight * estimate + (1 - weight) * average, method=method.fill_null(NO_FORMULA)
     )

@@ -18,7 +18,7 @@ LEVEL_SEASONS = 3
 
 
 def league_averages(lines: pl.DataFrame, measures: Iterable[str]) -> Leagues:
-    """By season: the regulars' mean of each measure, their `outs`, and `most_outs` of any one."""
+    """Return by season the regulars' mean of each measure, their `outs`, and the `most_outs`."""
     outs = pl.col("outs")
     weight = pl.when(outs >= REGULAR_SHARE * outs.max()).then(outs)
 
@@ -46,7 +46,11 @@ def league_averages(lines: pl.DataFrame, measures: Iterable[str]) -> Leagues:
 
 
 def league_in(leagues: Leagues, season: int) -> dict[str, float]:
-    """The season's averages, or else the last known, with `next_` each level to forecast from."""
+    """Return the league's averages in `season`, or else the last that are known.
+
+    `next_NAME` is the level that forecasts start from: a mean of recent seasons, weighted by
+    recency.
+    """
     known = [year for year in sorted(leagues) if year <= season] or sorted(leagues)[:1]
     league = {name: value for year in known for name, value in leagues[year].items()}
     for name, decay in LEVEL_DECAY.items():

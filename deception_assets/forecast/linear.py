@@ -18,7 +18,10 @@ JITTER = 0.02  # added to the correlations' diagonal, since K-BB% is exactly K% 
 def fit_ridge(
     rows: pl.DataFrame, names: Sequence[str], target: str, weight: str, penalty: float
 ) -> Coefficients:
-    """A ridge on standardized inputs, returned in the inputs' own units. Blanks are average."""
+    """Fit a ridge on the standardized columns `names`, and return slopes in their own units.
+
+    `target` and `weight` name columns of `rows`. A null input is taken to be average.
+    """
     rows = rows.drop_nulls(target)
     names = [name for name in names if rows[name].drop_nulls().n_unique() > 1]
     values, weights = rows[target].to_numpy(), rows[weight].to_numpy()
@@ -33,20 +36,22 @@ def fit_ridge(
 
 
 def linear(coefficients: Mapping[str, float]) -> pl.Expr:
-    """The model's prediction from the columns that it names."""
+    """Return the model's prediction, as an expression of the columns that it names."""
     terms = (pl.col(n) * slope for n, slope in sorted(coefficients.items()) if n != INTERCEPT)
     return sum(terms, pl.lit(coefficients.get(INTERCEPT, 0.0)))
 
 
 def fit_moments(rows: pl.DataFrame, names: Sequence[str]) -> Moments:
-    """What `fill_blanks` needs to know of the inputs `names`, none of which may be constant."""
+    """Estimate the means, SDs and correlations that `impute` needs. No column may be constant."""
     if not names:
         return {}
     scaler = StandardScaler()
-    scores = scaler.fit_transform(_matrix(rows, names))
+    z_scores = scaler.fit_transform(_matrix(rows, names))
     correlations = np.eye(len(names))
     for _ in range(ROUNDS):
-        correlations = np.atleast_2d(np.corrcoef(_filled(scores, correlations), rowvar=False))
+        correlations = np.atleast_2d(
+            np.corrcoef(_conditional_means(z_scores, correlations), rowvar=False)
+        )
     return {
         name: {MEAN: float(mean), SD: float(sd), **dict(zip(names, row.tolist(), strict=True))}
         for name, mean, sd, row in zip(
@@ -55,8 +60,8 @@ def fit_moments(rows: pl.DataFrame, names: Sequence[str]) -> Moments:
     }
 
 
-def fill_blanks(rows: pl.DataFrame, moments: Moments) -> pl.DataFrame:
-    """Each blank input as its row's other inputs would have it.
+def impute(rows: pl.DataFrame, moments: Moments) -> pl.DataFrame:
+    """Fill each null input with its regression on the other inputs of its row.
 
     An average in its place would waste the weight that a model gave it, and under-use the rest.
     """
@@ -64,18 +69,18 @@ def fill_blanks(rows: pl.DataFrame, moments: Moments) -> pl.DataFrame:
         return rows
     mean, sd = (np.array([moments[name][term] for name in names]) for term in (MEAN, SD))
     correlations = np.array([[moments[a][b] for b in names] for a in names])
-    filled = _filled((_matrix(rows, names) - mean) / sd, correlations) * sd + mean
+    filled = _conditional_means((_matrix(rows, names) - mean) / sd, correlations) * sd + mean
     return rows.with_columns(pl.DataFrame(filled, names, orient="row"))
 
 
-def _filled(scores: np.ndarray, correlations: np.ndarray) -> np.ndarray:
-    filled = scores.copy()
-    patterns, which = np.unique(np.isnan(scores), axis=0, return_inverse=True)
+def _conditional_means(z_scores: np.ndarray, correlations: np.ndarray) -> np.ndarray:
+    filled = z_scores.copy()
+    patterns, which = np.unique(np.isnan(z_scores), axis=0, return_inverse=True)
     for number, blank in enumerate(patterns):
         rows, known = which == number, ~blank
         among_known = correlations[np.ix_(known, known)] + JITTER * np.eye(known.sum())
         slopes = np.linalg.solve(among_known, correlations[np.ix_(known, blank)])
-        filled[np.ix_(rows, blank)] = scores[np.ix_(rows, known)] @ slopes
+        filled[np.ix_(rows, blank)] = z_scores[np.ix_(rows, known)] @ slopes
     return filled
 
 

@@ -56,7 +56,7 @@ def combine_lines(
     level: Level = "mlb",
     people: pl.DataFrame | None = None,
 ) -> pl.DataFrame:
-    """Lines with their estimators.
+    """Merge one season's sources into a line for each pitcher, with its ERA estimators.
 
     `table` may have any of the columns of `columns.TABLE`. With neither it nor `official`, the
     lines are counted from `pitches`, and `people` gives their `pitcher_name` and `birth_date`.
@@ -84,22 +84,22 @@ def combine_lines(
         if source == "table" and league_wide and season != SHORT_SEASON:
             final = False if 0 < progress < PLAINLY_UNFINISHED else final
 
-    boards = _whole_leaderboards(lines, shaped(leaderboards, LEADERBOARDS))
+    boards = _leaderboards_if_current(lines, shaped(leaderboards, LEADERBOARDS))
     # Even part of a season tells these.
-    sightings = totals.select("pitcher_id", "top_speed", "times_batted", seen_with="team")
+    observed = totals.select("pitcher_id", "top_speed", "times_batted", seen_with="team")
     only_club = pl.when(pl.col("n_teams") == 1).then("seen_with")
     lines = (
-        lines.join(sightings, on="pitcher_id", how="left")
-        .join(_whole_pitches(lines, totals), on="pitcher_id", how="left", suffix="_pitches")
+        lines.join(observed, on="pitcher_id", how="left")
+        .join(_totals_if_complete(lines, totals), on="pitcher_id", how="left", suffix="_pitches")
         .join(boards, on="pitcher_id", how="left", suffix="_leaderboard")
     )
     contact = ("pitches", "leaderboard", "table")
     starts = pl.col("games_started") * 2 >= pl.col("games")
     lines = lines.with_columns(
-        *(_first(name, contact) for name in CONTACT),
-        *(_first(name, ("pitches", "table")) for name in ("fastball_speed", *PITCH_RATES)),
+        *(_first_known(name, contact) for name in CONTACT),
+        *(_first_known(name, ("pitches", "table")) for name in ("fastball_speed", *PITCH_RATES)),
         *(pl.coalesce(name, f"{name}_pitches") for name in ("hits", "n_teams")),
-        _first("xera", ("leaderboard", "table")),
+        _first_known("xera", ("leaderboard", "table")),
         team=teams.as_in_season(pl.coalesce("team", "team_pitches", only_club), season),
         position_player=_is_a_position_player(),
         line_source=pl.lit(source),
@@ -123,7 +123,7 @@ def _age(season: int) -> pl.Expr:
 
 
 def _official(season: int, official: pl.DataFrame, table: pl.DataFrame) -> pl.DataFrame:
-    """The official counts, with what the table adds to them."""
+    """Return the official counts, with the measures that the table adds to them."""
     # A table saved in July, or for one of a traded pitcher's teams, describes another line.
     same_line = (pl.col("outs_table") - pl.col("outs")).abs() <= (1 - WHOLE) * pl.col("outs")
     from_table = pl.when(same_line.fill_null(True))
@@ -138,7 +138,7 @@ def _official(season: int, official: pl.DataFrame, table: pl.DataFrame) -> pl.Da
 
 
 def _with_rates(lines: pl.DataFrame) -> pl.DataFrame:
-    """Rates from counts, and the counts that a table gives only as rates."""
+    """Work out rates from counts, and the counts that a table gives only as rates."""
     return lines.with_columns(
         pl.col("pitcher_name").fill_null(pl.format("Pitcher {}", "pitcher_id")),
         pl.col("earned_runs").fill_null((pl.col("era") * IP / 9).round().cast(pl.Int32)),
@@ -151,7 +151,7 @@ def _with_rates(lines: pl.DataFrame) -> pl.DataFrame:
 
 
 def _is_a_position_player() -> pl.Expr:
-    """By his listed position, else by how he threw and how often he batted. Blank if unknown."""
+    """Judge by listed position, or else by pitch speed and times batted. It is null if unknown."""
     mops_up = (pl.col("games_started").fill_null(0) == 0) & (pl.col("outs") <= MOST_MOP_UP_OUTS)
     batted = pl.col("times_batted").fill_null(0)
     by_pitches = (pl.col("top_speed") < SLOWEST_FASTBALL) | (
@@ -160,18 +160,18 @@ def _is_a_position_player() -> pl.Expr:
     return mops_up & pl.coalesce(~pl.col("position").is_in(PITCHERS_POSITIONS), by_pitches)
 
 
-def _whole_pitches(lines: pl.DataFrame, totals: pl.DataFrame) -> pl.DataFrame:
-    """No totals unless the season is whole, and none of a pitcher who is short in it."""
+def _totals_if_complete(lines: pl.DataFrame, totals: pl.DataFrame) -> pl.DataFrame:
+    """Keep the pitch totals only if they cover the season, and only of pitchers they cover."""
     chances = lines.select("pitcher_id", in_line=TBF).drop_nulls()
     both, in_line = chances.join(totals, on="pitcher_id", how="left"), pl.col("in_line")
     seen = TBF.fill_null(0).clip(upper_bound=in_line)
     # The slack is for intentional walks, which older files lack.
-    his_are_whole = seen >= 0.9 * in_line - 2
-    return both.filter(seen.sum() >= WHOLE * in_line.sum(), his_are_whole).drop("in_line")
+    his_are_complete = seen >= 0.9 * in_line - 2
+    return both.filter(seen.sum() >= WHOLE * in_line.sum(), his_are_complete).drop("in_line")
 
 
-def _whole_leaderboards(lines: pl.DataFrame, boards: pl.DataFrame) -> pl.DataFrame:
-    """Nothing from leaderboards that the lines have left behind."""
+def _leaderboards_if_current(lines: pl.DataFrame, boards: pl.DataFrame) -> pl.DataFrame:
+    """Keep the leaderboards only if they cover most of the balls in play that the lines imply."""
     in_play = TBF - pl.col("strikeouts") - pl.col("walks") - pl.col("hit_batters")
     counted = boards.join(lines.select("pitcher_id", in_play=in_play), on="pitcher_id")
     counted = counted.drop_nulls(["batted_balls", "in_play"])
@@ -180,7 +180,7 @@ def _whole_leaderboards(lines: pl.DataFrame, boards: pl.DataFrame) -> pl.DataFra
 
 
 def _is_a_league(table: pl.DataFrame) -> bool:
-    """Whether a table's totals can stand for the league's: not one team, role or the qualified."""
+    """Say whether a table covers a league, and not just one team, one role or the qualified."""
     outs_per_start = pl.col("outs").sum() / pl.col("games_started").sum()
     both_roles = pl.col("games_started").is_null().any() | outs_per_start.is_between(
         *OUTS_PER_START
@@ -188,13 +188,15 @@ def _is_a_league(table: pl.DataFrame) -> bool:
     return table.height >= FEWEST_IN_A_LEAGUE and table.select(both_roles).item()
 
 
-def _from(name: str, source: str) -> pl.Expr:
+def _column_from(name: str, source: str) -> pl.Expr:
     return pl.col(name if source == "table" else f"{name}_{source}")
 
 
-def _first(name: str, sources: tuple[str, ...]) -> pl.Expr:
-    return pl.coalesce(_from(name, source) for source in sources).alias(name)
+def _first_known(name: str, sources: tuple[str, ...]) -> pl.Expr:
+    return pl.coalesce(_column_from(name, source) for source in sources).alias(name)
 
 
 def _first_source(name: str, sources: tuple[str, ...]) -> pl.Expr:
-    return pl.coalesce(pl.when(_from(name, s).is_not_null()).then(pl.lit(s)) for s in sources)
+    return pl.coalesce(
+        pl.when(_column_from(name, s).is_not_null()).then(pl.lit(s)) for s in sources
+    )

@@ -17,9 +17,9 @@ from deception_assets.forecast.leagues import Leagues, league_averages
 from deception_assets.forecast.linear import (
     Coefficients,
     Moments,
-    fill_blanks,
     fit_moments,
     fit_ridge,
+    impute,
     linear,
 )
 from deception_assets.forecast.pairs import FINISHED
@@ -74,7 +74,7 @@ class ForecastModel(Model):
 
     @property
     def feature_names(self) -> list[str]:
-        """The inputs that it was fitted on. Any that its training lines lacked are left out."""
+        """Return the inputs that it was fitted on, without any that its training lines lacked."""
         return [name for name in f.INPUTS if name in self.inputs]
 
     @threadpool_limits.wrap(1, "blas")
@@ -84,21 +84,21 @@ class ForecastModel(Model):
         lines = _prepared(lines)
         self.leagues = league_averages(lines, f.MEASURES)
         seasons = f.centred(lines.filter(FINISHED), self.leagues)
-        learnable = pl.col("regular") & pl.col("league_wide")
-        following = seasons.filter(learnable).select("pitcher_id", pl.col("season") - 1)
+        trainable = pl.col("regular") & pl.col("league_wide")
+        following = seasons.filter(trainable).select("pitcher_id", pl.col("season") - 1)
         if seasons.join(following, on=f.KEY).height >= FEWEST_PAIRS:
-            self.clubs = club_effects(seasons.filter(learnable))
+            self.clubs = club_effects(seasons.filter(trainable))
             seasons = f.neutral(seasons, self.clubs)
-            self._learn(_pairs(f.features(seasons), seasons.filter(learnable)))
+            self._fit_pairs(_pairs(f.features(seasons), seasons.filter(trainable)))
         # A model that is read back from its table must be this very model.
         vars(self).update(vars(self.from_table(self.to_table())))
         return self
 
-    def _learn(self, pairs: pl.DataFrame) -> None:
+    def _fit_pairs(self, pairs: pl.DataFrame) -> None:
         self.training_pairs = pairs.height
         known = [n for n in f.INPUTS if pairs[n].count() >= FEWEST_PAIRS and _varies(pairs[n])]
         self.inputs = fit_moments(pairs, known)
-        pairs = self._completed(pairs)
+        pairs = self._imputed(pairs)
         products = [n for n, term in f.PRODUCTS.items() if set(term.meta.root_names()) <= {*known}]
         for name in TARGETS:
             if pairs[f"next_{name}"].count() >= FEWEST_PAIRS:
@@ -110,7 +110,9 @@ class ForecastModel(Model):
             self.coefficients["era_implied"] = fit_ridge(
                 pairs, surface, "next_raw_era", "weight", PENALTY
             )
-        pairs = self._centres(pairs).filter(pl.col("next_workload") >= intervals.FEWEST_WORKLOAD)
+        pairs = self._with_point_forecasts(pairs).filter(
+            pl.col("next_workload") >= intervals.FEWEST_WORKLOAD
+        )
         self.coefficients["usage"] = usage = intervals.fit_usage(pairs)
         self.spreads = {name: intervals.fit_spread(pairs, name, usage) for name in FORECASTS}
 
@@ -121,7 +123,7 @@ class ForecastModel(Model):
         triple_a: pl.DataFrame | None = None,
         rest_of_season: bool = False,
     ) -> pl.DataFrame:
-        """The latest season's rows of `lines`, with forecasts of the next or of the rest of it.
+        """Forecast next season, or the rest of this one, for the latest season in `lines`.
 
         `triple_a` has Triple-A lines, which count for rookies. A blank input is estimated from
         his others, and named in `missing_inputs`.
@@ -136,7 +138,9 @@ class ForecastModel(Model):
         minors = None if triple_a is None else translated(triple_a, seasons)
         weight = SAME_SEASON_WEIGHT if rest_of_season else 1
         now = f.features(seasons, minors, weight).filter(latest)
-        now = self._centres(self._completed(now.with_columns(missing_inputs=self._missing())))
+        now = self._with_point_forecasts(
+            self._imputed(now.with_columns(missing_inputs=self._missing_inputs()))
+        )
         share = 1 - pl.col("progress") if rest_of_season else pl.lit(1)
         for name in FORECASTS:
             ends = intervals.interval(name, self.spreads[name], self.coefficients["usage"], share)
@@ -159,17 +163,15 @@ class ForecastModel(Model):
         )
         return lines.filter(latest).join(forecasts, on="pitcher_id").sort("pitcher_id")
 
-    def _missing(self) -> pl.Expr:
+    def _missing_inputs(self) -> pl.Expr:
         blanks = (pl.when(pl.col(n).is_null()).then(pl.lit(n)) for n in self.feature_names)
         names = pl.concat_str(pl.lit(None), *blanks, separator=" ", ignore_nulls=True)
         return names.replace("", None)
 
-    def _completed(self, rows: pl.DataFrame) -> pl.DataFrame:
-        return fill_blanks(rows, self.inputs).with_columns(**f.PRODUCTS)
+    def _imputed(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return impute(rows, self.inputs).with_columns(**f.PRODUCTS)
 
-    def _centres(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """Add the forecasts themselves to rows of features."""
-
+    def _with_point_forecasts(self, rows: pl.DataFrame) -> pl.DataFrame:
         def neutral(name: str) -> pl.Expr:
             if name not in self.coefficients:
                 return pl.col("formula")
@@ -192,7 +194,7 @@ class ForecastModel(Model):
         )
 
     def to_table(self) -> pl.DataFrame:
-        """Every fitted parameter, one to a row. It holds nothing about any pitcher."""
+        """Return a row for each fitted parameter. It holds nothing about any pitcher."""
         parts = asdict(self) | {"training_pairs": {"all": {"count": self.training_pairs}}}
         rows = [
             (part, str(subject), term, float(f"{value:.{DIGITS}g}"))
@@ -204,7 +206,7 @@ class ForecastModel(Model):
 
     @classmethod
     def from_table(cls, table: pl.DataFrame) -> Self:
-        """The model that `to_table` wrote."""
+        """Read back the model that `to_table` wrote."""
         parts: dict[str, Any] = defaultdict(lambda: defaultdict(dict))
         for part, subject, term, value in table.select(PARAMETERS.names()).iter_rows():
             parts[part][int(subject) if part == "leagues" else subject][term] = value
@@ -212,14 +214,8 @@ class ForecastModel(Model):
         return cls(**{part: dict(found) for part, found in parts.items()}, training_pairs=pairs)
 
 
-def forecast_seasons(lines: pl.DataFrame) -> pl.DataFrame:
-    """Walk forward through stacked lines: each season is forecast by a model that ends with it."""
-    known = (lines.filter(pl.col("season") <= season) for season in lines["season"].unique().sort())
-    return pl.concat(ForecastModel().fit(rows).predict(rows) for rows in known)
-
-
 def _prepared(lines: pl.DataFrame) -> pl.DataFrame:
-    """The columns that a forecast reads, and the `refusal` of anyone who is to get none."""
+    """Keep the columns that a forecast reads, and add the `refusal` of anyone who gets none."""
     if absent := [name for name in f.LINE if name not in lines.columns]:
         raise InputError(
             f"A forecast needs season lines with the columns {', '.join(absent)}. "
@@ -243,7 +239,7 @@ def _varies(values: pl.Series) -> bool:
 
 
 def _pairs(known: pl.DataFrame, regulars: pl.DataFrame) -> pl.DataFrame:
-    """Each season of a pitcher who went on to be a regular in the next, with how that went."""
+    """Join each season's features to the next season's targets, if he was a regular in it."""
     following = regulars.select(
         "pitcher_id",
         pl.col("season") - 1,
@@ -259,5 +255,5 @@ def _pairs(known: pl.DataFrame, regulars: pl.DataFrame) -> pl.DataFrame:
 
 
 def _mean(names: tuple[str, ...]) -> pl.Expr:
-    """Of those that are known. `mean_horizontal` would add in an order that follows the threads."""
+    """Average the known values. `mean_horizontal` would add in an order that follows threads."""
     return pl.concat_list(names).list.mean()

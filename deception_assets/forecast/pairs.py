@@ -16,7 +16,7 @@ FINISHED = pl.col("final").fill_null(True)
 def back_to_back(
     lines: pl.DataFrame, min_ip: float = MIN_IP, measures: Sequence[str] = MEASURES
 ) -> pl.DataFrame:
-    """`measures` and `next_` each of them, for pitchers with `min_ip` in both seasons."""
+    """Pair each season's `measures` with the next's (`next_NAME`), given `min_ip` in both."""
     full = lines.filter(pl.col("ip") >= min_ip, FINISHED, pl.col("line_source") != "pitches")
     first = full.select("pitcher_id", "season", *measures)
     second = full.select("pitcher_id", pl.col("season") - 1, pl.col(measures).name.prefix("next_"))

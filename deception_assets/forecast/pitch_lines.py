@@ -40,17 +40,17 @@ EVENT, CALL = pl.col("events"), pl.col("description")
 
 
 def pitch_totals(pitches: pl.LazyFrame) -> pl.DataFrame:
-    """Each pitcher's regular season. Contact includes bunts, and earned runs are unknown."""
+    """Total each pitcher's regular season. Contact includes bunts, and earned runs are unknown."""
     regular = pitches.filter(pl.col("game_type") == REGULAR)
     rates = regular.group_by(pitcher_id="pitcher").agg(
-        **{name: exact.mean(value) for name, value in _of_each_pitch().items()},
+        **{name: exact.mean(value) for name, value in _per_pitch_values().items()},
         top_speed=pl.col("release_speed").max(),
     )
-    turns = regular.filter(EVENT.is_in(PLATE_APPEARANCES))
-    batted = turns.group_by(pitcher_id="batter").agg(times_batted=pl.len())
+    appearances = regular.filter(EVENT.is_in(PLATE_APPEARANCES))
+    batted = appearances.group_by(pitcher_id="batter").agg(times_batted=pl.len())
     in_play, at_bat = CALL.is_in(IN_PLAY), pl.col("at_bat_number")
     counts = (
-        turns.with_columns(team=TEAM, starts=at_bat == at_bat.min().over("game_pk", TEAM))
+        appearances.with_columns(team=TEAM, starts=at_bat == at_bat.min().over("game_pk", TEAM))
         .group_by(pitcher_id="pitcher")
         .agg(
             team=pl.col("team").sort_by(PITCH_ORDER).last(),
@@ -75,17 +75,17 @@ def pitch_totals(pitches: pl.LazyFrame) -> pl.DataFrame:
 
 
 def latest_form(pitches: pl.LazyFrame, through: date, half_life: float) -> pl.DataFrame:
-    """Fastball speed and pitch rates, with a pitch's weight halving every `half_life` days."""
+    """Average fastball speed and pitch rates, halving a pitch's weight every `half_life` days."""
     weight = 0.5 ** ((through - pl.col("game_date")).dt.total_days() / half_life)
     return (
         pitches.filter(pl.col("game_type") == REGULAR)
         .group_by(pitcher_id="pitcher")
-        .agg(**{name: weighted_mean(value, weight) for name, value in _of_each_pitch().items()})
+        .agg(**{name: weighted_mean(value, weight) for name, value in _per_pitch_values().items()})
         .collect()
     )
 
 
-def _of_each_pitch() -> dict[str, pl.Expr]:
+def _per_pitch_values() -> dict[str, pl.Expr]:
     thrown = pl.when(~CALL.is_in(AUTOMATIC))
     return {
         "fastball_speed": pl.when(IS_FASTBALL).then("release_speed"),

@@ -17,18 +17,18 @@ SHORT_SEASON = 2020
 
 
 def progress_on(day: date, level: Level) -> float:
-    """The share of the season played by the end of `day`."""
+    """Return the share of the season that has been played by the end of `day`."""
     days_left = (date(day.year, *CLOSING_DAYS[level]) - day).days
     return min(max(1 - days_left / DAYS, 0), 1)
 
 
 def progress_by_starts(most_starts: int, level: Level) -> float:
-    """The same for lines, which have no date."""
+    """Estimate the share of the season played from the leader's starts, since lines are undated."""
     return min(most_starts / FULL_STARTS[level], 1)
 
 
 def from_opening_day(days: pl.Series) -> bool:
-    """Whether the dates run from a season's first days, with no long gap."""
+    """Say whether the dates run from a season's first days, with no long gap."""
     days = days.unique().sort()
     unbroken = (days.diff().dt.total_days() <= LONGEST_BREAK).all()
     return unbroken and days[0] <= date(days[0].year, *LATEST_OPENING_DAY)

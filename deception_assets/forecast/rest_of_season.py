@@ -15,7 +15,7 @@ MOST_BEHIND = 0.1
 
 
 def season_so_far(lines: pl.DataFrame, pitches: pl.LazyFrame | None, level: Level) -> pl.DataFrame:
-    """One season's `lines`, brought up to the last date of `pitches`, which is given as `through`.
+    """Bring one season's `lines` up to the last date of `pitches`, and add that as `through`.
 
     Speed and pitch rates lean on his latest pitches. There are no rows once the season is over.
     """
@@ -26,8 +26,8 @@ def season_so_far(lines: pl.DataFrame, pitches: pl.LazyFrame | None, level: Leve
 
 
 def _with_pitches(lines: pl.DataFrame, pitches: pl.LazyFrame, level: Level) -> pl.DataFrame:
-    turns = pitches.filter(pl.col("events").is_in(PLATE_APPEARANCES))
-    days = turns.select("game_date").collect().to_series()
+    appearances = pitches.filter(pl.col("events").is_in(PLATE_APPEARANCES))
+    days = appearances.select("game_date").collect().to_series()
     if days.is_empty():
         return lines
     through = days.sort()[-1]

@@ -1,4 +1,4 @@
-"""The study behind FRA: which inputs foretell ERA, how well, and how they persist."""
+"""The study behind FRA: which inputs predict ERA, how well, and how they persist."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -20,7 +20,10 @@ Row = tuple[Any, ...]
 
 
 def run_study(pairs: pl.DataFrame, seed: int = 0) -> pl.DataFrame:
-    """One row a figure, from `back_to_back` pairs. What too few pairs have is left out."""
+    """Return a row for each figure of the study, from the pairs that `back_to_back` gives.
+
+    A figure with fewer than `FEWEST_PAIRS` behind it is left out.
+    """
     rows = list(_comparisons(pairs, seed))
     complete = pairs.drop_nulls([*FRA_INPUTS, "next_era"])
     if complete.height >= FEWEST_PAIRS:
@@ -35,9 +38,9 @@ def _comparisons(pairs: pl.DataFrame, seed: int) -> Iterator[Row]:
         *(("accuracy", e, s, "next_era") for e in ESTIMATORS for s in (adjusted_r2, rmse)),
         *(("stickiness", name, r2, f"next_{name}") for name in MEASURES if name != "age"),
     ]
-    for section, name, statistic, truth in wanted:
-        if pairs.drop_nulls([name, truth]).height >= FEWEST_PAIRS:
-            estimate = bootstrap(pairs, statistic, name, truth, seed=seed)
+    for section, name, statistic, target in wanted:
+        if pairs.drop_nulls([name, target]).height >= FEWEST_PAIRS:
+            estimate = bootstrap(pairs, statistic, name, target, seed=seed)
             yield section, name, statistic.__name__, *estimate
 
 
@@ -71,7 +74,7 @@ def _refit(pairs: pl.DataFrame) -> Iterator[Row]:
 
 
 def _validation(pairs: pl.DataFrame, seed: int) -> Iterator[Row]:
-    """The refitted formula on pairs that it was not fitted on."""
+    """Score the refitted formula on held-out pairs, by random splits and repeated k-fold."""
     from sklearn.linear_model import LinearRegression
     from sklearn.model_selection import KFold, ShuffleSplit, cross_val_predict
 
@@ -79,8 +82,8 @@ def _validation(pairs: pl.DataFrame, seed: int) -> Iterator[Row]:
     trials = {}
     splits = ShuffleSplit(SPLITS, test_size=0.2, random_state=seed).split(inputs)
     for number, (train, test) in enumerate(splits, 1):
-        guess = LinearRegression().fit(inputs[train], era[train]).predict(inputs[test])
-        trials[f"80/20 split {number}"] = [(guess, era[test])]
+        predicted = LinearRegression().fit(inputs[train], era[train]).predict(inputs[test])
+        trials[f"80/20 split {number}"] = [(predicted, era[test])]
     shuffles = (KFold(FOLDS, shuffle=True, random_state=seed + i) for i in range(REPEATS))
     trials[f"{FOLDS}-fold, {REPEATS} times"] = [
         (cross_val_predict(LinearRegression(), inputs, era, cv=folds), era) for folds in shuffles

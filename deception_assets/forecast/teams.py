@@ -18,11 +18,11 @@ LEFT_OAKLAND = 2025
 
 
 def savant_code(text: pl.Expr) -> pl.Expr:
-    """The code of an MLB club. Anything else, such as "2 Tms", is blank."""
+    """Return Savant's code for an MLB club. Anything else, such as "2 Tms", becomes null."""
     code = text.str.strip_chars().str.to_uppercase().replace(SPELLINGS)
     return pl.when(code.is_in(list(CODES.values()))).then(code)
 
 
 def as_in_season(code: pl.Expr, season: int) -> pl.Expr:
-    """The Athletics have a code for each park, so that one's effect is not taken for the other."""
+    """Give the Athletics a code for each park, so that the parks' effects are kept apart."""
     return code.replace(["OAK", "ATH"], "ATH" if season >= LEFT_OAKLAND else "OAK")

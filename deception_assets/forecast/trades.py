@@ -6,7 +6,7 @@ from deception_assets.forecast.columns import BUY_LOW, SELL_HIGH
 
 
 def trades() -> dict[str, pl.Expr]:
-    """`expected_change`, `luck` and `trade`, from forecasts beside the features behind them.
+    """Return `expected_change`, `luck` and `trade`, for rows that have forecasts and features.
 
     Every ERA moves toward the league's, as far as `era_implied`. That much is no news, so luck is
     only how far the forecast lies beyond both. Positive means that his ERA flatters him.

@@ -16,7 +16,7 @@ ROOKIE_OUTS = 150  # MLB's rule: a rookie has at most 50 innings in earlier seas
 
 
 def translated(triple_a: pl.DataFrame, seasons: pl.DataFrame) -> pl.DataFrame:
-    """The Triple-A lines of the latest season's rookies, as centred MLB seasons of less weight.
+    """Translate the Triple-A lines of this season's rookies to centred, down-weighted MLB ones.
 
     `seasons` has the centred MLB seasons. No Triple-A line later than the last of them is used.
     """

@@ -10,12 +10,12 @@ GRID = 2.0**30  # a power of two, or dividing by it would itself move the last b
 
 
 def total(values: str | pl.Expr) -> pl.Expr:
-    """The sum of finite values, nulls skipped. Exact while it stays under 8e9."""
+    """Sum finite values, skipping nulls. The sum is exact while it stays under 8e9."""
     return (_expr(values).cast(pl.Float64) * GRID).round().cast(pl.Int64).sum() / GRID
 
 
 def mean(values: str | pl.Expr) -> pl.Expr:
-    """The mean of finite values, nulls skipped; null if there is none."""
+    """Average finite values, skipping nulls. The mean is null if there are no values."""
     return (total(values) / _expr(values).count()).fill_nan(None)
 
 

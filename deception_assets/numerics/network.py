@@ -22,7 +22,7 @@ Four = tuple[float, float, float, float]
 SMOOTHNESS = np.float32(0.5)
 LIMIT = np.float32(40)  # on a logit, so that its odds fit a float
 WARM_UP = 100  # steps
-BLOCK = 512  # rows that are run at once, so that a layer's signals stay in the cache
+BLOCK = 512  # rows that are run at once, so that a layer's activations stay in the cache
 TILE = 4  # inputs and units that are worked on at once, in registers
 
 jit = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
@@ -33,36 +33,42 @@ class Examples(NamedTuple):
 
     features: Array  # (n_rows, n_inputs)
     unit: float  # the network sees the features divided by this
-    logits: Array  # (n_rows,) what a row's outputs are added to
+    logits: Array  # (n_rows,) offsets that are added to a row's outputs
     starts: Array  # (n_examples + 1,) each example's first row, and the end of the last
-    answers: Array  # (n_examples,) which of its outputs is the right one
+    labels: Array  # (n_examples,) which of its outputs is the right one
 
 
 class Design(NamedTuple):
     hidden: tuple[int, ...]  # the sizes of the hidden layers
     epochs: int
-    batch: int  # examples
-    rate: float  # the highest learning rate, from which it falls in a line to 0
-    decay: float  # of the weights, as a share of the rate
+    batch: int  # examples in a minibatch
+    rate: float  # the highest learning rate, which then decays linearly to 0
+    decay: float  # AdamW's weight decay
 
 
-def train(examples: Examples, chosen: Array, n_outputs: int, design: Design, seed: int) -> Matrices:
-    """Minimise the log loss of the `chosen` examples by AdamW, starting from outputs of 0."""
-    random = np.random.default_rng(seed)
+def train(
+    examples: Examples, train_indices: Array, n_outputs: int, design: Design, seed: int
+) -> Matrices:
+    """Minimise the log loss of the examples in `train_indices` by AdamW, from outputs of 0.
+
+    Each layer is returned with shape (n_inputs + 1, n_units), with its biases in the last row.
+    """
+    rng = np.random.default_rng(seed)
     sizes = (examples.features.shape[1], *design.hidden, n_outputs)
-    layers, slopes, means, squares = (_zeros(sizes) for _ in range(4))
+    layers, gradients, moments = _zeros(sizes), _zeros(sizes), (_zeros(sizes), _zeros(sizes))
     for matrix in layers[:-1]:
-        matrix[:-1] = random.normal(0, (len(matrix) - 1) ** -0.5, matrix[:-1].shape)
+        matrix[:-1] = rng.normal(0, (len(matrix) - 1) ** -0.5, matrix[:-1].shape)
 
-    order = np.concatenate([random.permutation(chosen) for _ in range(design.epochs)])
+    order = np.concatenate([rng.permutation(train_indices) for _ in range(design.epochs)])
     batches = np.array_split(order, max(1, len(order) // design.batch))
     most_rows = len(batches[0]) * np.diff(examples.starts).max()
-    signals = tuple(np.empty((most_rows, size), np.float32) for size in sizes)
-    errors = tuple(map(np.empty_like, signals))
+    activations = tuple(np.empty((most_rows, size), np.float32) for size in sizes)
+    deltas = tuple(map(np.empty_like, activations))
     for step, batch in enumerate(batches, 1):
-        find_slopes(layers, *_gather(*examples, batch, signals[0]), signals, errors, slopes)
-        rate = design.rate * min(step / WARM_UP, 1 - step / len(batches))
-        _step(layers, slopes, means, squares, np.float32(rate), np.float32(design.decay))
+        logits, starts, labels = _gather_batch(*examples, batch, activations[0])
+        backpropagate(layers, logits, starts, labels, activations, deltas, gradients)
+        rate = np.float32(design.rate * min(step / WARM_UP, 1 - step / len(batches)))
+        _adamw_step(layers, gradients, *moments, rate, np.float32(design.decay))
     return layers
 
 
@@ -71,18 +77,18 @@ def _zeros(sizes: Sequence[int]) -> Matrices:
 
 
 @jit
-def _gather(
-    features: Array, unit: float, logits: Array, starts: Array, answers: Array, batch: Array,
+def _gather_batch(
+    features: Array, unit: float, logits: Array, starts: Array, labels: Array, batch: Array,
     inputs: Array,
 ) -> tuple[Array, Array, Array]:  # fmt: skip
-    """Copy a batch's rows to the top of `inputs`, and return its logits, starts and answers."""
+    """Copy a batch's rows to the top of `inputs`, and return its logits, starts and labels."""
     firsts, stops, scale = starts[batch], starts[batch + 1], np.float32(1 / unit)
-    its_starts, rows = np.zeros(len(batch) + 1, np.int64), np.empty(len(inputs), np.int64)
+    batch_starts, rows = np.zeros(len(batch) + 1, np.int64), np.empty(len(inputs), np.int64)
     for n in range(len(batch)):
-        its_starts[n + 1] = its_starts[n] + stops[n] - firsts[n]
-        for at in range(its_starts[n], its_starts[n + 1]):
-            rows[at] = firsts[n] + at - its_starts[n]
-    rows = rows[: its_starts[-1]]
+        batch_starts[n + 1] = batch_starts[n] + stops[n] - firsts[n]
+        for at in range(batch_starts[n], batch_starts[n + 1]):
+            rows[at] = firsts[n] + at - batch_starts[n]
+    rows = rows[: batch_starts[-1]]
     # A short loop that touches each cache line lets the processor wait for many of them at once.
     for k in range(0, features.shape[1], 64 // features.itemsize):
         for at in range(len(rows)):
@@ -91,37 +97,41 @@ def _gather(
         source, target = features[rows[at]], inputs[at]
         for k in range(len(source)):
             target[k] = scale * source[k]
-    return logits[rows], its_starts, answers[batch]
+    return logits[rows], batch_starts, labels[batch]
 
 
 @jit
-def find_slopes(
-    layers: Matrices, logits: Array, starts: Array, answers: Array, signals: Matrices,
-    errors: Matrices, slopes: Matrices,
+def backpropagate(
+    layers: Matrices, logits: Array, starts: Array, labels: Array, activations: Matrices,
+    deltas: Matrices, gradients: Matrices,
 ) -> None:  # fmt: skip
-    """Fill `slopes` with the gradient of a batch's mean log loss. `signals[0]` holds its inputs."""
+    """Fill `gradients` with the gradient of a batch's mean log loss.
+
+    `activations[0]` holds the batch's features. The other `activations`, and the `deltas` (the
+    loss's derivatives by each unit's input), are scratch space of shape (n_rows, n_units).
+    """
     n_rows, last = starts[-1], len(layers) - 1
     for depth in range(len(layers)):
-        units, biases = signals[depth + 1][:n_rows], layers[depth][-1]
-        np.dot(signals[depth][:n_rows], layers[depth][:-1], units)
+        units, biases = activations[depth + 1][:n_rows], layers[depth][-1]
+        np.dot(activations[depth][:n_rows], layers[depth][:-1], units)
         for row in range(n_rows):
             for k in range(len(biases)):
                 units[row, k] += biases[k]
         if depth < last:
             _squareplus(units.ravel())
 
-    _residuals(signals[-1], logits, starts, answers, errors[-1])
+    _output_deltas(activations[-1], logits, starts, labels, deltas[-1])
     for depth in range(last, -1, -1):
-        error, sums = errors[depth + 1][:n_rows], slopes[depth][-1]
+        delta, sums = deltas[depth + 1][:n_rows], gradients[depth][-1]
         if depth < last:
-            _back_through_squareplus(error.ravel(), signals[depth + 1].ravel())
+            _back_through_squareplus(delta.ravel(), activations[depth + 1].ravel())
         sums.fill(0)
         for row in range(n_rows):
             for k in range(len(sums)):
-                sums[k] += error[row, k]
-        np.dot(signals[depth][:n_rows].T, error, slopes[depth][:-1])
+                sums[k] += delta[row, k]
+        np.dot(activations[depth][:n_rows].T, delta, gradients[depth][:-1])
         if depth:
-            np.dot(error, layers[depth][:-1].T, errors[depth][:n_rows])
+            np.dot(delta, layers[depth][:-1].T, deltas[depth][:n_rows])
 
 
 @jit
@@ -132,41 +142,43 @@ def _squareplus(units: Array) -> None:
 
 
 @jit
-def _back_through_squareplus(errors: Array, units: Array) -> None:
-    for at in range(len(errors)):
+def _back_through_squareplus(deltas: Array, units: Array) -> None:
+    for at in range(len(deltas)):
         square = units[at] * units[at]
-        errors[at] *= square / (square + np.float32(0.25) * SMOOTHNESS)
+        deltas[at] *= square / (square + np.float32(0.25) * SMOOTHNESS)
 
 
 @jit
-def _residuals(outputs: Array, logits: Array, starts: Array, answers: Array, found: Array) -> None:
-    """Fill `found` with each output's probability less its truth, over the size of the batch."""
-    width, share = outputs.shape[1], np.float32(1 / len(answers))
-    for n in range(len(answers)):
+def _output_deltas(
+    outputs: Array, logits: Array, starts: Array, labels: Array, deltas: Array
+) -> None:
+    """Fill `deltas` with each output's probability less its label, divided by the batch's size."""
+    width, share = outputs.shape[1], np.float32(1 / len(labels))
+    for n in range(len(labels)):
         total = np.float32(0)
         for row in range(starts[n], starts[n + 1]):
             for k in range(width):
-                found[row, k] = np.exp(min(max(outputs[row, k] + logits[row], -LIMIT), LIMIT))
-                total += found[row, k]
+                deltas[row, k] = np.exp(min(max(outputs[row, k] + logits[row], -LIMIT), LIMIT))
+                total += deltas[row, k]
         for row in range(starts[n], starts[n + 1]):
             for k in range(width):
-                found[row, k] *= share / total
-        found[starts[n] + answers[n] // width, answers[n] % width] -= share
+                deltas[row, k] *= share / total
+        deltas[starts[n] + labels[n] // width, labels[n] % width] -= share
 
 
 @jit
-def _step(
-    layers: Matrices, slopes: Matrices, means: Matrices, squares: Matrices, rate: np.float32,
-    decay: np.float32,
+def _adamw_step(
+    layers: Matrices, gradients: Matrices, first_moments: Matrices, second_moments: Matrices,
+    rate: np.float32, decay: np.float32,
 ) -> None:  # fmt: skip
     for depth in range(len(layers)):
-        weight, mean, square = layers[depth].ravel(), means[depth].ravel(), squares[depth].ravel()
-        gradient = slopes[depth].ravel()
+        weight, gradient = layers[depth].ravel(), gradients[depth].ravel()
+        mean, square = first_moments[depth].ravel(), second_moments[depth].ravel()
         for k in range(len(weight)):
-            slope = gradient[k]
+            g = gradient[k]
             # The small terms keep a dead unit's averages from becoming denormal, which is slow.
-            mean[k] += np.float32(0.1) * (slope + np.float32(1e-20) - mean[k])
-            square[k] += np.float32(0.01) * (slope * slope + np.float32(1e-16) - square[k])
+            mean[k] += np.float32(0.1) * (g + np.float32(1e-20) - mean[k])
+            square[k] += np.float32(0.01) * (g * g + np.float32(1e-16) - square[k])
             weight[k] -= rate * (mean[k] / np.sqrt(square[k]) + decay * weight[k])
 
 
@@ -176,20 +188,20 @@ def forward(inputs: Array, layers: Sequence[Array]) -> Array:
     BLAS orders a row's sums by where the row falls, even in blocks of one size, which moves the
     last bits. Here every row goes through the same additions in the same order.
     """
-    padded = [(_whole_tiles(matrix[:-1]), _whole_tiles(matrix[-1])) for matrix in layers]
+    padded = [(_pad_to_tiles(matrix[:-1]), _pad_to_tiles(matrix[-1])) for matrix in layers]
     sizes = [len(padded[0][0]), *(len(biases) for _, biases in padded)]
-    signals = [np.zeros((size, BLOCK), np.float32) for size in sizes]
+    activations = [np.zeros((size, BLOCK), np.float32) for size in sizes]
     outputs = np.empty((len(inputs), layers[-1].shape[1]), np.float32)
     for start in range(0, len(inputs), BLOCK):
         rows = inputs[start : start + BLOCK]
-        signals[0][: rows.shape[1], : len(rows)] = rows.T
+        activations[0][: rows.shape[1], : len(rows)] = rows.T
         for depth, (weights, biases) in enumerate(padded, 1):
-            _layer(signals[depth - 1], weights, biases, depth < len(layers), signals[depth])
-        outputs[start : start + BLOCK] = signals[-1][: outputs.shape[1], : len(rows)].T
+            _layer(activations[depth - 1], weights, biases, depth < len(layers), activations[depth])
+        outputs[start : start + BLOCK] = activations[-1][: outputs.shape[1], : len(rows)].T
     return outputs
 
 
-def _whole_tiles(values: Array) -> Array:
+def _pad_to_tiles(values: Array) -> Array:
     return np.pad(values.astype(np.float32, "C"), [(0, -size % TILE) for size in values.shape])
 
 
@@ -205,10 +217,10 @@ def _layer(inputs: Array, weights: Array, biases: Array, hidden: bool, units: Ar
             a, b, c, d = _column(tile, 0), _column(tile, 1), _column(tile, 2), _column(tile, 3)
             for row in range(BLOCK):
                 x = given[row], given[row + BLOCK], given[row + 2 * BLOCK], given[row + 3 * BLOCK]
-                sums[row] = _add(sums[row], a, x)
-                sums[row + BLOCK] = _add(sums[row + BLOCK], b, x)
-                sums[row + 2 * BLOCK] = _add(sums[row + 2 * BLOCK], c, x)
-                sums[row + 3 * BLOCK] = _add(sums[row + 3 * BLOCK], d, x)
+                sums[row] = _add_products(sums[row], a, x)
+                sums[row + BLOCK] = _add_products(sums[row + BLOCK], b, x)
+                sums[row + 2 * BLOCK] = _add_products(sums[row + 2 * BLOCK], c, x)
+                sums[row + 3 * BLOCK] = _add_products(sums[row + 3 * BLOCK], d, x)
         if hidden:
             _squareplus(sums)
 
@@ -219,5 +231,5 @@ def _column(tile: Array, unit: int) -> Four:
 
 
 @njit(inline="always")
-def _add(total: float, weights: Four, x: Four) -> float:
+def _add_products(total: float, weights: Four, x: Four) -> float:
     return total + weights[0] * x[0] + weights[1] * x[1] + weights[2] * x[2] + weights[3] * x[3]

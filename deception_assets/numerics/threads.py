@@ -11,11 +11,11 @@ R = TypeVar("R")
 
 
 def in_threads(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
-    """Each item is worked on by one thread alone, and the results keep their order."""
+    """Call `work` on each item in a pool of threads, and return the results in order."""
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         return list(pool.map(work, items))
 
 
 def side_by_side(*works: Callable[[], Any]) -> list[Any]:
-    """Do unlike things at once, and return their results in order."""
+    """Call several functions at once, and return their results in order."""
     return in_threads(lambda work: work(), works)

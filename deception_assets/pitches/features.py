@@ -72,7 +72,7 @@ def pitch_features(pitches: pl.LazyFrame, batters: pl.LazyFrame) -> pl.DataFrame
     on = [name for name in ("game_date", "batter") if name in batters.collect_schema()]
     return (
         pitches.filter(pl.col("pitch_type").is_not_null() & ~pl.col("incomplete"))
-        .with_columns(**_situation(), **_outcomes())
+        .with_columns(**situation_features(), **_outcomes())
         .with_columns(**_sequence())
         .join(batters, on=on, how="left", maintain_order="left")
         .with_columns(pl.col(name).fill_null(usual) for name, usual in unseen_batter().items())
@@ -92,7 +92,7 @@ def high_leverage(lead: pl.Expr) -> pl.Expr:
     return pl.when(lead.is_not_null()).then((pl.col("inning") >= 7) & (lead.abs() <= 3))
 
 
-def _situation() -> dict[str, pl.Expr]:
+def situation_features() -> dict[str, pl.Expr]:
     balls, strikes = pl.col("balls").clip(0, 3), pl.col("strikes").clip(0, 2)
     first, second, third = (pl.col(f"on_{base}b").is_not_null() for base in (1, 2, 3))
     lead, known = pl.col("fld_score") - pl.col("bat_score"), pl.when("runners_known")

@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from deception_assets.unpredictability.baselines import ALPHAS, SIDE_ALPHA, shrink
-from deception_assets.unpredictability.sample import Sample, expand, slices
+from deception_assets.unpredictability.sample import N_COUNTS, N_SIDES, Sample, expand, slices
 
 FITS_AT_ONCE = 96  # so that a block's arrays stay in the processor's cache
-N_SIDES, N_COUNTS = 2, 12
 
 
 class Runs(NamedTuple):
@@ -36,14 +35,14 @@ class Block:
 
 def block_fits(sample: Sample, folds: np.ndarray) -> Iterator[np.ndarray]:
     """Split the sample's fits into the groups that make blocks, each within one fold."""
-    kinds = np.c_[folds, sample.known("pooled").sum(axis=1)]
+    kinds = np.c_[folds, sample.known_classes("pooled").sum(axis=1)]
     for kind in np.unique(kinds, axis=0):
         fits = np.flatnonzero((kinds == kind).all(axis=1))
         yield from (fits[part] for part in slices(len(fits), FITS_AT_ONCE))
 
 
 def make_block(sample: Sample, fits: np.ndarray) -> Block:
-    """Lay out some fits. The expected mix is the `adaptive` baseline's table, before its tilt."""
+    """Lay out some fits. The expected mix is the `adaptive` table, before it adapts to the day."""
     known = sample.counts[0][fits] > 0
     classes = known.nonzero()[1].reshape(len(fits), -1)
     columns = np.where(known, known.cumsum(axis=1) - 1, -1).astype(np.int8)
@@ -63,7 +62,7 @@ def make_block(sample: Sample, fits: np.ndarray) -> Block:
     overall = shrink(by_cell.sum(axis=(1, 2), keepdims=True) + 1, 0, 0)
     by_side = shrink(by_cell.sum(axis=2, keepdims=True), overall, SIDE_ALPHA)
     table = shrink(by_cell, by_side, ALPHAS["adaptive"]).reshape(-1, shape[-1]).astype(np.float32)
-    first_pitches = sample.tested[1].searchsorted(fits)
+    first_pitches = sample.test_rows[1].searchsorted(fits)
     return Block(
         fits,
         classes,

@@ -1,4 +1,4 @@
-"""Patterns of sequencing, such as repeating a pitch after a whiff, and his leaning toward each.
+"""Patterns of sequencing, such as repeating a pitch after a whiff, and how much he favours each.
 
 A habit is about the pattern, whatever the class, so even a short history shows it.
 """
@@ -18,7 +18,7 @@ PRIOR_VARIANCE = 6.0  # the evidence that it takes to be halfway convinced of a 
 
 
 def patterns(pitches: pl.DataFrame) -> dict[str, np.ndarray]:
-    """For each pattern, the classes that would fit it on each pitch, as the bits of an integer."""
+    """Return, for each pattern, a bit mask per pitch of the classes that would match it."""
     bits = 1 << np.arange(len(CLASS_NAMES))
 
     def bit(name: str, values: np.ndarray = bits) -> pl.Expr:
@@ -52,7 +52,7 @@ def patterns(pitches: pl.DataFrame) -> dict[str, np.ndarray]:
 
 
 @njit(cache=True, nogil=True)
-def leanings(history: "Runs", classes: np.ndarray, pattern: np.ndarray) -> np.ndarray:
+def habit_strengths(history: "Runs", classes: np.ndarray, pattern: np.ndarray) -> np.ndarray:
     """Estimate how much each fit's history favours one pattern, in log odds shrunk toward 0.
 
     `classes` has shape (n_fits, n_classes), and `pattern` is one of the arrays from `patterns`.
@@ -61,12 +61,12 @@ def leanings(history: "Runs", classes: np.ndarray, pattern: np.ndarray) -> np.nd
     for fit in range(len(classes)):
         excess, variance = 0.0, PRIOR_VARIANCE
         for pitch in range(history.starts[fit], history.starts[fit + 1]):
-            fitting = pattern[history.rows[pitch]]
-            if fitting:
+            matching = pattern[history.rows[pitch]]
+            if matching:
                 chance = 0.0
                 for k in range(classes.shape[1]):
-                    chance += (fitting >> classes[fit, k] & 1) * history.expected[pitch, k]
-                excess += (fitting >> classes[fit, history.thrown[pitch]] & 1) - chance
+                    chance += (matching >> classes[fit, k] & 1) * history.expected[pitch, k]
+                excess += (matching >> classes[fit, history.thrown[pitch]] & 1) - chance
                 variance += chance * (1 - chance)
         estimates[fit] = excess / variance
     return estimates

@@ -7,7 +7,7 @@ from deception_assets.pitches.vocabulary import AUTOMATIC
 from deception_assets.unpredictability.renames import USUAL_SPREAD, follow_renames
 from deception_assets.unpredictability.sample import FIT_KEY, Sample
 
-HISTORY = 500
+HISTORY = 500  # pitches
 MIN_HISTORY = 100
 MIN_TEST = 5
 STARTER_PITCHES = 50
@@ -19,7 +19,7 @@ ESSENTIALS = (*FIT_KEY, "pitch_class", "is_choice", *USUAL_SPREAD)
 
 
 def choices(features: pl.LazyFrame, model: str) -> pl.LazyFrame:
-    """The pitches that a model looks at."""
+    """Keep the pitches that a model uses. Only `reference` keeps pitchouts and the like."""
     return features if model == "reference" else features.filter("is_choice")
 
 
@@ -41,20 +41,21 @@ def with_triple_a(majors: pl.LazyFrame, minors: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def outing_sample(features: pl.LazyFrame, outings: pl.DataFrame, model: str) -> Sample:
-    """A fit for each outing, on his last pitches before it. `features` are in pitch order."""
-    his = pl.col("pitcher_id").is_in(outings["pitcher_id"].unique().implode())
-    pitches, day = (
-        choices(features, model).filter(his).collect(),
-        pl.col("game_date").cast(pl.Int64),
-    )
+    """Set up a fit for each outing, trained on the pitcher's last `HISTORY` pitches before it.
 
-    def place(rows: pl.DataFrame, day: pl.Expr) -> np.ndarray:
+    `features` must be in pitch order.
+    """
+    his = pl.col("pitcher_id").is_in(outings["pitcher_id"].unique().implode())
+    pitches = choices(features, model).filter(his).collect()
+    day = pl.col("game_date").cast(pl.Int64)
+
+    def sort_key(rows: pl.DataFrame, day: pl.Expr) -> np.ndarray:
         return rows.select(pl.col("pitcher_id") * 100_000 + day).to_series().to_numpy()
 
-    places = place(pitches, day)
-    order = places.argsort(kind="stable")
-    debut, test, stop = places[order].searchsorted(
-        [place(outings, d) for d in (day * 0, day, day + 1)]
+    keys = sort_key(pitches, day)
+    order = keys.argsort(kind="stable")
+    debut, test, stop = keys[order].searchsorted(
+        [sort_key(outings, d) for d in (day * 0, day, day + 1)]
     )
     past = np.maximum(debut, test - HISTORY)
     # Most of last season, and on one night most of this one, is in nobody's window.
@@ -62,32 +63,35 @@ def outing_sample(features: pl.LazyFrame, outings: pl.DataFrame, model: str) -> 
     used = np.flatnonzero((opened - closed).cumsum())
     past, test, stop = used.searchsorted([past, test, stop])
     fits = outings.with_columns(past=past, past_stop=test, test=test, test_stop=stop)
-    return followed(Sample(pitches[order[used]], fits.sort("pitcher_id", "game_date")), model)
+    return with_current_labels(
+        Sample(pitches[order[used]], fits.sort("pitcher_id", "game_date")), model
+    )
 
 
-def followed(sample: Sample, model: str) -> Sample:
-    """Let each history follow a renamed pitch. `reference` takes the labels as they come."""
+def with_current_labels(sample: Sample, model: str) -> Sample:
+    """Give renamed pitches their newest label. `reference` takes the labels as they come."""
     if model == "reference":
         return Sample(sample.pitches, sample.fits.with_columns(renamed=pl.lit(None, pl.String)))
     return follow_renames(sample)
 
 
 def evaluated_sample(features: pl.LazyFrame, outings: pl.LazyFrame, model: str) -> Sample:
+    """Return the `outing_sample` of the outings that can be scored."""
     evaluated = outings.filter(pl.col("status") == "evaluated").select(FIT_KEY)
     return outing_sample(features, evaluated.collect(), model)
 
 
 def describe_fits(sample: Sample, model: str) -> pl.DataFrame:
-    """The fits, with the sizes of their histories, tests and arsenals."""
+    """Return the sample's fits, with the sizes of their histories, tests and arsenals."""
     past, test = sample.counts
-    n_history, known = past.sum(axis=1), sample.known(model)
+    n_history, known = past.sum(axis=1), sample.known_classes(model)
     full = np.maximum(FULL_SHARE * n_history, FULL_PITCHES)[:, None]
     arsenal = np.maximum(2, ((past - 1) / (full - 1)).clip(0, 1).sum(axis=1))
     return sample.fits.with_columns(
         n_history=n_history,
         n_pitches=test.sum(axis=1),
         n_pitches_test=(test * known).sum(axis=1),
-        n_new_pitches=(test * (past == 0)).sum(axis=1) * (n_history > 0),
+        n_new_pitches=np.where(n_history > 0, (test * (past == 0)).sum(axis=1), 0),
         n_past_classes=(past > 0).sum(axis=1),
         n_classes=known.sum(axis=1),
         arsenal_size=known.sum(axis=1).astype(float) if model == "reference" else arsenal,
@@ -95,7 +99,7 @@ def describe_fits(sample: Sample, model: str) -> pl.DataFrame:
 
 
 def list_outings(pitches: pl.LazyFrame, features: pl.LazyFrame, model: str) -> pl.DataFrame:
-    """Everyone who pitched on each date of `pitches`, with his role and status."""
+    """List everyone who pitched on each date of `pitches`, with his role and status."""
     triple_a = pl.col("triple_a") if "triple_a" in features.collect_schema() else pl.lit(False)
     slim = features.select(*ESSENTIALS, triple_a=triple_a)
     sample = outing_sample(slim, _roles(pitches), model)
@@ -121,7 +125,7 @@ def list_outings(pitches: pl.LazyFrame, features: pl.LazyFrame, model: str) -> p
             history_age=today.cast(pl.Int64) - pl.Series(days[stop] - days[past]) / n_history,
             last_season_share=today.dt.year() - pl.Series(years[stop] - years[past]) / n_history,
         )
-        .with_columns(pl.col("n_pitches_test") * (pl.col("status") == "evaluated"))
+        .with_columns(pl.when(status="evaluated").then("n_pitches_test").otherwise(0))
         .fill_nan(None)
         .sort(FIT_KEY)
     )

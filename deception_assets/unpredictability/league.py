@@ -36,7 +36,7 @@ class Stages(NamedTuple):
     layer: ChoiceNetwork
 
 
-class Chances(NamedTuple):
+class Probabilities(NamedTuple):
     """Probabilities, each of shape (n_test_pitches, n_classes)."""
 
     baseline: np.ndarray
@@ -46,16 +46,17 @@ class Chances(NamedTuple):
 @dataclass(frozen=True)
 class TrainingSet:
     mix: Choices  # with the baseline's features
-    everything: Choices
+    all_features: Choices
     logits: np.ndarray  # (n_rows,) the log of his mix in that count, to that side
     folds: np.ndarray  # (n_pitches,)
 
 
 @dataclass
 class LeagueModel(Model):
-    """For each fold of pitchers, the stages trained on the other folds. With none, it is unfitted.
+    """The two stages, cross-fitted: each fold of pitchers has stages trained on the other folds.
 
-    Later seasons keep the folds, so that their scores stand on the same footing as the scale.
+    With no folds, the model is unfitted. Later seasons keep the folds, so that their scores stand
+    on the same footing as the scale.
     """
 
     folds: tuple[Stages, ...] = ()
@@ -70,29 +71,32 @@ class LeagueModel(Model):
 
         `own` has each test pitch's probabilities under the pitcher's own logit, by class.
         """
-        sizes = np.bincount(_folds(sample)[sample.tested[1]], minlength=FOLDS)
+        sizes = np.bincount(_folds(sample)[sample.test_rows[1]], minlength=FOLDS)
         if sizes.sum() - sizes.max() < MIN_PITCHES:
             return cls()
         data = training_set(sample, own)
         with threadpool_limits(1, "blas"):
             return cls(tuple(in_threads(lambda fold: _fit_stages(data, fold, seed), range(FOLDS))))
 
-    def predict(self, sample: Sample, own: np.ndarray) -> Chances:
+    def predict(self, sample: Sample, own: np.ndarray) -> Probabilities:
         """Return the baseline's and the model's probabilities, in the shape of `own`."""
-        features, chances = LeagueFeatures(sample, own), Chances(*np.zeros((2, *own.shape), "f"))
+        features, outputs = (
+            LeagueFeatures(sample, own),
+            Probabilities(*np.zeros((2, *own.shape), "f")),
+        )
         folds = _folds(sample)
 
         def predict_block(fits: np.ndarray) -> None:
             block = make_block(sample, fits)
             choices, logits = _choices(features, block), np.log(block.test.expected).ravel()
             classes = block.classes[block.fit]
-            for network, found in zip(self.folds[folds[fits[0]]], chances, strict=True):
+            for network, output in zip(self.folds[folds[fits[0]]], outputs, strict=True):
                 logits = network.predict(choices, logits)
                 probabilities = softmax(logits, choices.starts).reshape(classes.shape)
-                found[block.pitches[:, None], classes] = probabilities
+                output[block.pitches[:, None], classes] = probabilities
 
         in_threads(predict_block, block_fits(sample, folds))
-        return chances
+        return outputs
 
     def to_table(self) -> pl.DataFrame:
         tables = [
@@ -121,7 +125,7 @@ def training_set(sample: Sample, own: np.ndarray) -> TrainingSet:
     names, mix = _choices(features, first).names, features.mix(first)
 
     lengths = sample.windows[:, 3] - sample.windows[:, 2]
-    widths = sample.known("pooled").sum(axis=1)
+    widths = sample.known_classes("pooled").sum(axis=1)
     ends = np.cumsum([(lengths * widths)[fits].sum() for fits in groups])
     values, logits = np.empty((ends[-1], len(names)), np.int8), np.empty(ends[-1], np.float32)
 
@@ -136,10 +140,10 @@ def training_set(sample: Sample, own: np.ndarray) -> TrainingSet:
     starts = np.r_[0, widths[fits].repeat(lengths[fits]).cumsum()]
     # A feature that the training data lacks would keep its random first weights, and add noise.
     present = list(compress(names, values.min(axis=0) < values.max(axis=0)))
-    everything = Choices(names, values, starts, thrown).only(present)
+    all_features = Choices(names, values, starts, thrown).select(present)
     return TrainingSet(
-        everything.only([name for name in present if name in mix]),
-        everything,
+        all_features.select([name for name in present if name in mix]),
+        all_features,
         logits,
         folds[fits].repeat(lengths[fits]),
     )
@@ -149,7 +153,7 @@ def _fit_stages(data: TrainingSet, fold: int, seed: int) -> Stages:
     train = np.flatnonzero((data.folds != fold) & (data.mix.thrown >= 0))
     baseline = ChoiceNetwork.fit(data.mix, data.logits, train, BASELINE, seed)
     logits = baseline.predict(data.mix, data.logits)
-    return Stages(baseline, ChoiceNetwork.fit(data.everything, logits, train, LAYER, seed))
+    return Stages(baseline, ChoiceNetwork.fit(data.all_features, logits, train, LAYER, seed))
 
 
 def _choices(features: LeagueFeatures, block: Block) -> Choices:

@@ -16,27 +16,31 @@ from deception_assets.pitches.tendencies import DIETS
 from deception_assets.pitches.vocabulary import FAMILIES
 from deception_assets.unpredictability import habits, usage
 from deception_assets.unpredictability.blocks import Block, Runs
-from deception_assets.unpredictability.design import NUMBERS, scaled
+from deception_assets.unpredictability.design import NUMERIC_FEATURES, standardized
 from deception_assets.unpredictability.sample import FAMILY_OF, Sample
 
 Features = dict[str, np.ndarray]  # each broadcasts to (n_test_pitches, n_classes)
 
 
 class Usage(NamedTuple):
-    """His use of a class against expectation, over the earlier pitches that are like this one."""
+    """A feature: the log of a class's observed over expected use, in similar earlier pitches."""
 
     today: bool  # over this outing so far, or else over the history
-    alike: tuple[str, ...]  # what those pitches share with this one
-    prior: float  # pitches' worth of belief that he does as expected
+    matched_on: tuple[str, ...]  # what those pitches share with this one
+    prior: float  # a pseudo-count, added to both the observed and the expected use
     half_life: float = np.inf  # in pitches
     only: str = "any"  # the result that an earlier pitch must have had
 
     def __str__(self) -> str:
         parts = ["use today" if self.today else "use in the history"]
-        parts += [f"by {' and '.join(self.alike)}"] * bool(self.alike)
-        parts += [f"prior {self.prior}"]
-        parts += [f"half-life {self.half_life}"] * (self.half_life < np.inf)
-        return ", ".join(parts + [f"if {self.only}"] * (self.only != "any"))
+        if self.matched_on:
+            parts.append(f"by {' and '.join(self.matched_on)}")
+        parts.append(f"prior {self.prior}")
+        if self.half_life < np.inf:
+            parts.append(f"half-life {self.half_life}")
+        if self.only != "any":
+            parts.append(f"if {self.only}")
+        return ", ".join(parts)
 
 
 # No half-life here is under 20 pitches, or the baseline would see the sequence.
@@ -119,7 +123,7 @@ SITUATION = {
         f"runner on {base}": (pl.col("base_state").to_physical() & bit > 0).cast(pl.Int8) - usual
         for base, (bit, usual) in BASES.items()
     },
-    **{name: scaled(name) / 2 for name in NUMBERS},
+    **{name: standardized(name) / 2 for name in NUMERIC_FEATURES},
     "high_leverage": pl.col("high_leverage").cast(pl.Int8) - 0.2,
     "outs": pl.col("outs") - 1,
     "times_through_order": pl.col("times_through_order") - 1,
@@ -129,7 +133,7 @@ SITUATION = {
     "last_away": pl.col("last_away"),
     "last_height": pl.col("last_height"),
 }
-SMALL = np.float32(1e-3)  # keeps the logs of probabilities in range
+EPSILON = np.float32(1e-3)  # keeps the logs of probabilities in range
 
 
 class LeagueFeatures:
@@ -140,7 +144,7 @@ class LeagueFeatures:
 
     def __init__(self, sample: Sample, own: np.ndarray) -> None:
         self.sample, self.own = sample, own
-        pitches, tested = sample.pitches, sample.pitches[sample.tested[0]]
+        pitches, tested = sample.pitches, sample.pitches[sample.test_rows[0]]
         self.keys = _keys(pitches.with_columns(**DERIVED_KEYS))
         self.results = _arrays(pitches.select(**RESULTS))
         self.patterns = habits.patterns(pitches)
@@ -150,15 +154,17 @@ class LeagueFeatures:
         self.diets = tested.select(DIETS).to_numpy()
 
     def mix(self, block: Block) -> Features:
-        """Return what the baseline and the model both see."""
+        """Return the pitch-mix features, which both the matched baseline and the model see."""
         history, families = block.history, FAMILY_OF[block.classes][block.fit]
         middle = history.rows[(history.starts[:-1] + history.starts[1:]) // 2]
         age = self.dates[block.test.rows] - self.dates[middle][block.fit]
         outings, fastballs = self._outings(block), families <= list(FAMILIES).index("sinker")
         return {
             **{str(kind): self._usage(kind, block, outings) for kind in MIX_USAGE},
-            "share in the cell": np.log(block.test.expected + SMALL) / 2 + 1,
-            "share to the side": np.log((block.side_mix + SMALL) / (block.test.expected + SMALL)),
+            "share in the cell": np.log(block.test.expected + EPSILON) / 2 + 1,
+            "share to the side": np.log(
+                (block.side_mix + EPSILON) / (block.test.expected + EPSILON)
+            ),
             "largest share": 3 * block.test.expected.max(axis=1, keepdims=True) - 1.5,
             "fastballs' share": 3 * (block.side_mix * fastballs).sum(axis=1, keepdims=True) - 1.5,
             "share overall": np.log(block.overall_mix) / 2 + 1,
@@ -170,14 +176,14 @@ class LeagueFeatures:
         }
 
     def situation_and_sequence(self, block: Block) -> Features:
-        """Return what only the model sees."""
+        """Return the features that only the model sees."""
         classes, pitches = block.classes[block.fit], block.pitches[:, None]
         own = self.own[pitches, classes]
         outings = self._outings(block)._replace(expected=own)
         streaks, gaps = usage.streaks_and_gaps(outings)
         features = {
             **{str(kind): self._usage(kind, block, outings) for kind in OTHER_USAGE},
-            "own logit": 2 * np.log((own + SMALL) / (block.test.expected + SMALL)),
+            "own logit": 2 * np.log((own + EPSILON) / (block.test.expected + EPSILON)),
             "streak": np.log1p(streaks),
             "overdue": np.log1p(gaps * own),
             "batter's diet": 6 * self.diets[pitches, FAMILY_OF[classes]],
@@ -186,9 +192,11 @@ class LeagueFeatures:
         first_rows = np.repeat(outings.starts[:-1], np.diff(outings.starts))
         features["not yet today"] = gaps == (np.arange(len(gaps)) - first_rows)[:, None]
         for name, pattern in self.patterns.items():
-            fitting = (pattern[block.test.rows, None] >> classes & 1).astype(np.float32)
-            leaning = habits.leanings(block.history, block.classes, pattern)[block.fit, None]
-            features |= {name: fitting, f"habit: {name}": fitting * 2 * leaning}
+            matching = (pattern[block.test.rows, None] >> classes & 1).astype(np.float32)
+            strength = habits.habit_strengths(block.history, block.classes, pattern)[
+                block.fit, None
+            ]
+            features |= {name: matching, f"habit: {name}": matching * 2 * strength}
         return features
 
     def _outings(self, block: Block) -> Runs:
@@ -197,29 +205,33 @@ class LeagueFeatures:
         return block.test._replace(starts=np.union1d(block.test.starts, changes))
 
     def _usage(self, kind: Usage, block: Block, outings: Runs) -> np.ndarray:
-        arguments = self.keys[kind.alike], self.results[kind.only], _fading(kind.half_life)
+        arguments = (
+            self.keys[kind.matched_on],
+            self.results[kind.only],
+            _decay_weights(kind.half_life),
+        )
         if kind.today:
-            used, due = usage.todays_usage(outings, *arguments)
+            used, expected = usage.todays_usage(outings, *arguments)
         else:
-            used, due = usage.history_usage(block.history, block.test, *arguments)
-        return 2 * np.log((used + kind.prior) / (due + kind.prior))
+            used, expected = usage.history_usage(block.history, block.test, *arguments)
+        return 2 * np.log((used + kind.prior) / (expected + kind.prior))
 
 
 @cache
-def _fading(half_life: float) -> np.ndarray:
+def _decay_weights(half_life: float) -> np.ndarray:
     """Weigh pitches by their age. Tiny weights become 0, because denormal floats are slow."""
     weights = 0.5 ** (np.arange(4096) / half_life)
     return np.where(weights < 1e-9, 0, weights).astype(np.float32)
 
 
 def _keys(pitches: pl.DataFrame) -> dict[tuple[str, ...], np.ndarray]:
-    """Number the groups of pitches that are alike, with -1 where that is unknown."""
+    """Number the groups of pitches that match, with -1 where that is unknown."""
     keys = {}
-    for alike in dict.fromkeys(kind.alike for kind in MIX_USAGE + OTHER_USAGE):
+    for matched_on in dict.fromkeys(kind.matched_on for kind in MIX_USAGE + OTHER_USAGE):
         key = pl.repeat(0, pl.len(), dtype=pl.Int32)
-        for code in (pl.col(name).to_physical().cast(pl.Int32) for name in alike):
+        for code in (pl.col(name).to_physical().cast(pl.Int32) for name in matched_on):
             key = key * (code.max() + 1) + code
-        keys[alike] = pitches.select(key.fill_null(-1)).to_series().to_numpy()
+        keys[matched_on] = pitches.select(key.fill_null(-1)).to_series().to_numpy()
     return keys
 
 

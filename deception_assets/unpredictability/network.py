@@ -36,7 +36,7 @@ class Choices:
         rows = stacked.reshape(len(features), -1).T
         return cls(list(features), rows, np.arange(len(thrown) + 1) * n_classes, thrown)
 
-    def only(self, names: Sequence[str]) -> Self:
+    def select(self, names: Sequence[str]) -> Self:
         """Keep these features, in this order."""
         if absent := [name for name in names if name not in self.names]:
             raise DeceptionError(f"The model needs features that are missing: {', '.join(absent)}.")
@@ -58,18 +58,25 @@ class ChoiceNetwork:
 
     @classmethod
     def fit(
-        cls, choices: Choices, logits: np.ndarray, pitches: np.ndarray, design: Design, seed: int
+        cls,
+        choices: Choices,
+        logits: np.ndarray,
+        train_pitches: np.ndarray,
+        design: Design,
+        seed: int,
     ) -> Self:
-        """Learn from the numbered `pitches` how to adjust `logits`, of shape (n_rows,)."""
+        """Learn to adjust `logits`, of shape (n_rows,), from the pitches in `train_pitches`."""
         rows = np.ascontiguousarray(choices.features)
         examples = Examples(rows, UNIT, logits, choices.starts, choices.thrown)
-        return cls(choices.names, train(examples, pitches, 1, design, seed))
+        return cls(choices.names, train(examples, train_pitches, 1, design, seed))
 
     def predict(self, choices: Choices, logits: np.ndarray) -> np.ndarray:
         """Return `logits`, of shape (n_rows,), with the network's adjustments added."""
         first, *rest = self.layers
         in_units = np.vstack([first[:-1] / UNIT, first[-1]])
-        return logits + forward(choices.only(self.feature_names).features, [in_units, *rest])[:, 0]
+        return (
+            logits + forward(choices.select(self.feature_names).features, [in_units, *rest])[:, 0]
+        )
 
     def to_table(self) -> pl.DataFrame:
         """Return a row for each layer and input, with that input's weight in each unit."""

@@ -6,7 +6,7 @@ import polars as pl
 from deception_assets.numerics.threads import in_threads
 from deception_assets.settings import Settings
 from deception_assets.unpredictability import solver
-from deception_assets.unpredictability.design import INTERCEPT, design
+from deception_assets.unpredictability.design import INTERCEPT, design_matrix
 from deception_assets.unpredictability.sample import (
     CLASS_NAMES,
     FIT_KEY,
@@ -32,13 +32,16 @@ if len(CLASS_NAMES) > solver.LANES:
 
 
 def fit_pitchers(sample: Sample, settings: Settings) -> pl.DataFrame:
-    """A row for each fit and term, with a column of weights for each class in the history."""
-    plan = design(sample.pitches, settings.feature_names)
+    """Fit a ridge multinomial logit on each history, and return a row for each fit and term.
+
+    Each class has a column of weights, which is null if the history lacks the class.
+    """
+    design = design_matrix(sample.pitches, settings.feature_names)
     reference = settings.model == "reference"
-    scale = [1 if reference else PENALTIES.get(f, USUAL_PENALTY) for f in plan.features]
+    scale = [1 if reference else PENALTIES.get(f, USUAL_PENALTY) for f in design.features]
     penalties = settings.decay * np.array(scale, np.float64)
-    feature_of = np.unique(plan.features, return_inverse=True)[1]
-    patterns, classes, terms = plan.patterns(), sample.classes, pl.Series("term", plan.terms)
+    feature_of = np.unique(design.features, return_inverse=True)[1]
+    patterns, classes, terms = design.patterns(), sample.classes, pl.Series("term", design.terms)
 
     def fit(part: slice) -> pl.DataFrame:
         windows = sample.windows[part]
@@ -46,7 +49,7 @@ def fit_pitchers(sample: Sample, settings: Settings) -> pl.DataFrame:
         seen = np.zeros((len(windows), len(terms)), bool)
         weights = np.full((*seen.shape, solver.LANES), np.nan, np.float32)
         solver.fit_windows(
-            plan.codes, plan.numbers, patterns, classes, windows, feature_of, penalties,
+            design.codes, design.numbers, patterns, classes, windows, feature_of, penalties,
             reference, TOLERANCE[settings.model], *solver.workspace(longest, len(terms)),
             seen, weights,
         )  # fmt: skip
@@ -57,15 +60,21 @@ def fit_pitchers(sample: Sample, settings: Settings) -> pl.DataFrame:
     return pl.concat(in_threads(fit, slices(len(sample.windows), FITS_AT_ONCE)))
 
 
-def own_chances(sample: Sample, models: pl.DataFrame, settings: Settings) -> np.ndarray:
-    """Each test pitch's probabilities by class. A level that was never seen weighs nothing."""
-    plan, rows = design(sample.pitches, settings.feature_names), sample.numbered(models)
+def own_probabilities(sample: Sample, models: pl.DataFrame, settings: Settings) -> np.ndarray:
+    """Predict with the `models` of `fit_pitchers`, giving shape (n_test_pitches, n_classes).
+
+    A factor's level that the history lacks has a weight of 0.
+    """
+    design, rows = (
+        design_matrix(sample.pitches, settings.feature_names),
+        sample.with_fit_numbers(models),
+    )
     starts = rows["fit"].to_numpy().searchsorted(np.arange(sample.fits.height + 1))
-    terms = rows["term"].cast(pl.Enum(plan.terms)).to_physical().to_numpy().astype(np.int32)
-    chances = np.zeros((len(sample.tested[0]), solver.LANES), np.float32)
-    _, by_term = solver.workspace(1, len(plan.terms))
+    terms = rows["term"].cast(pl.Enum(design.terms)).to_physical().to_numpy().astype(np.int32)
+    probabilities = np.zeros((len(sample.test_rows[0]), solver.LANES), np.float32)
+    _, by_term = solver.workspace(1, len(design.terms))
     solver.predict_windows(
-        plan.codes, plan.numbers, sample.windows, starts, terms, class_array(rows), by_term[0],
-        chances,
+        design.codes, design.numbers, sample.windows, starts, terms, class_array(rows), by_term[0],
+        probabilities,
     )  # fmt: skip
-    return np.ascontiguousarray(chances[:, : len(CLASS_NAMES)])
+    return np.ascontiguousarray(probabilities[:, : len(CLASS_NAMES)])

@@ -31,17 +31,15 @@ def comparisons() -> dict[str, pl.Expr]:
 
 
 def normed_surprise() -> pl.Expr:
+    """Divide the mean surprise by that of a uniform guess among the pitcher's arsenal."""
     return pl.col("mean_surp_model") / pl.col("arsenal_size").log()
-
-
-def mean_surprises(scores: pl.LazyFrame, by: Sequence[str] = OUTING) -> pl.LazyFrame:
-    return scores.group_by(by).agg(exact.mean(of).alias(name) for name, of in MEANS.items())
 
 
 def measure(tests: pl.LazyFrame, scores: pl.LazyFrame, by: Sequence[str] = OUTING) -> pl.DataFrame:
     """Add the raw metrics to outings, or to a study's pitchers. They are blank unless scored."""
+    means = scores.group_by(by).agg(exact.mean(of).alias(name) for name, of in MEANS.items())
     return (
-        tests.join(mean_surprises(scores, by), on=by, how="left")
+        tests.join(means, on=by, how="left")
         .with_columns(
             **comparisons(),
             normed_surprise=normed_surprise(),
@@ -58,7 +56,10 @@ def measure(tests: pl.LazyFrame, scores: pl.LazyFrame, by: Sequence[str] = OUTIN
 
 
 def pool(outings: pl.DataFrame, by: Sequence[str] = ("pitcher_id",)) -> pl.DataFrame:
-    """Pool the scored outings, and give each metric's sampling variance as `METRIC_variance`."""
+    """Combine the scored outings of each group in `by`, weighting them by their pitches.
+
+    Each metric's sampling variance is added as `METRIC_variance`.
+    """
 
     def weighted(name: str, weight: pl.Expr = N_PITCHES) -> pl.Expr:
         return exact.total(pl.col(name) * weight) / exact.total(weight)

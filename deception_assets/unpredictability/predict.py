@@ -1,23 +1,25 @@
-"""What will he throw next? The model's guess in a situation, averaged over what is left unsaid.
+"""Predict a pitcher's next pitch in a situation that may be only partly described.
 
-His recent pitches supply the unsaid parts: each is replayed with its outing so far, changed to
-match what was said. All the replays of one question are scored in one batch.
+The features that aren't given are averaged over, using his recent pitches: each is replayed with
+its outing so far, changed to match the features that are given. All the replays of one question are
+scored in one batch.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
 from deception_assets.errors import InputError
-from deception_assets.pitches.features import Count, Hand, high_leverage
+from deception_assets.pitches.features import Count, Hand, high_leverage, situation_features
 from deception_assets.pitches.schema import PITCH_ORDER
 from deception_assets.pitches.vocabulary import PITCH_NAMES
 from deception_assets.settings import Settings
-from deception_assets.unpredictability.histories import HISTORY, MIN_HISTORY, choices, followed
+from deception_assets.unpredictability import histories
 from deception_assets.unpredictability.league import LeagueModel
 from deception_assets.unpredictability.sample import CLASS_NAMES, Sample, class_array
 from deception_assets.unpredictability.scoring import fit_and_score
@@ -30,13 +32,20 @@ LAGS = {"last_pitch_type": 1, "pitch_two_back": 2}
 SEQUENCE = {*LAGS, "last_result"}
 # In each count, the baseline for a game not yet begun weighs as much as this many replays. Replays
 # repeat the plans of past days, and are few in a rare count. Chosen on 2024.
-FRESH_GAME = 30
+FRESH_GAME_WEIGHT = 30
 USUAL_REST = timedelta(5)
 CELLS = pl.DataFrame(
-    [(s, f"{b}-{k}", b, k, k == 2, k > b) for s in "LR" for b in range(4) for k in range(3)],
-    ["stand", "count", "balls", "strikes", "two_strikes", "ahead_in_count"],
+    list(product("LR", range(4), range(3))),
+    {"stand": Hand, "balls": pl.Int8, "strikes": pl.Int8},
     orient="row",
-).cast({"stand": Hand, "count": Count, "balls": pl.Int8, "strikes": pl.Int8})
+).with_columns(
+    situation_features()[name].alias(name) for name in ("count", "two_strikes", "ahead_in_count")
+)
+BASE_STATES = (
+    pl.DataFrame(list(product((None, 1), repeat=3)), ["on_1b", "on_2b", "on_3b"], orient="row")
+    .with_columns(runners_known=True)
+    .select(situation_features()[name].alias(name) for name in ("base_state", "is_risp"))
+)
 CELL = pl.col("stand").to_physical() * len(Count.categories) + pl.col("count").to_physical()
 
 
@@ -53,18 +62,22 @@ class Predictor:
     def fit(
         cls, features: pl.LazyFrame, league: LeagueModel, settings: Settings, day: date | None
     ) -> Self:
-        """Keep the last of one pitcher's `features`. With no `day`, he gets a starter's rest."""
-        history = choices(features, settings.model).sort(PITCH_ORDER).tail(HISTORY).collect()
-        if history.height < MIN_HISTORY:
+        """Keep the last `HISTORY` pitches of one pitcher's `features`.
+
+        With no `day`, the game is taken to be `USUAL_REST` after his last one.
+        """
+        pitches = histories.choices(features, settings.model).sort(PITCH_ORDER)
+        history = pitches.tail(histories.HISTORY).collect()
+        if history.height < histories.MIN_HISTORY:
             raise InputError(
-                f"He has {history.height} pitches of history, and it takes {MIN_HISTORY}. "
+                f"He has {history.height} pitches of history, and it takes {histories.MIN_HISTORY}. "
                 "Spring games and outings that lack pitches don't count."
             )
         day = day or history["game_date"][-1] + USUAL_REST
         return cls(_under_todays_labels(history, settings.model), league, settings, day)
 
     def predict(self, situation: Situation, counts: Sequence[str]) -> pl.DataFrame:
-        """Return each class's chance in each of `counts`, the likeliest first."""
+        """Return each class's probability in each of `counts`, the likeliest first."""
         if SEQUENCE & situation.keys():
             chances = self._after_a_sequence(situation, counts)
         else:
@@ -82,12 +95,7 @@ class Predictor:
         )
         return (
             chances.join(overall, on="pitch_class")
-            .sort(
-                pl.col("count").cast(Count),
-                "probability",
-                "pitch_class",
-                descending=[False, True, False],
-            )
+            .sort(pl.col("count").cast(Count), -pl.col("probability"), "pitch_class")
             .select(
                 pl.col("count").cast(pl.String),
                 "pitch_class",
@@ -106,25 +114,26 @@ class Predictor:
         """
         history, cell = self.history, self.history.select(CELL).to_series().to_numpy()
         fresh = history[-1].drop(CELLS.columns).join(CELLS, how="cross").select(history.columns)
-        standing = [{k: v for k, v in said.items() if k not in CELLS} for said in [{}, *situations]]
+        overrides = [
+            {k: v for k, v in given.items() if k not in CELLS} for given in [{}, *situations]
+        ]
         runs = [
             *fresh.iter_slices(1),
-            *(_changed(history, said, pl.lit(True)) for said in standing),
+            *(_with_values(history, given, pl.lit(True)) for given in overrides),
         ]
         model, baseline = self._score(runs)
-        at_the_start = baseline[: CELLS.height]
+        fresh_baseline = baseline[: CELLS.height]
 
         in_cell = (cell == np.arange(CELLS.height)[:, None]).astype(np.float32)
-        shape = len(standing), history.height, -1
+        shape = len(overrides), history.height, -1
         sums = in_cell @ model[CELLS.height :].reshape(shape)
         # How far each situation moves each class, over all the counts with as many strikes.
         kind = CELLS.select(pl.struct("stand", "strikes").rank("dense")).to_numpy()
         totals = (kind == kind.T) @ sums + 1e-3
-        tilted = _shares(at_the_start * totals[1:] / totals[0])
-        chances = _shares(sums[1:] + FRESH_GAME * tilted)
-        usual = _shares(
-            in_cell @ baseline[CELLS.height :].reshape(shape)[0] + FRESH_GAME * at_the_start
-        )
+        tilted = _normalized(fresh_baseline * totals[1:] / totals[0])
+        chances = _normalized(sums[1:] + FRESH_GAME_WEIGHT * tilted)
+        baseline_sums = in_cell @ baseline[CELLS.height :].reshape(shape)[0]
+        usual = _normalized(baseline_sums + FRESH_GAME_WEIGHT * fresh_baseline)
 
         cells = CELLS.select("stand", "count", weight=in_cell.sum(axis=1, dtype=float) + 0.5)
         return pl.concat(
@@ -137,10 +146,10 @@ class Predictor:
         history, runs, replays = self.history, [], []
         first_rows = history["game_date"].search_sorted(history["game_date"], "left")
         for count in counts:
-            said = situation | CELLS.drop("stand").filter(count=count).row(0, named=True)
-            rows = _alike(history, said)
+            given = situation | CELLS.drop("stand").filter(count=count).row(0, named=True)
+            rows = _most_similar_rows(history, given)
             outings = (history[first_rows[row] : row + 1].with_columns(run=row) for row in rows)
-            runs += _replay(pl.concat(outings), said).partition_by("run", include_key=False)
+            runs += _replay(pl.concat(outings), given).partition_by("run", include_key=False)
             replays += [count] * len(rows)
         lasts = np.cumsum([run.height for run in runs]) - 1
         model, baseline = (chances[lasts] for chances in self._score(runs))
@@ -168,10 +177,11 @@ class Predictor:
 
 
 def weighted_mean(name: str) -> pl.Expr:
+    """Average the column `name`, weighted by the column `weight`."""
     return (pl.col(name) * pl.col("weight")).sum() / pl.sum("weight")
 
 
-def _shares(amounts: np.ndarray) -> np.ndarray:
+def _normalized(amounts: np.ndarray) -> np.ndarray:
     return amounts / amounts.sum(axis=-1, keepdims=True)
 
 
@@ -190,12 +200,12 @@ def _by_class(rows: pl.DataFrame, model: np.ndarray, baseline: np.ndarray) -> pl
 def _under_todays_labels(history: pl.DataFrame, model: str) -> pl.DataFrame:
     end = history.height
     fit = pl.DataFrame({"past": 0, "past_stop": end, "test": end, "test_stop": end})
-    return followed(Sample(history, fit), model).pitches.tail(end)
+    return histories.with_current_labels(Sample(history, fit), model).pitches.tail(end)
 
 
-def _alike(history: pl.DataFrame, situation: Situation) -> list[int]:
-    """His latest rows that share the most with the situation, while there are enough of them."""
-    said = [pl.col(name) != "NONE" for name in LAGS if name in situation]
+def _most_similar_rows(history: pl.DataFrame, situation: Situation) -> list[int]:
+    """Return his latest rows that match the situation, skipping conditions that leave too few."""
+    has_lags = [pl.col(name) != "NONE" for name in LAGS if name in situation]
     same = [(pl.col("count") == "0-0") == (situation["count"] == "0-0")]
     same += [
         pl.col(name) == situation[name]
@@ -203,7 +213,7 @@ def _alike(history: pl.DataFrame, situation: Situation) -> list[int]:
         if name in situation
     ]
     rows = history.with_row_index()
-    for condition in said + same:
+    for condition in has_lags + same:
         if rows.filter(condition).height >= FEWEST_REPLAYS:
             rows = rows.filter(condition)
     return rows["index"].tail(REPLAYS).to_list()
@@ -215,16 +225,16 @@ def _replay(outings: pl.DataFrame, situation: Situation) -> pl.DataFrame:
     for name, lag in LAGS.items():
         # A class that he has never thrown can't be scored, but the next pitch still follows it.
         if name in situation and situation[name] in outings["pitch_class"]:
-            outings = _changed(outings, {"pitch_class": situation[name]}, back == lag)
+            outings = _with_values(outings, {"pitch_class": situation[name]}, back == lag)
     if "last_result" in situation:
-        outings = _changed(outings, {"result": situation["last_result"]}, back == 1)
-    return _changed(outings, situation, back == 0)
+        outings = _with_values(outings, {"result": situation["last_result"]}, back == 1)
+    return _with_values(outings, situation, back == 0)
 
 
-def _changed(pitches: pl.DataFrame, values: Situation, where: pl.Expr) -> pl.DataFrame:
-    """Set these features, and those that follow from them."""
+def _with_values(pitches: pl.DataFrame, values: Situation, where: pl.Expr) -> pl.DataFrame:
+    """Set these features in the rows `where`, and update the features derived from them."""
     if "base_state" in values:
-        values = values | {"is_risp": values["base_state"][1:] != "--"}
+        values = values | BASE_STATES.filter(base_state=values["base_state"]).row(0, named=True)
     types = pitches.schema
     return pitches.with_columns(
         pl.when(where).then(pl.lit(value).cast(types[name])).otherwise(name).alias(name)

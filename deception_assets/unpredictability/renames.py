@@ -10,7 +10,7 @@ from numba import njit
 
 from deception_assets.numerics.threads import in_threads
 from deception_assets.pitches.vocabulary import FAMILIES
-from deception_assets.unpredictability.sample import CLASS_NAMES, Sample, expand, slices
+from deception_assets.unpredictability.sample import CLASS_NAMES, WINDOW, Sample, expand, slices
 
 Array = np.ndarray
 
@@ -23,7 +23,7 @@ NEAR_CENTRE, NEAR_MERGED_CENTRE = 1.2, 0.6  # for their mean, under a new label 
 FEWEST_OLD, FEWEST_NEW = 3, 2  # pitches under each label
 FEWEST_MERGED = 10  # pitches, if he threw the new label all along and only its use grew
 LEAST_REPLACED = 0.4  # the share of the old label's expected pitches that the new one must supply
-MOST_STRAYS = 0.25  # pitches that keep the old label, for each that took the new one
+MOST_STILL_OLD = 0.25  # pitches that keep the old label, for each that took the new one
 # Speed alone can't tell a slider from a changeup, so without movement the labels must be related.
 RELATED = (*FAMILIES.values(), (*FAMILIES["slider"], *FAMILIES["curve"]), ("FC", "SL"))
 FITS_AT_ONCE = 1024
@@ -50,28 +50,28 @@ def follow_renames(sample: Sample) -> Sample:
     for fit in fits:
         pairs = ((CLASS_NAMES[old], new_classes[fit, old]) for old in np.flatnonzero(changed[fit]))
         notes[int(fit)] = ", ".join(f"{old} to {CLASS_NAMES[new]}" for old, new in pairs)
-    bounds = dict(zip(("past", "past_stop", "test", "test_stop"), windows.T, strict=True))
+    bounds = dict(zip(WINDOW, windows.T, strict=True))
     return Sample(
         pl.concat([sample.pitches, copies]), sample.fits.with_columns(**bounds, renamed=notes)
     )
 
 
 def find_renames(sample: Sample) -> np.ndarray:
-    """Return the class that each class goes by, with shape (n_fits, n_classes)."""
+    """Return each class's newest label in each history, with shape (n_fits, n_classes)."""
     tracking = sample.pitches.select(pl.col(name) / size for name, size in USUAL_SPREAD.items())
     shapes = tracking.cast(pl.Float32).to_numpy(order="c", writable=True)
     related = np.array(
         [[any({a, b} <= set(group) for group in RELATED) for b in CLASS_NAMES] for a in CLASS_NAMES]
     )
     new_classes = np.tile(np.arange(len(CLASS_NAMES)), (len(sample.windows), 1))
-    every_since = np.tile(related.astype(np.int32), (len(sample.windows), 1, 1))
+    switches = np.tile(related.astype(np.int32), (len(sample.windows), 1, 1))
     given = sample.classes, sample.array("game_date"), shapes
     in_threads(
-        lambda part: _every_handover(sample.windows[part], *given, every_since[part]),
-        slices(len(every_since), FITS_AT_ONCE),
+        lambda part: _find_all_switches(sample.windows[part], *given, switches[part]),
+        slices(len(switches), FITS_AT_ONCE),
     )
-    for fit in np.flatnonzero(every_since.any(axis=(1, 2))):
-        since = every_since[fit]
+    for fit in np.flatnonzero(switches.any(axis=(1, 2))):
+        since = switches[fit]
         while since.any():  # of two renames that clash, the later stands
             old, new = divmod(since.argmax(), len(since))
             new_classes[fit, old] = new
@@ -87,44 +87,48 @@ def _relabelled(labels: pl.Series, new_classes: np.ndarray, fit: np.ndarray) -> 
 
 # The kernels use plain loops, which compile in a fraction of the time that array expressions take.
 @njit(cache=True, nogil=True, error_model="numpy")
-def _every_handover(
+def _find_all_switches(
     windows: Array, classes: Array, dates: Array, shapes: Array, since: Array
 ) -> None:
     for fit in range(len(windows)):
-        _handovers(windows[fit], classes, dates, shapes, since[fit])
+        _find_switches(windows[fit], classes, dates, shapes, since[fit])
 
 
 @njit(cache=True, error_model="numpy")
-def _handovers(history: Array, classes: Array, dates: Array, shapes: Array, since: Array) -> None:
+def _find_switches(
+    history: Array, classes: Array, dates: Array, shapes: Array, since: Array
+) -> None:
     """Set `since[old, new]` to the row from which `new` stands in for `old`, where it does.
 
     `history` holds one history's first row and its end. On entry, `since` is 1 for related labels.
     """
     first, end = history[0], history[1]
-    thrown, days, gaps = (
-        classes[first:end],
-        dates[first:end],
-        np.empty((end - first, shapes.shape[1])),
-    )
+    thrown, days = classes[first:end], dates[first:end]
+    deviations = np.empty((end - first, shapes.shape[1]))
     counts, on_last_date = np.zeros(len(since)), np.zeros(len(since))
     for row in range(len(thrown)):
         counts[thrown[row]] += 1
         on_last_date[thrown[row]] += days[row] == days[-1]
     for old in range(len(since)):
         usual = counts[old] * on_last_date.sum() / max(len(thrown), 1)
-        waning = counts[old] >= FEWEST_OLD and (on_last_date[old] < max(2, usual / 2))
-        measures = _fill_gaps(shapes[first:end], thrown, old, gaps) if waning else 0
+        declining = counts[old] >= FEWEST_OLD and (on_last_date[old] < max(2, usual / 2))
+        n_measures = (
+            _fill_deviations(shapes[first:end], thrown, old, deviations) if declining else 0
+        )
         for new in range(len(since)):
-            possible = measures + since[old, new] > 1 and new != old and counts[new] >= FEWEST_NEW
+            possible = n_measures + since[old, new] > 1 and new != old and counts[new] >= FEWEST_NEW
             since[old, new] = (
-                _handover(thrown, days, gaps[:, :measures], old, new) if possible else 0
+                _switch_row(thrown, days, deviations[:, :n_measures], old, new) if possible else 0
             )
 
 
 @njit(cache=True, error_model="numpy")
-def _fill_gaps(shapes: Array, thrown: Array, old: int, gaps: Array) -> int:
-    """Fill a column with each pitch less the centre of `old`, for each measure that it has."""
-    measures = 0
+def _fill_deviations(shapes: Array, thrown: Array, old: int, deviations: Array) -> int:
+    """Fill `deviations` with each pitch's distance from the centre of `old`, measure by measure.
+
+    Return the number of measures that were tracked, which is the number of columns filled.
+    """
+    n_measures = 0
     for measure in range(shapes.shape[1]):
         total, n = 0.0, 0
         for row in range(len(thrown) - 1, -1, -1):
@@ -132,9 +136,9 @@ def _fill_gaps(shapes: Array, thrown: Array, old: int, gaps: Array) -> int:
                 total, n = total + shapes[row, measure], n + 1
         if n:
             for row in range(len(thrown)):
-                gaps[row, measures] = shapes[row, measure] - total / n
-            measures += 1
-    return measures
+                deviations[row, n_measures] = shapes[row, measure] - total / n
+            n_measures += 1
+    return n_measures
 
 
 @njit(cache=True, error_model="numpy")
@@ -146,39 +150,45 @@ def _mean_square(values: Array) -> float:
 
 
 @njit(cache=True, error_model="numpy")
-def _handover(thrown: Array, dates: Array, gaps: Array, old: int, new: int) -> int:
+def _switch_row(thrown: Array, dates: Array, deviations: Array, old: int, new: int) -> int:
     """Return the latest row that starts a date from which `new` stands in for `old`, or else 0.
 
-    Heirs are the pitches under the new label that look like the old one's.
+    "Similar" pitches have the new label, and the speed and movement of the old one.
     """
-    old_before = new_before = heirs_before = 0
+    old_before = new_before = similar_before = 0
     for row in range(len(thrown)):
         old_before += thrown[row] == old
         new_before += thrown[row] == new
-        heirs_before += thrown[row] == new and _mean_square(gaps[row]) < NEAR_PITCH
-    strays = n_new = n_heirs = 0
-    heirs_gaps = np.zeros(gaps.shape[1])
+        similar_before += thrown[row] == new and _mean_square(deviations[row]) < NEAR_PITCH
+    old_after = n_new = n_similar = 0
+    summed_deviations = np.zeros(deviations.shape[1])
     for row in range(len(thrown) - 1, 0, -1):
         if thrown[row] == old:
-            old_before, strays = old_before - 1, strays + 1
+            old_before, old_after = old_before - 1, old_after + 1
         elif thrown[row] == new:
             new_before, n_new = new_before - 1, n_new + 1
-            if _mean_square(gaps[row]) < NEAR_PITCH:
-                heirs_before, n_heirs = heirs_before - 1, n_heirs + 1
-                for measure in range(len(heirs_gaps)):
-                    heirs_gaps[measure] += gaps[row, measure]
+            if _mean_square(deviations[row]) < NEAR_PITCH:
+                similar_before, n_similar = similar_before - 1, n_similar + 1
+                for measure in range(len(summed_deviations)):
+                    summed_deviations[measure] += deviations[row, measure]
         if dates[row] == dates[row - 1] or old_before < FEWEST_OLD:
             continue
         later = (len(thrown) - row) / row  # pitches from this date on, for each one before it
-        expected_old, usual_heirs = later * old_before, later * heirs_before
-        extra, distance = n_heirs - usual_heirs, _mean_square(heirs_gaps) / n_heirs**2
-        if new_before <= MOST_STRAYS * old_before:
-            clear = extra >= FEWEST_NEW and n_heirs >= LEAST_REPLACED * n_new
+        expected_old, expected_similar = later * old_before, later * similar_before
+        extra, distance = (
+            n_similar - expected_similar,
+            _mean_square(summed_deviations) / n_similar**2,
+        )
+        if new_before <= MOST_STILL_OLD * old_before:
+            clear = extra >= FEWEST_NEW and n_similar >= LEAST_REPLACED * n_new
             clear = clear and distance < NEAR_CENTRE
         else:  # two of his pitches may always have overlapped, and speed alone can't part them
-            clear = extra >= max(FEWEST_MERGED, 3 * np.sqrt(usual_heirs)) and gaps.shape[1] > 1
+            clear = (
+                extra >= max(FEWEST_MERGED, 3 * np.sqrt(expected_similar))
+                and deviations.shape[1] > 1
+            )
             clear = clear and distance < NEAR_MERGED_CENTRE
-        stopped = strays <= MOST_STRAYS * min(extra, expected_old)
+        stopped = old_after <= MOST_STILL_OLD * min(extra, expected_old)
         if clear and stopped and extra >= LEAST_REPLACED * expected_old:
             return row
     return 0

@@ -1,4 +1,4 @@
-"""Pitches laid out for fitting: each model learns from one run of rows and is tested on another."""
+"""Pitches laid out for fitting: each model trains on one range of rows and is tested on another."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,11 +13,17 @@ CLASS_NAMES = sorted(CLASSES)  # in the order of their codes
 _FAMILIES = {code: number for number, codes in enumerate(FAMILIES.values()) for code in codes}
 FAMILY_OF = np.array([_FAMILIES.get(name, _FAMILIES["CH"]) for name in CLASS_NAMES])
 FIT_KEY = ["game_date", "pitcher_id"]
+N_SIDES, N_COUNTS = 2, 12
+WINDOW = ("past", "past_stop", "test", "test_stop")
 
 
 @dataclass(frozen=True)
 class Sample:
-    """`fits` has a row per model: its key, and `past`, `past_stop`, `test`, `test_stop` rows."""
+    """Pitches, and the many small models ("fits") that are trained and tested on them.
+
+    `fits` has a row for each model. It trains on the rows of `pitches` from `past` up to
+    `past_stop` (its history), and is tested on those from `test` up to `test_stop`.
+    """
 
     pitches: pl.DataFrame
     fits: pl.DataFrame
@@ -38,41 +44,43 @@ class Sample:
 
     @cached_property
     def windows(self) -> np.ndarray:
-        bounds = self.fits.select("past", "past_stop", "test", "test_stop").cast(pl.Int64)
+        """Return each fit's `WINDOW` columns, with shape (n_fits, 4)."""
+        bounds = self.fits.select(WINDOW).cast(pl.Int64)
         return np.array(bounds.to_numpy(), np.int64, order="C").reshape(-1, 4)
 
     @cached_property
-    def tested(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each test pitch, fit by fit: its row in `pitches` and its row in `fits`."""
+    def test_rows(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return each test pitch's row in `pitches` and its row in `fits`, fit by fit."""
         rows, fit, _ = expand(self.windows[:, 2], self.windows[:, 3])
         return rows, fit
 
     @cached_property
     def counts(self) -> tuple[np.ndarray, np.ndarray]:
-        """Pitches by fit and class: in the history, and in the test."""
+        """Count the history's pitches and the test's, each with shape (n_fits, n_classes)."""
         past, test = np.zeros((2, len(self.windows), len(CLASS_NAMES)), np.int64)
         for code in range(len(CLASS_NAMES)):
             before = np.flatnonzero(self.classes == code).searchsorted(self.windows)
             past[:, code], test[:, code] = (before[:, 1::2] - before[:, ::2]).T
         return past, test
 
-    def known(self, model: str) -> np.ndarray:
-        """Each fit's classes. `reference` adds the test's, as the original does."""
+    def known_classes(self, model: str) -> np.ndarray:
+        """Mark the classes in each fit's history. `reference` adds the test's, as published."""
         past, test = self.counts
         return past + test > 0 if model == "reference" else past > 0
 
     def prior(self, model: str) -> np.ndarray:
-        smoothed = self.counts[0] + self.known(model)
+        """Return each history's pitch mix with add-one smoothing, of shape (n_fits, n_classes)."""
+        smoothed = self.counts[0] + self.known_classes(model)
         return smoothed / smoothed.sum(axis=1, keepdims=True)
 
-    def numbered(self, table: pl.DataFrame) -> pl.DataFrame:
-        """The rows of a stored table that belong to these fits, in order, with the fit's number."""
+    def with_fit_numbers(self, table: pl.DataFrame) -> pl.DataFrame:
+        """Keep a stored table's rows for these fits, in order, and add their `fit` numbers."""
         fits = self.fits.select(FIT_KEY).with_row_index("fit")
         return fits.join(table, on=FIT_KEY, maintain_order="left_right")
 
 
 def class_columns(values: np.ndarray, prefix: str = "") -> pl.DataFrame:
-    """A column for each class, blank where `values` is NaN."""
+    """Turn an array of shape (n_rows, n_classes) into a column per class, with NaN as null."""
     return pl.DataFrame(
         pl.Series(prefix + name, values[:, code].astype(np.float32), nan_to_null=True)
         for code, name in enumerate(CLASS_NAMES)
@@ -84,7 +92,11 @@ def class_array(table: pl.DataFrame, prefix: str = "") -> np.ndarray:
 
 
 def expand(firsts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Join ranges end to end. Return their numbers, the range of each, and where ranges start."""
+    """Concatenate the ranges from `firsts` up to `stops`.
+
+    Return the concatenated indices, the range that each index came from, and the position at which
+    each range starts, followed by the total length.
+    """
     lengths = stops - firsts
     starts = np.concatenate(([0], lengths.cumsum()))
     owner = np.arange(len(lengths)).repeat(lengths)

@@ -34,10 +34,10 @@ class Scale:
     true_variance: float | None = None  # the variance among seasons that is not sampling
 
     def plus(self, values: pl.Expr) -> pl.Expr:
-        return 100 + self.points(values - _number(self.mean))
+        return 100 + self.points(values - _literal(self.mean))
 
     def points(self, differences: pl.Expr) -> pl.Expr:
-        return 10 * differences / _number(self.sd)
+        return 10 * differences / _literal(self.sd)
 
 
 @dataclass
@@ -57,7 +57,7 @@ class Scales(Model):
     ) -> Self:
         """Fit on measured outings: a regular season's, or all of a `study`'s with no trimming.
 
-        `record_worth` is what `scoring.worth_of_batters` returns.
+        `record_worth` is what `scoring.batter_record_effect` returns.
         """
         outings = outings.drop_nulls("mean_surp_model")
         outings = outings if study else outings.filter(game_type=REGULAR)
@@ -69,7 +69,8 @@ class Scales(Model):
         trim = model == "reference" and not study
         scales = {
             (unit, metric): Scale(
-                **_spread(rows, metric, trim), **_variances(everyone, seasons, metric)
+                **_mean_and_sd(rows, metric, trim),
+                **_variance_components(everyone, seasons, metric),
             )
             for unit, rows in (("outing", outings), ("season", estimates))
             for metric in PLUS
@@ -84,15 +85,13 @@ class Scales(Model):
 
     def score_seasons(self, pooled: pl.DataFrame) -> pl.DataFrame:
         """Add the plus scores and their 95% intervals to the rows that `pool` returns."""
-        degrees = pl.col("n_evaluated") - 1
+        dof = pl.col("n_evaluated") - 1
         bounds: dict[str, pl.Expr] = {}
         for metric, name in PLUS.items():
             scale = self.scales["season", metric]
             # Few outings say little of his own noise, so he borrows the league's.
-            usual = BORROWED_OUTINGS * _number(scale.noise) / N_PITCHES
-            variance = (degrees * pl.col(f"{metric}_variance") + usual) / (
-                degrees + BORROWED_OUTINGS
-            )
+            usual = BORROWED_OUTINGS * _literal(scale.noise) / N_PITCHES
+            variance = (dof * pl.col(f"{metric}_variance") + usual) / (dof + BORROWED_OUTINGS)
             if self.habit and metric == RATIO:
                 variance = self.habit.predict()["variance"]
             margin = scale.points(Z_95 * variance.sqrt())
@@ -105,7 +104,7 @@ class Scales(Model):
         columns = {"estimated_ratio": _estimate(habit)}
         for metric, name in PLUS.items():
             scale = self.scales[unit, metric]
-            true, noise = _number(scale.true_variance), _number(scale.noise)
+            true, noise = _literal(scale.true_variance), _literal(scale.noise)
             value, reliability = pl.col(metric), true / (true + noise / N_PITCHES)
             if habit and metric == RATIO:
                 value, reliability = columns["estimated_ratio"], habit.predict()["reliability"]
@@ -161,11 +160,11 @@ def _estimate(habit: HabitPrior | None) -> pl.Expr:
     return habit.predict()["estimated_ratio"] if habit else pl.col(RATIO)
 
 
-def _number(value: float | None) -> pl.Expr:
+def _literal(value: float | None) -> pl.Expr:
     return pl.lit(value, pl.Float64)
 
 
-def _spread(rows: pl.DataFrame, metric: str, trim: bool) -> dict[str, Any]:
+def _mean_and_sd(rows: pl.DataFrame, metric: str, trim: bool) -> dict[str, Any]:
     values, pitchers = rows[metric].sort(), rows["pitcher_id"].n_unique()
     sizes = {"n": rows.height, "n_pitchers": pitchers}
     if pitchers < FEWEST_PITCHERS or values.n_unique() == 1:
@@ -176,13 +175,15 @@ def _spread(rows: pl.DataFrame, metric: str, trim: bool) -> dict[str, Any]:
     return sizes | {"mean": values.to_numpy().mean(), "sd": values.to_numpy().std(ddof=1)}
 
 
-def _variances(everyone: pl.DataFrame, seasons: pl.DataFrame, metric: str) -> dict[str, Any]:
-    """Part a raw metric's variance into sampling noise and what is real."""
-    degrees = (everyone["n_evaluated"] - 1).to_numpy()
-    if not degrees.sum():
+def _variance_components(
+    everyone: pl.DataFrame, seasons: pl.DataFrame, metric: str
+) -> dict[str, Any]:
+    """Split a raw metric's variance into sampling noise and true variance."""
+    dof = (everyone["n_evaluated"] - 1).to_numpy()
+    if not dof.sum():
         return {}
     each = (everyone[f"{metric}_variance"] * everyone["n_pitches_test"]).to_numpy()
-    noise = (each * degrees).sum() / degrees.sum()
+    noise = (each * dof).sum() / dof.sum()
     if not noise or seasons.height < FEWEST_PITCHERS:
         return {"noise": noise}
     sampling = (noise / seasons["n_pitches_test"].to_numpy()).mean()

@@ -9,10 +9,10 @@ from deception_assets.pitches.features import PitchClass
 from deception_assets.pitches.schema import PITCH_ORDER
 from deception_assets.pitches.tendencies import RECORD, unseen_batter
 from deception_assets.settings import Settings
-from deception_assets.unpredictability.baselines import baseline_chances, baseline_tables
+from deception_assets.unpredictability.baselines import baseline_probabilities, baseline_tables
 from deception_assets.unpredictability.histories import evaluated_sample
-from deception_assets.unpredictability.league import Chances, LeagueModel
-from deception_assets.unpredictability.pitcher_logit import fit_pitchers, own_chances
+from deception_assets.unpredictability.league import LeagueModel, Probabilities
+from deception_assets.unpredictability.pitcher_logit import fit_pitchers, own_probabilities
 from deception_assets.unpredictability.sample import CLASS_NAMES, Sample, class_columns
 
 
@@ -27,7 +27,7 @@ def fit_league(
         return LeagueModel()
     sample = evaluated_sample(features, outings, settings.model)
     fitted = fit_pitchers(sample, settings) if models is None else models.collect()
-    return LeagueModel.fit(sample, own_chances(sample, fitted, settings), settings.seed)
+    return LeagueModel.fit(sample, own_probabilities(sample, fitted, settings), settings.seed)
 
 
 def fit_and_score(sample: Sample, league: LeagueModel, settings: Settings) -> pl.DataFrame:
@@ -48,35 +48,40 @@ def score_pitches(
     `models` comes from `fit_pitchers` and `tables` from `baseline_tables`. Without a fitted league
     model, his own logit stands in for the model and `adaptive` for the matched baseline.
     """
-    rows, fit = sample.tested
+    rows, fit = sample.test_rows
     thrown = np.arange(len(rows)) * len(CLASS_NAMES) + sample.classes[rows]  # in a flat array
     priors = sample.prior(settings.model).astype(np.float32)
-    pull = np.where(priors > 0, settings.prob_shrinkage * priors, np.nan)[fit]  # NaN if unknown
+    prior_part = np.where(priors > 0, settings.prob_shrinkage * priors, np.nan)[
+        fit
+    ]  # NaN if unknown
 
-    def shrunk(chances: np.ndarray) -> np.ndarray:
-        return (1 - settings.prob_shrinkage) * chances + pull
+    def shrunk(probabilities: np.ndarray) -> np.ndarray:
+        return (1 - settings.prob_shrinkage) * probabilities + prior_part
 
-    def surprise(chances: np.ndarray) -> np.ndarray:
-        chance = (1 - settings.prob_shrinkage) * chances.take(thrown) + pull.take(thrown)
+    def surprise(probabilities: np.ndarray) -> np.ndarray:
+        chance = (1 - settings.prob_shrinkage) * probabilities.take(thrown) + prior_part.take(
+            thrown
+        )
         return -np.log(chance.astype(np.float64))
 
     own, adaptive = side_by_side(
-        lambda: own_chances(sample, models, settings),
-        lambda: baseline_chances(sample, tables, "adaptive", settings),
+        lambda: own_probabilities(sample, models, settings),
+        lambda: baseline_probabilities(sample, tables, "adaptive", settings),
     )
-    fitted = league.predict(sample, own) if league.folds and len(own) else Chances(adaptive, own)
+    fitted = (
+        league.predict(sample, own) if league.folds and len(own) else Probabilities(adaptive, own)
+    )
     chosen = fitted.baseline
     if settings.baseline_type != "matched":
-        chosen = baseline_chances(sample, tables, settings.baseline_type, settings)
+        chosen = baseline_probabilities(sample, tables, settings.baseline_type, settings)
     model, base = in_threads(shrunk, (fitted.model, chosen))
     known = np.fmax(model, 0)
-    expected = in_threads(lambda guess: _cross_entropy(known, guess), (model, base))
+    expected = in_threads(lambda predicted: _cross_entropy(known, predicted), (model, base))
     by_class = in_threads(lambda named: class_columns(*named), ((model, "p_"), (base, "base_")))
-    scores = sample.pitches.select(*PITCH_ORDER, "game_type", "pitcher_id", "pitch_class", RECORD)[
-        rows
-    ]
+    keys = sample.pitches.select(*PITCH_ORDER, "game_type", "pitcher_id", "pitch_class", RECORD)
     return (
-        scores.with_columns(
+        keys[rows]
+        .with_columns(
             surp_model=surprise(fitted.model),
             surp_base=surprise(chosen),
             surp_matched=surprise(fitted.baseline),
@@ -93,7 +98,7 @@ def score_pitches(
     )
 
 
-def worth_of_batters(
+def batter_record_effect(
     sample: Sample,
     models: pl.DataFrame,
     tables: pl.LazyFrame,
@@ -115,6 +120,6 @@ def worth_of_batters(
     return (unknown - known) / record if record else 0.0
 
 
-def _cross_entropy(truth: np.ndarray, guess: np.ndarray) -> np.ndarray:
-    """Return the mean surprise of `guess` if classes came with the probabilities in `truth`."""
-    return -np.einsum("ij,ij->i", truth, np.log(np.fmin(guess, 1)))  # a NaN becomes 1
+def _cross_entropy(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """Return the mean surprise of `predicted` if classes came with the probabilities in `truth`."""
+    return -np.einsum("ij,ij->i", truth, np.log(np.fmin(predicted, 1)))  # a NaN becomes 1

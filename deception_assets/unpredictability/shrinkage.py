@@ -1,4 +1,4 @@
-"""Estimate a pitcher's habit from a noisy sample of it.
+"""Estimate a pitcher's true unpredictability ratio from a noisy sample, by empirical Bayes.
 
 His realised ratio is shrunk toward a line in his *expected* ratio, which is the ratio that he would
 have if he threw just as the model says. That is steady, but it misses what the model has not learnt
@@ -16,11 +16,12 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-PITCHES = pl.col("n_pitches_test")
+from deception_assets.unpredictability.pooling import N_PITCHES
+
 RATIO, EXPECTED = pl.col("unpredictability_ratio"), pl.col("expected_ratio")
-# The ratio varies in proportion to this: how far the model strays from the baseline, per pitch.
-SPREAD = (pl.col("expected_surp_base") - pl.col("expected_surp_model")).clip(1e-6) / (
-    PITCHES * pl.col("mean_surp_base") ** 2
+# A ratio's sampling variance is proportional to the model's KL divergence from the baseline.
+UNIT_VARIANCE = (pl.col("expected_surp_base") - pl.col("expected_surp_model")).clip(1e-6) / (
+    N_PITCHES * pl.col("mean_surp_base") ** 2
 )
 GRID_POINTS = 400
 
@@ -33,9 +34,9 @@ class Posterior(NamedTuple):
 
 @dataclass(frozen=True)
 class HabitPrior:
-    """What the league says of a pitcher's true ratio before his realised one is seen."""
+    """The league's normal prior for a pitcher's true ratio, given his expected ratio."""
 
-    dispersion: float  # a realised ratio has sampling variance dispersion × SPREAD
+    dispersion: float  # a realised ratio has sampling variance dispersion × UNIT_VARIANCE
     intercept: float  # of the line in the expected ratio
     slope: float
     residual_variance: float  # of true ratios around that line
@@ -56,46 +57,46 @@ class HabitPrior:
             residual_variance=0,
             expected_mean=expected.mean(),
             expected_variance=max(expected.var(), 1e-12),
-            expected_noise=scatter(outings, EXPECTED, PITCHES),
+            expected_noise=within_pitcher_variance(outings, EXPECTED, N_PITCHES),
             usual_record=seasons["batter_record"].to_numpy().mean(),
             record_worth=record_worth,
         )
-        x, doubt = flat._expected_ratio()
+        x, uncertainty = flat._expected_ratio()
         columns = seasons.select(
-            x=x, y=flat._fair(RATIO), variance=flat.dispersion * SPREAD + doubt
+            x=x,
+            y=flat._at_usual_record(RATIO),
+            variance=flat.dispersion * UNIT_VARIANCE + uncertainty,
         )
         return replace(flat, **_weighted_line(*columns.to_numpy().T))
 
     def predict(self) -> dict[str, pl.Expr]:
         """Return expressions for the true ratio's posterior mean and variance, and reliability."""
-        expected, doubt = self._expected_ratio()
-        prior, prior_variance = (
-            self.intercept + self.slope * expected,
-            self.residual_variance + doubt,
-        )
-        weight = prior_variance / (prior_variance + self.dispersion * SPREAD)
+        expected, uncertainty = self._expected_ratio()
+        prior = self.intercept + self.slope * expected
+        prior_variance = self.residual_variance + uncertainty
+        weight = prior_variance / (prior_variance + self.dispersion * UNIT_VARIANCE)
         variance = (1 - weight) * prior_variance
         among_pitchers = self.residual_variance + max(self.slope**2, 1) * self.expected_variance
         return {
-            "estimated_ratio": prior + weight * (self._fair(RATIO) - prior),
+            "estimated_ratio": prior + weight * (self._at_usual_record(RATIO) - prior),
             "variance": variance,
             "reliability": 1 - variance / among_pitchers,
         }
 
-    def _fair(self, ratio: pl.Expr) -> pl.Expr:
+    def _at_usual_record(self, ratio: pl.Expr) -> pl.Expr:
         return ratio + self.record_worth * (pl.col("batter_record") - self.usual_record)
 
     def _expected_ratio(self) -> tuple[pl.Expr, pl.Expr]:
-        """Shrink the expected ratio too, since a few pitches say little of it. Add its variance."""
-        weight = self.expected_variance / (self.expected_variance + self.expected_noise / PITCHES)
-        mean = self.expected_mean + weight * (self._fair(EXPECTED) - self.expected_mean)
+        """Return the posterior mean and variance of the expected ratio, which is noisy too."""
+        weight = self.expected_variance / (self.expected_variance + self.expected_noise / N_PITCHES)
+        mean = self.expected_mean + weight * (self._at_usual_record(EXPECTED) - self.expected_mean)
         return mean, (1 - weight) * self.expected_variance
 
 
 def _weighted_line(x: np.ndarray, y: np.ndarray, variance: np.ndarray) -> dict[str, float]:
     """Fit a line and its residual variance by maximum likelihood, given each y's own variance."""
     fits = []
-    for residual in _variances(y):
+    for residual in _variance_grid(y):
         weights = 1 / (variance + residual)
         dx, dy = (values - np.average(values, weights=weights) for values in (x, y))
         slope = (weights * dx * dy).sum() / max((weights * dx * dx).sum(), 1e-12)
@@ -105,11 +106,11 @@ def _weighted_line(x: np.ndarray, y: np.ndarray, variance: np.ndarray) -> dict[s
 
 
 def ratio_dispersion(outings: pl.DataFrame) -> float:
-    """Return the factor that turns `SPREAD` into a ratio's sampling variance. Theory gives 2."""
-    return scatter(outings, RATIO, 1 / SPREAD)
+    """Return the factor from `UNIT_VARIANCE` to a ratio's sampling variance. Theory gives 2."""
+    return within_pitcher_variance(outings, RATIO, 1 / UNIT_VARIANCE)
 
 
-def scatter(outings: pl.DataFrame, value: pl.Expr, weight: pl.Expr) -> float:
+def within_pitcher_variance(outings: pl.DataFrame, value: pl.Expr, weight: pl.Expr) -> float:
     """Return the variance of an outing of weight 1 around its pitcher's mean.
 
     Outings are the units, because one day's pitches share a game plan.
@@ -121,23 +122,25 @@ def scatter(outings: pl.DataFrame, value: pl.Expr, weight: pl.Expr) -> float:
     return (weights * (values - means[pitcher]) ** 2).sum() / max(len(values) - len(means), 1)
 
 
-def toward_zero(observed: np.ndarray, variance: np.ndarray) -> Posterior:
+def shrink_toward_zero(observed: np.ndarray, variance: np.ndarray) -> Posterior:
     """Shrink effects whose true values are normal around 0, given their sampling variances.
 
     The variance of the true effects is averaged over, because a single estimate of it can be 0,
     which would give intervals of no width. Both arguments have shape (n_effects,).
     """
-    true = _variances(np.r_[observed, np.sqrt(variance)])[:, None]
+    true = _variance_grid(np.r_[observed, np.sqrt(variance)])[:, None]
     log_likelihood = -0.5 * (np.log(true + variance) + observed**2 / (true + variance)).sum(axis=1)
-    belief = np.exp(log_likelihood - log_likelihood.max())[:, None]
-    belief /= belief.sum()
+    posterior = np.exp(log_likelihood - log_likelihood.max())[:, None]
+    posterior /= posterior.sum()
     shares = true / (true + variance)
-    weight = (belief * shares).sum(axis=0)
-    doubt = (belief * (shares - weight) ** 2).sum(axis=0)
-    return Posterior(weight * observed, np.sqrt(weight * variance + doubt * observed**2), weight)
+    weight = (posterior * shares).sum(axis=0)
+    uncertainty = (posterior * (shares - weight) ** 2).sum(axis=0)
+    return Posterior(
+        weight * observed, np.sqrt(weight * variance + uncertainty * observed**2), weight
+    )
 
 
-def _variances(values: np.ndarray) -> np.ndarray:
+def _variance_grid(values: np.ndarray) -> np.ndarray:
     """List the true variances worth trying: even steps of SD, up to twice that of the values."""
     largest = 2 * values.std() if len(values) and values.std() else 1
     return np.linspace(largest / GRID_POINTS, largest, GRID_POINTS) ** 2

@@ -20,8 +20,9 @@ MAX_CG_STEPS = 200
 CG_REDUCTION = 0.02  # of the squared residual: an exact Newton step isn't worth its price
 
 # The scratch matrices, by row and by term.
-COUNTS, CHANCES, EXPECTED = range(3)
-WEIGHTS, STEP, FREE, RESIDUAL, MASS, GUESS, DIRECTION, CURVED, INVERSE, TILT = range(10)
+COUNTS, PROBABILITIES, EXPECTED = range(3)
+WEIGHTS, STEP, FREE, RESIDUAL, DIAGONAL = range(5)
+PRECONDITIONED, DIRECTION, HESSIAN_PRODUCT, INVERSE, RANK_ONE = range(5, 10)
 
 Array = np.ndarray
 jit = njit(cache=True, nogil=True, error_model="numpy")
@@ -64,7 +65,7 @@ def store(_: Any, matrix: Any, row: Any, value: Any) -> Any:
 
 
 @intrinsic
-def splat(_: Any, number: Any) -> Any:
+def broadcast(_: Any, number: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         first = builder.insert_element(VECTOR(ir.Undefined), args[0], ir.IntType(32)(0))
         return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
@@ -97,27 +98,28 @@ _define(operator.truediv, "fdiv")
 
 
 def workspace(n_rows: int, n_terms: int) -> tuple[Array, Array]:
-    """Scratch space by row and by term, aligned so that no vector straddles two cache lines."""
+    """Allocate scratch space by row and by term, so that no vector straddles two cache lines."""
 
     def aligned(count: int, height: int) -> Array:
         size = count * height * LANES
         block = np.zeros(size + LANES, np.float32)
         return block[-block.ctypes.data % 64 // 4 :][:size].reshape(count, height, LANES)
 
-    return aligned(EXPECTED + 1, n_rows), aligned(TILT + 1, n_terms)
+    return aligned(EXPECTED + 1, n_rows), aligned(RANK_ONE + 1, n_terms)
 
 
 @jit
 def fit_windows(
     codes: Array, numbers: Array, patterns: Array, classes: Array, windows: Array,
-    feature_of: Array, penalties: Array, pinned: bool, tolerance: float,
+    feature_of: Array, penalties: Array, drop_first: bool, tolerance: float,
     by_row: Array, by_term: Array, seen: Array, weights: Array,
 ) -> None:  # fmt: skip
     """Fit each window of rows, minimising the negative log likelihood + Σ penalty·weight².
 
     Terms are the intercept, then `numbers`' columns, then the levels that `codes` name. Rows with
-    the same `patterns` value are alike. With `pinned`, each factor's first level and the first
-    class stay at zero. Fills `seen` [window, term] and `weights` [window, term, class].
+    the same `patterns` value are merged. With `drop_first`, each factor's first level and the
+    first class stay at zero. The results go in `seen`, of shape (n_windows, n_terms), and
+    `weights`, of shape (n_windows, n_terms, LANES).
     """
     n_terms, n_dense = len(penalties), 1 + numbers.shape[1]
     counts, height = by_row[COUNTS], by_row.shape[1]
@@ -132,7 +134,7 @@ def fit_windows(
                 used[codes[i, feature]] = True
         n_used, previous = 0, -1
         for term in range(n_terms):
-            if used[term] and pinned and feature_of[term] != previous:
+            if used[term] and drop_first and feature_of[term] != previous:
                 used[term], previous = False, feature_of[term]
             elif used[term] or term < n_dense:
                 used[term], terms[term], ridge[n_used] = True, n_used, 2 * penalties[term]
@@ -147,7 +149,7 @@ def fit_windows(
                 for feature in range(codes.shape[1]):
                     columns[at], values[at] = terms[codes[i, feature]], 1
                     at += used[codes[i, feature]]
-                store(counts, n_rows, splat(0))
+                store(counts, n_rows, broadcast(0))
                 n_rows += 1
                 merged[patterns[i]], starts[n_rows] = n_rows, at
             counts[merged[patterns[i]] - 1, classes[i]] += 1
@@ -155,7 +157,7 @@ def fit_windows(
             merged[patterns[i]] = 0
 
         rows = (starts[: n_rows + 1], columns, values)
-        thrown = _newton(rows, ridge[:n_used], pinned, tolerance, by_row, by_term)
+        thrown = _newton(rows, ridge[:n_used], drop_first, tolerance, by_row, by_term)
         for term in range(n_terms):
             if used[term]:
                 for k in thrown:
@@ -164,31 +166,33 @@ def fit_windows(
 
 @jit
 def _newton(
-    rows: Any, ridge: Array, pinned: bool, tolerance: float, by_row: Array, by_term: Array
+    rows: Any, ridge: Array, drop_first: bool, tolerance: float, by_row: Array, by_term: Array
 ) -> Array:
     """Leave the best weights in `by_term[WEIGHTS]`, and return the classes that were thrown."""
     weights, step, masks = by_term[WEIGHTS], by_term[STEP], by_term[FREE]
-    thrown, n_thrown, totals = np.zeros(LANES, np.int64), 0, splat(0)
+    thrown, n_thrown, totals = np.zeros(LANES, np.int64), 0, broadcast(0)
     for row in range(len(rows[0]) - 1):
         totals = totals + load(by_row[COUNTS], row)
     store(step, 0, totals)
     for term in range(len(ridge)):
-        store(weights, term, splat(0))
-    store(masks, 0, splat(0))
+        store(weights, term, broadcast(0))
+    store(masks, 0, broadcast(0))
     for k in range(LANES):
         if step[0, k]:
-            thrown[n_thrown], masks[0, k] = k, n_thrown > 0 or not pinned
-            weights[0, k] = np.log(step[0, k] / (step[0, thrown[0]] if pinned else total(totals)))
+            thrown[n_thrown], masks[0, k] = k, n_thrown > 0 or not drop_first
+            weights[0, k] = np.log(
+                step[0, k] / (step[0, thrown[0]] if drop_first else total(totals))
+            )
             n_thrown += 1
     thrown = thrown[:n_thrown]
 
     loss = _evaluate(rows, ridge, thrown, by_row, by_term)
     for _ in range(MAX_NEWTON_STEPS):
-        decrement = _newton_step(rows, ridge, by_row[CHANCES], by_row[EXPECTED], by_term)
+        decrement = _newton_step(rows, ridge, by_row[PROBABILITIES], by_row[EXPECTED], by_term)
         move, length, before = 1.0, 1.0, loss
         while True:
             for term in range(len(ridge)):
-                store(weights, term, load(weights, term) + splat(move) * load(step, term))
+                store(weights, term, load(weights, term) + broadcast(move) * load(step, term))
             if decrement < tolerance or length < 1e-4:
                 return thrown
             loss = _evaluate(rows, ridge, thrown, by_row, by_term)
@@ -202,31 +206,31 @@ def _newton(
 
 @jit
 def _evaluate(rows: Any, ridge: Array, thrown: Array, by_row: Array, by_term: Array) -> float:
-    """The loss. Also leaves the probabilities, the descent direction and each term's mass."""
+    """Return the loss, and store the probabilities, negative gradient and Hessian's diagonal."""
     starts, columns, values = rows
-    counts, chances = by_row[COUNTS], by_row[CHANCES]
-    weights, descent, mass = by_term[WEIGHTS], by_term[RESIDUAL], by_term[MASS]
+    counts, probabilities = by_row[COUNTS], by_row[PROBABILITIES]
+    weights, negative_gradient, diagonal = by_term[WEIGHTS], by_term[RESIDUAL], by_term[DIAGONAL]
     loss = 0.0
     for term in range(len(ridge)):
-        pull = splat(-ridge[term]) * load(weights, term)
-        loss -= total(pull * load(weights, term)) / 2
-        store(descent, term, pull)
-        store(mass, term, splat(0))
+        penalty = broadcast(-ridge[term]) * load(weights, term)
+        loss -= total(penalty * load(weights, term)) / 2
+        store(negative_gradient, term, penalty)
+        store(diagonal, term, broadcast(0))
     for row in range(len(starts) - 1):
-        logit = splat(0)
+        logit = broadcast(0)
         for at in range(starts[row], starts[row + 1]):
-            logit = logit + splat(values[at]) * load(weights, columns[at])
-        store(chances, row, logit)
+            logit = logit + broadcast(values[at]) * load(weights, columns[at])
+        store(probabilities, row, logit)
         count = load(counts, row)
-        loss += total(count) * _softmax(chances, row, thrown) - total(count * logit)
+        loss += total(count) * _softmax(probabilities, row, thrown) - total(count * logit)
     for row in range(len(starts) - 1):
-        expected = load(chances, row) * splat(total(load(counts, row)))
+        expected = load(probabilities, row) * broadcast(total(load(counts, row)))
         store(by_row[EXPECTED], row, expected)
         residual = load(counts, row) - expected
         for at in range(starts[row], starts[row + 1]):
-            term, value = columns[at], splat(values[at])
-            store(descent, term, load(descent, term) + value * residual)
-            store(mass, term, load(mass, term) + value * value * expected)
+            term, value = columns[at], broadcast(values[at])
+            store(negative_gradient, term, load(negative_gradient, term) + value * residual)
+            store(diagonal, term, load(diagonal, term) + value * value * expected)
     return loss
 
 
@@ -245,65 +249,77 @@ def _softmax(matrix: Array, row: int, thrown: Array) -> float:
 
 
 @jit
-def _newton_step(rows: Any, ridge: Array, chances: Array, expected: Array, by_term: Array) -> float:
-    """Solve Hessian·STEP = RESIDUAL roughly. Returns the Newton decrement."""
+def _newton_step(
+    rows: Any, ridge: Array, probabilities: Array, expected: Array, by_term: Array
+) -> float:
+    """Solve Hessian·STEP = RESIDUAL by conjugate gradients, and return the Newton decrement."""
     starts, columns, values = rows
-    step, residual, mass = by_term[STEP], by_term[RESIDUAL], by_term[MASS]
+    step, residual, diagonal = by_term[STEP], by_term[RESIDUAL], by_term[DIAGONAL]
     free = load(by_term[FREE], 0)  # 1 for each class whose weights may move
-    guess, direction, curved = by_term[GUESS], by_term[DIRECTION], by_term[CURVED]
-    inverse, tilt = by_term[INVERSE], by_term[TILT]
+    preconditioned, direction, product = (
+        by_term[PRECONDITIONED],
+        by_term[DIRECTION],
+        by_term[HESSIAN_PRODUCT],
+    )
+    inverse, rank_one = by_term[INVERSE], by_term[RANK_ONE]
     # A term's own block of the Hessian is close to diagonal minus rank one, which inverts cheaply.
-    # The 0.02 keeps that guess from being nearly singular.
+    # The 0.02 keeps that preconditioner from being nearly singular.
     for term in range(len(ridge)):
-        m = load(mass, term)
-        store(inverse, term, free / (m + splat(ridge[term])))
+        m = load(diagonal, term)
+        store(inverse, term, free / (m + broadcast(ridge[term])))
         share = m * load(inverse, term)
-        rest = total(m * (splat(1) - free) + share * splat(ridge[term]))
-        store(tilt, term, share * splat(1 / np.sqrt(rest + 0.02 * total(m) + 1e-9)))
-        store(step, term, splat(0))
-        store(direction, term, splat(0))
+        rest = total(m * (broadcast(1) - free) + share * broadcast(ridge[term]))
+        store(rank_one, term, share * broadcast(1 / np.sqrt(rest + 0.02 * total(m) + 1e-9)))
+        store(step, term, broadcast(0))
+        store(direction, term, broadcast(0))
     decrement, first, size = 0.0, 0.0, np.inf
     for _ in range(MAX_CG_STEPS):
-        squares = splat(0)
+        squares = broadcast(0)
         for term in range(len(ridge)):
-            r, t = load(residual, term), load(tilt, term)
-            store(guess, term, r * load(inverse, term) + t * splat(total(t * r)))
-            squares = squares + r * load(guess, term)
-        keep, size = splat(total(squares) / size), total(squares)
+            r, t = load(residual, term), load(rank_one, term)
+            store(preconditioned, term, r * load(inverse, term) + t * broadcast(total(t * r)))
+            squares = squares + r * load(preconditioned, term)
+        beta, size = broadcast(total(squares) / size), total(squares)
         first = first or size
         if size <= CG_REDUCTION * first:
             break
         for term in range(len(ridge)):
-            store(direction, term, load(guess, term) + keep * load(direction, term))
-            store(curved, term, splat(ridge[term]) * load(direction, term))
+            store(direction, term, load(preconditioned, term) + beta * load(direction, term))
+            store(product, term, broadcast(ridge[term]) * load(direction, term))
         for row in range(len(starts) - 1):
-            change = splat(0)
+            change = broadcast(0)
             for at in range(starts[row], starts[row + 1]):
-                change = change + splat(values[at]) * load(direction, columns[at])
-            change = (change - splat(total(load(chances, row) * change))) * load(expected, row)
+                change = change + broadcast(values[at]) * load(direction, columns[at])
+            change = (change - broadcast(total(load(probabilities, row) * change))) * load(
+                expected, row
+            )
             for at in range(starts[row], starts[row + 1]):
-                store(curved, columns[at], load(curved, columns[at]) + splat(values[at]) * change)
-        squares = splat(0)
+                store(
+                    product,
+                    columns[at],
+                    load(product, columns[at]) + broadcast(values[at]) * change,
+                )
+        squares = broadcast(0)
         for term in range(len(ridge)):
-            squares = squares + load(direction, term) * load(curved, term)
+            squares = squares + load(direction, term) * load(product, term)
         length = size / total(squares)
         decrement += length * size
         for term in range(len(ridge)):
-            store(step, term, load(step, term) + splat(length) * load(direction, term))
-            store(residual, term, load(residual, term) - splat(length) * load(curved, term))
+            store(step, term, load(step, term) + broadcast(length) * load(direction, term))
+            store(residual, term, load(residual, term) - broadcast(length) * load(product, term))
     return decrement
 
 
 @jit
 def predict_windows(
     codes: Array, numbers: Array, windows: Array, starts: Array, terms: Array, weights: Array,
-    table: Array, chances: Array,
+    table: Array, probabilities: Array,
 ) -> None:  # fmt: skip
-    """Fill `chances` for each test, from its run of `weights`. NaN marks an unseen class."""
+    """Fill `probabilities` for each fit's test pitches. A NaN weight marks an unseen class."""
     thrown, row = np.zeros(LANES, np.int64), 0
     for fit in range(len(windows)):
         for term in range(len(table)):
-            store(table, term, splat(0))
+            store(table, term, broadcast(0))
         n_thrown = 0
         for k in range(weights.shape[1]):
             if not np.isnan(weights[starts[fit], k]):
@@ -314,9 +330,9 @@ def predict_windows(
         for i in range(windows[fit, 2], windows[fit, 3]):
             logit = load(table, 0)
             for number in range(numbers.shape[1]):
-                logit = logit + splat(numbers[i, number]) * load(table, 1 + number)
+                logit = logit + broadcast(numbers[i, number]) * load(table, 1 + number)
             for feature in range(codes.shape[1]):
                 logit = logit + load(table, codes[i, feature])
-            store(chances, row, logit)
-            _softmax(chances, row, thrown[:n_thrown])
+            store(probabilities, row, logit)
+            _softmax(probabilities, row, thrown[:n_thrown])
             row += 1

@@ -37,22 +37,26 @@ def run_study(
     design: StudyDesign,
     settings: Settings,
 ) -> Study:
-    """`train` and `test` are cleaned pitches. A random split halves `train` and ignores `test`."""
+    """Fit each pitcher on `train`, score him on `test`, and rank the pitchers.
+
+    `train` and `test` are cleaned pitches, and `names` has each `pitcher_id`'s name. A random split
+    holds out half of `train` and ignores `test`.
+    """
     days = batter_days(train.lazy()).lazy()
     features = pitch_features(train.lazy(), tendencies(days).lazy())
     outings = histories.list_outings(train.lazy(), features.lazy(), settings.model)
     past = histories.choices(features.lazy(), settings.model).collect()
     if design.split_method == "random":
         # The whole day is replayed, so that each held-out pitch follows what it really followed.
-        later = past.with_columns(counts=_held_out(past, design.random_seed))
-        past = past.filter(~later["counts"])
+        later = past.with_columns(is_test=_held_out(past, design.random_seed))
+        past = past.filter(~later["is_test"])
     else:
         batters = tendencies(days, lagged=False).unique("batter", keep="last").drop("game_date")
         later_features = pitch_features(test.lazy(), batters.lazy()).lazy()
         later = histories.choices(later_features, settings.model).collect()
-        later = later.with_columns(counts=True)
+        later = later.with_columns(is_test=True)
 
-    sample = histories.followed(_sample(past, later), settings.model)
+    sample = histories.with_current_labels(_sample(past, later), settings.model)
     pitchers = _pitchers(sample, design, settings.model)
     evaluated = pitchers.filter(status="evaluated")["pitcher_id"].implode()
     if pitchers.filter(status="evaluated").is_empty():
@@ -69,7 +73,7 @@ def run_study(
             of, models, baseline_tables(of, settings).lazy(), league, settings
         ).lazy()
 
-    held_out = scores(sample).join(later.lazy().filter("counts"), on=PITCH_KEY, how="semi")
+    held_out = scores(sample).join(later.lazy().filter("is_test"), on=PITCH_KEY, how="semi")
     basis = held_out
     if design.standardize == "train":
         fits = sample.fits.with_columns(test="past", test_stop="past_stop")
@@ -92,14 +96,14 @@ def _by_date(scores: pl.LazyFrame, pitchers: pl.DataFrame) -> pl.DataFrame:
 
 
 def _held_out(pitches: pl.DataFrame, seed: int) -> pl.Series:
-    """Half of each pitcher's pitches."""
+    """Mark a random half of each pitcher's pitches."""
     drawn = pitches.with_columns(draw=np.random.default_rng(seed).permutation(pitches.height))
     return drawn.select((pl.col("draw").rank() > pl.len() / 2).over("pitcher_id")).to_series()
 
 
 def _sample(past: pl.DataFrame, later: pl.DataFrame) -> Sample:
-    """A fit for each pitcher of the test, whose rows follow his training rows."""
-    pitches = pl.concat([past.with_columns(part=0), later.drop("counts").with_columns(part=1)])
+    """Set up a fit for each pitcher in the test, with his test rows after his training rows."""
+    pitches = pl.concat([past.with_columns(part=0), later.drop("is_test").with_columns(part=1)])
     pitches = pitches.sort("pitcher_id", "part", *PITCH_ORDER)
     row, tested = pl.col("index"), pl.col("part") == 1
     fits = (
@@ -117,7 +121,7 @@ def _sample(past: pl.DataFrame, later: pl.DataFrame) -> Sample:
 
 
 def _pitchers(sample: Sample, design: StudyDesign, model: str) -> pl.DataFrame:
-    """Those with enough pitches, and whether each can be scored."""
+    """Return the pitchers who have enough pitches, and whether each can be scored."""
     described = histories.describe_fits(sample, model)
     if design.split_method == "random":
         replayed = pl.col("n_history")

@@ -18,15 +18,15 @@ Array = np.ndarray
 
 @njit(cache=True, nogil=True)
 def history_usage(
-    history: "Runs", test: "Runs", keys: Array, counted: Array, fading: Array
+    history: "Runs", test: "Runs", keys: Array, counted: Array, decay: Array
 ) -> tuple[Array, Array]:
     """Sum use and expectation over each fit's history.
 
-    `counted` marks the rows of the sample that count. `fading[age]` weighs a pitch that has `age`
+    `counted` marks the rows of the sample that count. `decay[age]` weighs a pitch that has `age`
     later ones in the history.
     """
     n_classes = test.expected.shape[1]
-    used, due = np.zeros_like(test.expected), np.zeros_like(test.expected)
+    observed, expected = np.zeros_like(test.expected), np.zeros_like(test.expected)
     totals = np.zeros((max(keys[test.rows].max(), 0) + 1, 2, n_classes), np.float32)
     for fit in range(len(test.starts) - 1):
         end = history.starts[fit + 1]
@@ -35,7 +35,7 @@ def history_usage(
         for pitch in range(history.starts[fit], end):
             key = keys[history.rows[pitch]]
             if 0 <= key < len(totals) and counted[history.rows[pitch]]:
-                weight = fading[min(end - pitch, len(fading)) - 1]
+                weight = decay[min(end - pitch, len(decay)) - 1]
                 totals[key, 0, history.thrown[pitch]] += weight
                 for k in range(n_classes):
                     totals[key, 1, k] += weight * history.expected[pitch, k]
@@ -43,18 +43,16 @@ def history_usage(
             key = keys[test.rows[pitch]]
             if key >= 0:
                 for k in range(n_classes):
-                    used[pitch, k] = totals[key, 0, k]
-                    due[pitch, k] = totals[key, 1, k]
-    return used, due
+                    observed[pitch, k] = totals[key, 0, k]
+                    expected[pitch, k] = totals[key, 1, k]
+    return observed, expected
 
 
 @njit(cache=True, nogil=True)
-def todays_usage(
-    outings: "Runs", keys: Array, counted: Array, fading: Array
-) -> tuple[Array, Array]:
-    """Sum use and expectation over the outing so far. `fading[age]` weighs a pitch `age` ago."""
+def todays_usage(outings: "Runs", keys: Array, counted: Array, decay: Array) -> tuple[Array, Array]:
+    """Sum use and expectation over the outing so far. `decay[age]` weighs a pitch `age` ago."""
     n_classes = outings.expected.shape[1]
-    used, due = np.zeros_like(outings.expected), np.zeros_like(outings.expected)
+    observed, expected = np.zeros_like(outings.expected), np.zeros_like(outings.expected)
     latest = np.full(max(keys[outings.rows].max(), 0) + 1, -1)  # the last pitch with each key
     for outing in range(len(outings.starts) - 1):
         for pitch in range(outings.starts[outing], outings.starts[outing + 1]):
@@ -63,15 +61,15 @@ def todays_usage(
                 continue
             last, latest[key] = latest[key], pitch
             if last >= outings.starts[outing]:
-                weight = fading[min(pitch - last, len(fading) - 1)]
+                weight = decay[min(pitch - last, len(decay) - 1)]
                 for k in range(n_classes):
-                    used[pitch, k] = weight * used[last, k]
-                    due[pitch, k] = weight * due[last, k]
+                    observed[pitch, k] = weight * observed[last, k]
+                    expected[pitch, k] = weight * expected[last, k]
                 if counted[outings.rows[last]] and outings.thrown[last] >= 0:
-                    used[pitch, outings.thrown[last]] += weight
+                    observed[pitch, outings.thrown[last]] += weight
                     for k in range(n_classes):
-                        due[pitch, k] += weight * outings.expected[last, k]
-    return used, due
+                        expected[pitch, k] += weight * outings.expected[last, k]
+    return observed, expected
 
 
 @njit(cache=True, nogil=True)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from deception_assets.forecast.accuracy import bootstrap, r2, rmse
+from deception_assets.forecast.accuracy import Estimate, bootstrap, r2, rmse
 from deception_assets.forecast.columns import FORECASTS
 from deception_assets.forecast.pairs import ESTIMATORS, FINISHED
 from deception_assets.grades.terms import ALL, GRADES
-from deception_assets.validation.figures import FEWEST, Estimate, Figure, correlation, fisher
+from deception_assets.validation.figures import FEWEST, Figure, correlation, fisher
 
 DIAGNOSTICS = ("log_loss", "constant_log_loss", "auc", "predicted_rate", "observed_rate")
 # Enough of each curve and ranking to read. `grade_diagnostics` has the rest.
@@ -38,7 +38,7 @@ def grade_figures(diagnostics: pl.LazyFrame) -> Iterator[Figure]:
 
 
 def later_whiffs(now: pl.LazyFrame, before: pl.LazyFrame) -> Iterator[Figure]:
-    """Last season's grades, and its whiffs, against this season's whiffs, from two `arsenals`."""
+    """Correlate last season's grades and whiff rate with this season's, from two `arsenals`."""
     now, before = (rows.filter("qualified", pitch_type=ALL) for rows in (now, before))
     pairs = before.join(now, on="pitcher_id", suffix="_now").sort("pitcher_id").collect()
     for grade in (*GRADES.values(), "whiff_rate"):
@@ -47,7 +47,7 @@ def later_whiffs(now: pl.LazyFrame, before: pl.LazyFrame) -> Iterator[Figure]:
 
 
 def forecast_accuracy(lines: pl.LazyFrame, forecasts: pl.LazyFrame, seed: int) -> Iterator[Figure]:
-    """Last season's forecasts against this season's lines, once those are final."""
+    """Score last season's forecasts against this season's lines, once those are final."""
     outcomes = lines.filter(FINISHED).select(
         "pitcher_id", pl.col("ip", *FORECASTS).name.prefix("next_")
     )
@@ -59,7 +59,7 @@ def forecast_accuracy(lines: pl.LazyFrame, forecasts: pl.LazyFrame, seed: int) -
             rivals = ESTIMATORS if measure == "era" else ()
             for name in (name for name in (ours, *rivals) if rows[name].count() >= FEWEST):
                 for statistic in (rmse, r2):
-                    found = Estimate(*bootstrap(rows, statistic, name, truth, seed=seed))
+                    found = bootstrap(rows, statistic, name, truth, seed=seed)
                     yield Figure("forecasts", group, name, statistic.__name__, found)
             inside = rows[truth].is_between(rows[f"{ours}_low"], rows[f"{ours}_high"]).drop_nulls()
             if len(inside) >= FEWEST:

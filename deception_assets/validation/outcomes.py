@@ -17,12 +17,9 @@ QUALITY = ("run_value_plus", "stuff_runs_plus", "command_plus")
 def results(
     pitches: pl.LazyFrame, lines: pl.LazyFrame | None, arsenals: pl.LazyFrame | None
 ) -> pl.DataFrame:
-    """Each pitcher's regular-season results and pitch quality, as far as they are stored."""
+    """Return each pitcher's regular-season results and pitch quality, as far as they are stored."""
     call, event = pl.col("description"), pl.col("events")
-    thrown, counted = (
-        pl.col("pitch_type").is_not_null() & call.is_not_null(),
-        pl.col("woba_denom") > 0,
-    )
+    thrown = pl.col("pitch_type").is_not_null() & call.is_not_null()
     rows = (
         pitches.filter(~pl.col("incomplete"), game_type=REGULAR)
         .group_by(pitcher_id="pitcher")
@@ -30,7 +27,7 @@ def results(
             whiff_rate=(IS_WHIFF & thrown).sum() / thrown.sum(),
             called_strike_rate=((call == "called_strike") & thrown).sum() / thrown.sum(),
             k_pct=event.is_in(STRIKEOUTS).sum() / event.is_in(PLATE_APPEARANCES).sum(),
-            woba=exact.mean(pl.when(counted).then("woba_value")),
+            woba=exact.mean(pl.when(pl.col("woba_denom") > 0).then("woba_value")),
         )
         .fill_nan(None)
     )
@@ -42,8 +39,8 @@ def results(
     return rows.collect()
 
 
-def links(seasons: pl.DataFrame) -> Iterator[Figure]:
-    """`seasons` has the scores and the results."""
+def correlations_with_results(seasons: pl.DataFrame) -> Iterator[Figure]:
+    """Correlate each score in `seasons` with each result, plainly and given pitch quality."""
     for group, rows in by_role(seasons):
         for score in PLUS.values():
             for outcome in (name for name in OUTCOMES if name in rows):

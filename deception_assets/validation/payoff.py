@@ -40,15 +40,15 @@ def payoff(
     if pitches.is_empty():
         return
     panel = Panel(pitches)
-    surprise = panel.net("surp_model")
+    surprise = panel.residual("surp_model")
     causes = {
         "surprise": surprise,
-        "surprise from situation and sequence": surprise - panel.net("surp_matched"),
+        "surprise from situation and sequence": surprise - panel.residual("surp_matched"),
         # Neither of these can cause anything, so what they show is the method's own error.
         "placebo: from his last outing": surprise[panel.in_last_outing()],
         "placebo: shuffled": surprise[panel.shuffled(seed)],
     }
-    results = {name: panel.centred(panel.net(name)) for name in RESULTS}
+    results = {name: panel.centred(panel.residual(name)) for name in RESULTS}
 
     def slopes(subject: str) -> Iterator[Figure]:
         x = panel.centred(causes[subject])
@@ -59,8 +59,10 @@ def payoff(
                 "centred on other dates": (x.earlier * y.later, x.earlier * x.later),
                 "centred on his season": (x.season * y.season, x.season**2),
             }
-            for group, (top, bottom) in methods.items():
-                slope = ratio_of_sums(panel.pitchers, 100 * top, bottom, int((bottom != 0).sum()))
+            for group, (numerator, denominator) in methods.items():
+                slope = ratio_of_sums(
+                    panel.pitchers, 100 * numerator, denominator, int((denominator != 0).sum())
+                )
                 yield Figure("surprise_pays", group, subject, measure, slope)
 
     yield from chain(*in_threads(lambda subject: list(slopes(subject)), causes))
@@ -84,12 +86,12 @@ class Panel:
         self.cell = self._numbered(pl.struct("pitch_class", "count", "platoon").rank("dense") - 1)
         # For each pitch, the rows at which its series and its outing start and stop.
         self.first, self.stop = _bounds(self.series)
-        self.today, self.tomorrow = _bounds(self.outing)
+        self.outing_start, self.outing_stop = _bounds(self.outing)
 
     def _numbered(self, groups: pl.Expr) -> np.ndarray:
         return self.pitches.select(groups.cast(pl.Int64)).to_series().to_numpy()
 
-    def net(self, name: str) -> np.ndarray:
+    def residual(self, name: str) -> np.ndarray:
         """Return a column less the league's mean for that class, count and platoon."""
         values = self.pitches[name].cast(pl.Float64).to_numpy()
         return values - (np.bincount(self.cell, values) / np.bincount(self.cell).clip(1))[self.cell]
@@ -99,16 +101,20 @@ class Panel:
 
         def less_mean(start: np.ndarray, stop: np.ndarray) -> np.ndarray:
             mean = (sums[stop] - sums[start]) / (stop - start).clip(1)
-            return (values - mean) * (stop - start >= FEWEST_ON_EACH_SIDE)
+            return np.where(stop - start >= FEWEST_ON_EACH_SIDE, values - mean, 0)
 
-        spans = (self.first, self.today), (self.tomorrow, self.stop), (self.first, self.stop)
+        spans = (
+            (self.first, self.outing_start),
+            (self.outing_stop, self.stop),
+            (self.first, self.stop),
+        )
         return Centred(*(less_mean(*span) for span in spans))
 
     def in_last_outing(self) -> np.ndarray:
         """Match each pitch with one of that class from his last outing, or else his final one."""
-        last = np.where(self.today > self.first, self.today, self.stop) - 1
-        place = np.arange(len(last)) - self.today
-        return self.today[last] + place % (self.tomorrow - self.today)[last]
+        last = np.where(self.outing_start > self.first, self.outing_start, self.stop) - 1
+        place = np.arange(len(last)) - self.outing_start
+        return self.outing_start[last] + place % (self.outing_stop - self.outing_start)[last]
 
     def shuffled(self, seed: int) -> np.ndarray:
         """Match each pitch with another of that pitcher and class, at random."""

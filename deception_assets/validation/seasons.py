@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from deception_assets.forecast.accuracy import Estimate
+from deception_assets.unpredictability.pooling import N_PITCHES
 from deception_assets.unpredictability.terms import PLUS, SEASON_PITCHES
-from deception_assets.validation.figures import FEWEST, Estimate, Figure, by_role, correlation
+from deception_assets.validation.figures import FEWEST, Figure, by_role, correlation
 from deception_assets.validation.stability import SAMPLE_SIZES
 
 LONG_SEASON = 500  # scored pitches, in both seasons
-N = pl.col("n_pitches_test")
 
 
 def next_season(now: pl.DataFrame, before: pl.DataFrame) -> Iterator[Figure]:
@@ -19,7 +20,7 @@ def next_season(now: pl.DataFrame, before: pl.DataFrame) -> Iterator[Figure]:
     A shrunk score can repeat merely because what it is shrunk toward repeats. The raw metric can't
     be flattered that way, so it is the sterner test.
     """
-    before, now = (seasons.filter(N >= LONG_SEASON) for seasons in (before, now))
+    before, now = (seasons.filter(N_PITCHES >= LONG_SEASON) for seasons in (before, now))
     pairs = before.join(now, on="pitcher_id", suffix="_now").sort("pitcher_id")
     for group, rows in by_role(pairs):
         for metric, score in PLUS.items():
@@ -28,9 +29,9 @@ def next_season(now: pl.DataFrame, before: pl.DataFrame) -> Iterator[Figure]:
                 yield Figure("next_season", group, score, measure, r)
 
 
-def spread(seasons: pl.DataFrame) -> Iterator[Figure]:
+def score_distribution(seasons: pl.DataFrame) -> Iterator[Figure]:
     for score in PLUS.values():
-        values = seasons.filter(N >= SEASON_PITCHES)[score].drop_nulls().to_numpy()
+        values = seasons.filter(N_PITCHES >= SEASON_PITCHES)[score].drop_nulls().to_numpy()
         if len(values) >= FEWEST:
             found = {"mean": values.mean(), "sd": values.std(ddof=1)}
             for measure, value in (found | {"lowest": min(values), "highest": max(values)}).items():
@@ -38,10 +39,10 @@ def spread(seasons: pl.DataFrame) -> Iterator[Figure]:
                 yield Figure("scale", "all", score, measure, estimate)
 
 
-def trust(seasons: pl.DataFrame) -> Iterator[Figure]:
+def median_reliability(seasons: pl.DataFrame) -> Iterator[Figure]:
     """Give the median of each reliability column, among seasons of about each size."""
     for size in SAMPLE_SIZES:
-        alike = seasons.filter(N.is_between(0.8 * size, 1.25 * size))
+        alike = seasons.filter(N_PITCHES.is_between(0.8 * size, 1.25 * size))
         for score in PLUS.values():
             values = alike[f"{score}_reliability"].drop_nulls()
             if len(values) >= FEWEST:

@@ -25,7 +25,7 @@ def tabulate(model: str, figures: Iterable[Figure]) -> pl.DataFrame:
     return pl.DataFrame(rows, SCHEMA, orient="row").fill_nan(None).drop_nulls("value")
 
 
-def judge(
+def model_figures(
     outings: pl.LazyFrame,
     scores: pl.LazyFrame,
     totals: pl.DataFrame,
@@ -59,7 +59,7 @@ def judge(
     yield from stability.outing_to_outing(days)
     yield from stability.dependence(seasons)
     yield from stability.gain_by_history(days)
-    yield from outcomes.links(seasons)
+    yield from outcomes.correlations_with_results(seasons)
 
 
 def scored_by_both(scores: pl.LazyFrame, other: pl.LazyFrame, baseline: str) -> Iterator[Figure]:

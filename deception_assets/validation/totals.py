@@ -26,7 +26,7 @@ def summed_surprises(pitches: pl.DataFrame) -> pl.DataFrame:
 
 
 def _bins(pitches: pl.DataFrame, outing: np.ndarray, outings: int) -> pl.DataFrame:
-    """By outing and bin: the probabilities given, their sum, and how many of them came true."""
+    """Count, by outing and bin, the probabilities, their sum, and the classes that were thrown."""
     size = outings * BINS
     n, given, came = np.zeros((3, size))
     for name in CLASSES:

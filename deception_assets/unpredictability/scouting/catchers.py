@@ -4,7 +4,7 @@ import polars as pl
 
 from deception_assets.numerics import exact
 from deception_assets.unpredictability.scouting.persistence import persistence
-from deception_assets.unpredictability.shrinkage import toward_zero
+from deception_assets.unpredictability.shrinkage import shrink_toward_zero
 from deception_assets.unpredictability.terms import Z_95
 
 FEWEST_IN_HALF = 300  # pitches' worth of weight, for a catcher to count toward the persistence
@@ -17,14 +17,14 @@ def catcher_effects(splits: pl.LazyFrame) -> pl.DataFrame:
     with_others = (exact.total(n * gap).over("pitcher_id") - n * gap) / others
     shared = pl.when(others > 0, gap.is_not_null())
     pairs = splits.filter(kind="catcher").with_columns(
-        # A difference between means of a and b pitches is as sure as one mean of ab / (a + b).
+        # A difference between means of a and b pitches is as precise as one mean of ab / (a + b).
         weight=shared.then(n * others / (n + others)),
         difference=shared.then(gap - with_others),
         noise=exact.total((n * pl.col("raw_error")) ** 2).over("pitcher_id") / (n + others),
     )
     board = _raw_effects(pairs)
     known = board.drop_nulls(["raw_effect", "variance"])
-    effect = toward_zero(known["raw_effect"].to_numpy(), known["variance"].to_numpy())
+    effect = shrink_toward_zero(known["raw_effect"].to_numpy(), known["variance"].to_numpy())
     shrunk = known.select("catcher_id").with_columns(
         effect=effect.mean,
         effect_low=effect.mean - Z_95 * effect.sd,

@@ -37,7 +37,7 @@ REPEATS = ("any_pitch", "result")
 
 
 def with_cues(features: pl.LazyFrame) -> pl.DataFrame:
-    """The regular season's pitches, pitcher by pitcher. A cue is blank where it doesn't apply."""
+    """Return the regular season's pitches by pitcher, with their cues, null where none applies."""
 
     def starts(*columns: str) -> pl.Expr:
         return pl.any_horizontal(pl.col(c).ne_missing(pl.col(c).shift()) for c in columns)

@@ -19,9 +19,9 @@ FEWEST_IN_HALF = 100  # pitches, for a split to count toward the persistence of 
 
 
 def leverage() -> pl.Expr:
-    """In proportion to how far an at-bat can be expected to move the chance of winning.
+    """Return a leverage index, proportional to an at-bat's expected swing in win probability.
 
-    That chance is a logistic curve in the lead, which steepens as the game runs out. The
+    That probability is a logistic curve in the lead, which steepens as the game runs out. The
     constants are a least-squares fit to Savant's `delta_home_win_exp` of May to September 2024.
     It is null without the score, the outs or the runners.
     """
@@ -55,7 +55,7 @@ def pitcher_splits(
     )
     splits = scales.score_seasons(_pool(parts, SPLIT))
     seasons = scales.score_seasons(pooling.pool(outings))
-    variance = shrinkage.ratio_dispersion(outings) * shrinkage.SPREAD
+    variance = shrinkage.ratio_dispersion(outings) * shrinkage.UNIT_VARIANCE
     points = scales.scales["season", RATIO].points
     season = seasons.select(
         "pitcher_id",
@@ -80,13 +80,13 @@ def pitcher_splits(
 def _pool(parts: pl.DataFrame, by: list[str]) -> pl.DataFrame:
     sizes = parts.group_by(by).agg(
         pl.col("n_pitches").sum(),
-        # Uneven weights tell as much as this many even ones.
+        # This is Kish's effective sample size.
         n_pitches_test=exact.total("n_pitches_test") ** 2 / exact.total("squares"),
     )
     return pooling.pool(parts, by).drop("n_pitches_test").join(sizes, on=by, nulls_equal=True)
 
 
-def _usual_gap(gap: str, weight: pl.Expr) -> pl.Expr:
+def _league_gap(gap: str, weight: pl.Expr) -> pl.Expr:
     """Return the league's mean gap in each split. One catcher's pitchers are too few for one."""
     mean = (exact.total(weight * pl.col(gap)) / exact.total(weight)).over("kind", "split")
     return pl.when(pl.col("kind") == "catcher").then(0).otherwise(mean)
@@ -98,9 +98,9 @@ def _shrunk(splits: pl.DataFrame) -> pl.DataFrame:
     variance = pl.col("raw_error") ** 2 - pl.col("season_error") ** 2
     splits = splits.with_columns(variance=variance).with_row_index()
     partial = splits.filter(pl.col("variance") > 1e-6)  # else the split is his whole season
-    partial = partial.with_columns(usual=_usual_gap("raw_diff", pl.col("n_pitches")))
+    partial = partial.with_columns(usual=_league_gap("raw_diff", pl.col("n_pitches")))
     usual = partial["usual"].to_numpy()
-    gap = shrinkage.toward_zero(
+    gap = shrinkage.shrink_toward_zero(
         partial["raw_diff"].to_numpy() - usual, partial["variance"].to_numpy()
     )
     gaps = partial.select("index").with_columns(gap=usual + gap.mean, sd=gap.sd, kept=gap.weight)
@@ -123,7 +123,7 @@ def _gaps_by_half(parts: pl.DataFrame, outings: pl.DataFrame) -> pl.DataFrame:
         .join(pooling.pool(outings, by).select(*by, whole=RATIO), on=by)
         .with_columns(gap=pl.col(RATIO) - pl.col("whole"))
         .filter(pl.col("n_pitches") >= FEWEST_IN_HALF, pl.col("gap").abs() > 1e-7)
-        .with_columns(gap=pl.col("gap") - _usual_gap("gap", pl.col("n_pitches")))
+        .with_columns(gap=pl.col("gap") - _league_gap("gap", pl.col("n_pitches")))
     )
     first, second = (gaps.filter(half=half).select(*SPLIT, "gap") for half in (0, 1))
     pairs = first.join(second, on=SPLIT, nulls_equal=True)
