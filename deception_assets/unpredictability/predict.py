@@ -70,8 +70,8 @@ class Predictor:
         history = pitches.tail(histories.HISTORY).collect()
         if history.height < histories.MIN_HISTORY:
             raise InputError(
-                f"He has {history.height} pitches of history, and it takes {histories.MIN_HISTORY}. "
-                "Spring games and outings that lack pitches don't count."
+                f"He has {history.height} pitches of history, and it takes "
+                f"{histories.MIN_HISTORY}. Spring games and outings that lack pitches don't count."
             )
         day = day or history["game_date"][-1] + USUAL_REST
         return cls(_under_todays_labels(history, settings.model), league, settings, day)
