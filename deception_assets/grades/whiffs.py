@@ -132,7 +132,7 @@ class WhiffModel(GradeModel):
     def _predict_whiffs(self, rows: pl.DataFrame, neutral: pl.DataFrame) -> pl.DataFrame:
         """Predict for one pitch group. The trees see each pitch as it flew, whatever the park."""
         group = rows["pitch_group"][0]
-        seen = pl.col("in_calibration") | pl.col("game_date").is_between(*self.tree_dates_)
+        seen = pl.col("in_calibration") | pl.col("game_date").is_between(*self.tree_dates_)  # type: ignore[arg-type]
         shape, place = pl.col("has_shape"), pl.col("has_place")
         needs = {"stuff": shape, "location": place, "pitching": shape & place}
         predictions = []

@@ -102,8 +102,8 @@ def whatif(
     fit = tables.whiff_models if whiff_grades else tables.grade_models
     built = Season.open(tables.ungraded_pitches, season, level)
     thrown = inputs.competitive_pitches(built.read(season_pitches)).filter(game_type=REGULAR)
-    names = built.read(roster).select("pitcher_id", "pitcher_name")
-    names = names.join(thrown, left_on="pitcher_id", right_on="pitcher", how="semi").collect()
+    everyone = built.read(roster).select("pitcher_id", "pitcher_name")
+    names = everyone.join(thrown, left_on="pitcher_id", right_on="pitcher", how="semi").collect()
     him = find_player(names, check_name(pitcher), f"pitcher of {built.year}'s regular season")
     name, number = him["pitcher_name"], him["pitcher_id"]
     model, about = built.model(fit), built.about(fit)
