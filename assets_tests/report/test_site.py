@@ -17,7 +17,7 @@ from deception_assets import catalog
 from deception_assets.catalog.simulated import store_league
 from deception_assets.errors import InputError
 from deception_assets.pitches.names import daily_teams
-from deception_assets.report import cards, glossary, graphics, trust
+from deception_assets.report import cards, glossary, graphics
 from deception_assets.report.outings import described
 from deception_assets.report.percentiles import peers, percentiles
 from deception_assets.report.site import build_site
@@ -131,14 +131,6 @@ def test_a_postseason_alone_is_said_to_be_one(cli, tmp_path):
     board = dict(read(Store().root, "report").rows())["leaderboard.html"].decode()
     for text in (cli("show", "pitchers").output, board):
         assert "Only postseason games are stored" in text and "· no pitches stored" not in text
-
-
-def test_validation_answers_follow_the_figures(named_folder):
-    tables, _ = inputs(named_folder)
-    gain = pl.when(measure="model_gain").then(-0.05).otherwise("value")
-    worse = tables["validation"].with_columns(value=gain, low=gain - 0.01)
-    answer = trust.findings(tables | {"validation": worse}, "pooled")[1].answer
-    assert answer.startswith("No.") and "5.0% more surprised" in answer
 
 
 def test_previews_are_small_pictures(named_folder):

@@ -30,6 +30,20 @@ SECTIONS = {
         "Provisional": "The calibration is an unfinished season, so the scores will still move.",
         "MLB's scale": "Triple-A pitches graded by MLB's model, so that levels can be compared.",
     },
+    "Can I trust it?": {
+        "Yes, partly, no": "Yes: go by it. Partly: it tells you something, and holds much luck or "
+        "is not fully tested. No: nothing clear of chance, or of a placebo, was found.",
+        "Correlation": "How closely two figures move together. At 0 they don't, and at 1 or −1 "
+        "one gives the other. A figure that repeats at 0.7 gets a yes, and at 0.3 a partly.",
+        "Typical miss": "The root of the mean squared error (RMSE). About two misses in three are "
+        "smaller.",
+        "Placebo": "The same test on something that can have no effect. Whatever it shows is the "
+        "test's own error.",
+        "wOBA": "What batters made of their plate appearances, with each result at its worth in "
+        "runs.",
+        "Published measurements": "Figures from real seasons that come with Deception. They stand "
+        "in where the stored seasons are too few or too short.",
+    },
     "How good a pitch is": _columns(
         "run_value_plus stuff_runs_plus command_plus stuff_plus location_plus pitching_plus "
         "vertical_break arm_side_break usage whiff_rate called_strike_rate xwoba runs_saved_per_100"

@@ -65,7 +65,7 @@ def build_site(stored: Tables, about: About) -> pl.DataFrame:
         render(pages.FRONT.file, "front.html", chapters=chapters, about=about),
         render(pages.COMPARE.file, "compare.html"),
         render(pages.GLOSSARY.file, "glossary.html", sections=glossary.SECTIONS),
-        render(pages.TRUST.file, "validation.html", findings=trust.findings(tables, about.model)),
+        render(pages.TRUST.file, "validation.html", chapters=trust.findings(tables, about.model)),
         *_boards(boards, tables, days, about, render),
         *_cards(tables, render),
         *careers.summary_files(tables, regular, line_period),
