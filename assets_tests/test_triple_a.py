@@ -13,7 +13,7 @@ from deception_assets import api, catalog
 from deception_assets.calibration import policy
 from deception_assets.catalog.imports import import_tables
 from deception_assets.graph.defs import build_defs
-from deception_assets.report.call_ups import call_ups, without_fielders
+from deception_assets.report.call_ups import GRADES, OUTING, call_ups, without_fielders
 from deception_assets.settings import Settings
 from deception_assets.sources.pitch_rows import table_from_frame
 from deception_assets.store.lineage import Node
@@ -120,9 +120,22 @@ def test_a_first_outing_is_a_debut_only_if_enough_seasons_are_stored(built_folde
         pl.scan_parquet(built_folder / f"mlb/{name}/2025/*.parquet")
         for name in ("scored_appearances", "outing_grades")
     )
-    everyone = outings.select("pitcher_id").unique().sort("pitcher_id")
+    everyone = outings.select("pitcher_id").unique().sort("pitcher_id").with_columns(ip=60)
     found = call_ups(2025, outings, graded, [], {year: everyone.slice(1) for year in years})
     assert found["kind"].to_list() == kinds
+
+
+def test_a_regular_back_from_rehab_is_no_call_up():
+    day, scores = date(2025, 7, 1), dict.fromkeys(GRADES, 100.0)
+    # A veteran after three weeks, the same after three months, and a fringe pitcher.
+    stays = {1: date(2025, 6, 10), 2: date(2025, 4, 1), 3: date(2025, 6, 10)}
+    outings = pl.LazyFrame(
+        dict.fromkeys(OUTING) | scores | {"pitcher_id": [*stays], "game_date": day, "n_pitches": 80}
+    )
+    minors = pl.LazyFrame({"pitcher_id": [*stays], "game_date": [*stays.values()], **scores})
+    past = {2024: pl.LazyFrame({"pitcher_id": [*stays], "ip": [150, 150, 12]})}
+    found = call_ups(2025, outings, outings, [minors], past)
+    assert found["kind"].to_list() == ["return", "call-up", "call-up"]
 
 
 def test_a_position_player_who_mops_up_is_no_call_up(levels, both):

@@ -49,6 +49,12 @@ def test_any_table_of_pitchers_takes_a_minimum_of_innings(cli, named, tmp_path, 
     assert 0 < len(enough) < seasons.height and cli("show", name, "--min-ip", 30).status == 0
 
 
+def test_low_and_high_say_what_they_are_the_ends_of(cli, named):
+    assert "ends of the 80% interval of Forecast." in cli("show", "forecasts").output
+    both = cli("show", "leaderboard", "--columns", "deception_plus_low,era_forecast_low").output
+    assert "Deception+ low" in both and "Forecast low" in both
+
+
 def test_every_asset_prints_and_exports_under_its_own_name(cli, named, tmp_path):
     plan = catalog.plan(Store(named), "mlb")
     for name in (name for name, table in catalog.tables().items() if plan.built(table)):

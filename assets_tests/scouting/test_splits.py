@@ -6,6 +6,7 @@ import pytest
 
 from assets_tests.folders import stored
 from deception_assets.pitches.features import Bases
+from deception_assets.pitches.names import known_names
 from deception_assets.pitches.schema import PITCH_KEY
 from deception_assets.unpredictability.pooling import OUTING, measure
 from deception_assets.unpredictability.scales import Scales
@@ -81,13 +82,14 @@ def test_leverage_rises_as_the_game_gets_late_close_and_crowded():
     assert (rising.select(leverage()).to_series().diff().drop_nulls() > 0).all()
 
 
-def test_a_catcher_without_a_name_goes_by_his_id():
-    splits = pl.DataFrame({"split": ["vs L", "", ""], "catcher_id": [None, 7, 8]})
+def test_a_catcher_goes_by_his_official_name_or_his_name_as_a_batter_or_his_id():
+    splits = pl.DataFrame({"split": ["vs L", "", "", ""], "catcher_id": [None, 7, 8, 9]})
+    batters = pl.LazyFrame({"batter_id": [7, 8, 9], "batter_name": ["Mask", "B. Mitt", None]})
     players = pl.LazyFrame({"player_id": [7], "name": ["A. Mask"]})
-    assert name_catchers(splits, players)["split"].to_list() == [
-        *("vs L", "with A. Mask", "with Catcher 8")
+    assert name_catchers(splits, known_names(batters, players))["split"].to_list() == [
+        *("vs L", "with A. Mask", "with B. Mitt", "with Catcher 9")
     ]
-    assert name_catchers(splits, None)["catcher_name"].to_list() == [None, "Catcher 7", "Catcher 8"]
+    assert name_catchers(splits, {})["catcher_name"][:2].to_list() == [None, "Catcher 7"]
 
 
 def board(spread, noise=15_000.0):

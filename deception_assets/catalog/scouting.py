@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from deception_assets.catalog.advance import batter_names
 from deception_assets.catalog.features import pitch_features
 from deception_assets.catalog.pitches import roster
 from deception_assets.catalog.plus_scores import (
@@ -13,6 +14,7 @@ from deception_assets.catalog.raw import players
 from deception_assets.catalog.score_columns import N_TEST, SEASON, TEAM
 from deception_assets.catalog.shared_columns import PITCHER_ID, PITCHER_NAME, number
 from deception_assets.catalog.unpredictability import Rows, pitch_scores
+from deception_assets.pitches.names import known_names
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import BuildContext, Fit, artifact, calibration, optional
 from deception_assets.unpredictability.scouting import cues
@@ -56,6 +58,7 @@ CUE = [
         "seasons": pitcher_seasons,
         "params": standardization_params,
         "people": optional(players),
+        "batters": batter_names,
     },
     columns=[
         PITCHER_ID,
@@ -82,6 +85,7 @@ def splits(
     seasons: Rows,
     params: Rows,
     people: Rows | None,
+    batters: Rows,
 ) -> pl.DataFrame:
     """Each pitcher's regular season by batter's side, time through the order, leverage, catcher."""
     from deception_assets.unpredictability.scales import Scales
@@ -89,7 +93,7 @@ def splits(
 
     rows = pitcher_splits(scores, features, days.collect(), Scales.from_table(params.collect()))
     who = seasons.select("pitcher_id", "pitcher_name", "role", "team", "provisional")
-    return name_catchers(rows, people).join(who.collect(), on="pitcher_id")
+    return name_catchers(rows, known_names(batters, people)).join(who.collect(), on="pitcher_id")
 
 
 @artifact(

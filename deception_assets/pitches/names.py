@@ -51,6 +51,18 @@ def roster(pitches: pl.LazyFrame, players: pl.LazyFrame | None = None) -> pl.Dat
     return pitchers.select("pitcher_id", name, "team", "p_throws").sort("pitcher_id").collect()
 
 
+def known_names(batters: pl.LazyFrame | None, players: pl.LazyFrame | None) -> dict[int, str]:
+    """Return names by id: the Stats API's, or else those in Savant's accounts of the plays."""
+    names: dict[int, str] = {}
+    for rows, number, name in (
+        (batters, "batter_id", "batter_name"),
+        (players, "player_id", "name"),
+    ):
+        if rows is not None:
+            names |= dict(rows.select(number, name).drop_nulls().collect().rows())
+    return names
+
+
 def _names_in_rows(pitches: pl.LazyFrame) -> pl.LazyFrame:
     """`player_name` is the pitcher's or the batter's. It is his if it stays as batters change."""
     name = first_name_first(pl.col("player_name"))

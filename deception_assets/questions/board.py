@@ -12,7 +12,7 @@ from deception_assets.questions.selection import Filters, Selection, check_day, 
 from deception_assets.report.boards import CHANGES, DAILY, Board
 from deception_assets.report.document import Document, Grid, Section
 from deception_assets.report.export import flat
-from deception_assets.report.fields import FIELDS, REASONS, Field
+from deception_assets.report.fields import FIELDS, INTERVALS, REASONS, Field
 from deception_assets.season.dates import WHOLE, Span, season_of
 from deception_assets.season.reader import Season
 from deception_assets.store.folder import Store
@@ -45,6 +45,9 @@ class BoardRows(Answer):
 
     def _field(self, name: str, dtype: pl.DataType) -> Field:
         if self.board.columns and name in FIELDS:
+            figure, _, end = name.rpartition("_")
+            if _with_interval(self.columns) == [figure] and end in ("low", "high"):
+                return replace(FIELDS[name], label=end.capitalize())  # a footnote says of what
             return FIELDS[name]
         return Field(name, digits=3 if dtype.is_float() else None)
 
@@ -74,15 +77,17 @@ def board(
     total = rows.select(pl.len()).collect().item()
     about = opened.about(table)
     shown = about.label(rows.head(filters.top or TOP)).collect()
+    columns = list(filters.columns) or _columns(selection, filters)
     return BoardRows(
         about=replace(about, dates=(filters.day, filters.day)) if filters.day else about,
         remarks=[*kind.caveats(selection.rows), *selection.remarks],
         board=kind,
         rows=shown,
         total=total,
-        columns=list(filters.columns) or _columns(selection, filters),
+        columns=columns,
         footnotes=[
             _extent(shown.height, total, filters),
+            *_interval_note(columns if kind.columns and total else []),
             *_reliability(shown),
             *_forecast_notes(shown),
             *_unscored(unscored),
@@ -131,6 +136,17 @@ def _extent(shown: int, total: int, filters: Filters) -> str:
         return f"No row{minimum} matches."
     more = " --top N prints more, and --out FILE writes them all." if shown < total else ""
     return f"{shown:,} of {total:,} rows{minimum}.{more}"
+
+
+def _with_interval(columns: list[str]) -> list[str]:
+    return [name for name in INTERVALS if {f"{name}_low", f"{name}_high"} & set(columns)]
+
+
+def _interval_note(columns: list[str]) -> Iterator[str]:
+    """Say what Low and High are the ends of. With several intervals, their headings say it."""
+    if len(names := _with_interval(columns)) == 1:
+        share, label = INTERVALS[names[0]], FIELDS[names[0]].label
+        yield f"Low and High are the ends of the {share:.0%} interval of {label}."
 
 
 def _reliability(rows: pl.DataFrame) -> Iterator[str]:

@@ -55,9 +55,14 @@ class About:
         return "no regular-season pitches stored" if self.postseason_only else "no pitches stored"
 
     @property
+    def brief(self) -> str:
+        """What and when, which is all that a page's header has room for."""
+        return " · ".join(filter(None, [self.subject or self.league, self.period]))
+
+    @property
     def line(self) -> str:
         """The label that heads an answer: what, when, and by which models."""
-        return " · ".join(filter(None, [self.subject or self.league, self.period, self.method]))
+        return " · ".join(filter(None, [self.brief, self.method]))
 
     @property
     def warnings(self) -> list[str]:

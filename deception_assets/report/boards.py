@@ -206,7 +206,8 @@ BOARDS = {
     "call_ups": Board(
         "call_ups",
         "Call-ups and debuts",
-        "First outings in MLB and first outings back, beside his Triple-A grades on MLB's scale.",
+        "First outings in MLB and first outings back, beside his Triple-A grades on MLB's scale. "
+        "A return is a regular's, after a short stay there such as a rehab assignment.",
         "game_date pitcher_name team p_throws* role* kind n_pitches run_value_plus "
         "stuff_runs_plus* command_plus* surprise_plus* aaa_pitches aaa_run_value_plus "
         "aaa_stuff_runs_plus* aaa_command_plus*",

@@ -76,8 +76,6 @@ FIELDS = {
     "deception_plus": _score(
         "Deception+", "How little the situation and his earlier pitches give the next one away."
     ),
-    "deception_plus_low": Field("Low", "The ends of the 95% interval of Deception+.", 1),
-    "deception_plus_high": Field("High", digits=1),
     "deception_plus_reliability": Field(
         "Trust", "How much of the doubt about him his sample settles, from 0 to 1.", 2
     ),
@@ -87,8 +85,6 @@ FIELDS = {
     ),
     "deception_plus_to_date": Field("Deception+", "His season's score as that day ended.", 1),
     "surprise_plus_to_date": Field("Surprise+", "His season's score as that day ended.", 1),
-    "surprise_plus_low": Field("Low", digits=1),
-    "surprise_plus_high": Field("High", digits=1),
     "surprise_plus_reliability": Field(
         "Trust", "The share of the spread in Surprise+ that is real at this sample size.", 2
     ),
@@ -123,15 +119,17 @@ FIELDS = {
     "aaa_stuff_runs_plus": _score("AAA Stuff", "His Stuff runs+ in Triple-A, on MLB's scale."),
     "aaa_command_plus": _score("AAA Command", "His Command+ in Triple-A, on MLB's scale."),
     "usage": _share("Usage", "The share of his pitches."),
-    "whiff_rate": _share("Whiff%", "Swinging strikes, as a share of all pitches.", 1),
-    "whiff_forecast": _share("Next whiff%", "The forecast of his whiff rate next season.", 1),
+    "whiff_rate": _share(
+        "SwStr%", "Swinging strikes per pitch. Savant's Whiff% is per swing, and about double.", 1
+    ),
+    "whiff_forecast": _share("Next SwStr%", "The forecast of his SwStr% next season.", 1),
     "speed": Field("MPH", digits=1, better=1),
     "spin_rate": Field("Spin", digits=0),
     "vertical_break": Field("Rise", "Inches of upward break, gravity left out.", 1),
     "arm_side_break": Field("Arm side", "Inches of break toward his arm side.", 1),
     "arm_angle": Field("Arm", "His arm's angle above the horizontal, in degrees.", 0),
     "distance": Field("Apart", "1 is as far as 2 mph, 2.5 inches or 8 degrees of arm angle.", 1),
-    "p_pitching": _share("xWhiff%", "The chance of a whiff behind Whiff Pitching+.", 1),
+    "p_pitching": _share("xSwStr%", "The chance of a whiff per pitch, by Whiff Pitching+.", 1),
     "whiff": Field("Whiff", words={True: "yes", False: "no"}),
     "kind": Field("Kind"),
     "split": Field("Split"),
@@ -147,8 +145,6 @@ FIELDS = {
         "signed",
         1,
     ),
-    "effect_low": Field("Low", "The ends of the effect's 95% interval.", 1, "signed"),
-    "effect_high": Field("High", digits=1, style="signed"),
     "reliability": Field("Trust", "The share of his raw effect that is kept as real.", 2),
     "tell": Field("Tell"),
     "change": Field("Change", "Figures are those that a neutral park would have shown."),
@@ -186,18 +182,12 @@ FIELDS = {
     "xera": _runs("xERA", "Baseball Savant's ERA from the quality of contact."),
     "fra": _runs("FRA", "Next season's ERA from K-BB%, exit velocity and launch angle."),
     "era_forecast": _runs("Forecast", "His ERA to come, with his current club and park."),
-    "era_forecast_low": Field("Low", "The ends of the forecast's 80% interval.", 2),
-    "era_forecast_high": Field("High", digits=2),
     "era_forecast_neutral": _runs("Neutral", "The ERA forecast with an average club and park."),
     "era_forecast_rmse": Field("Miss", "How far the forecast typically misses one like him.", 2),
     "k_pct_forecast": _share("Next K%", "The forecast of his strikeouts per batter.", 1),
     "bb_pct_forecast": _share("Next BB%", "The forecast of his walks per batter.", -1),
     "k_bb_pct_forecast": _share("Next K-BB%", "The forecast of strikeouts less walks.", 1),
     "whip_forecast": Field("Next WHIP", "The forecast of walks and hits per inning.", 2, better=-1),
-    **{f"{name}_forecast_low": _share("Low", "") for name in ("k_pct", "bb_pct")},
-    **{f"{name}_forecast_high": _share("High", "") for name in ("k_pct", "bb_pct")},
-    "whip_forecast_low": Field("Low", digits=2),
-    "whip_forecast_high": Field("High", digits=2),
     "era_implied": _runs("Implied", "The next ERA that his ERA, innings and role alone suggest."),
     "luck": Field(
         "Luck",
@@ -210,3 +200,19 @@ FIELDS = {
         "Change", "The forecast less this season's ERA. Positive means worse.", 2, "signed", -1
     ),
 }
+
+# The figures that come with an interval, as NAME_low and NAME_high, and how often it should hold.
+INTERVALS = {
+    **dict.fromkeys(["deception_plus", "surprise_plus", "effect"], 0.95),
+    **dict.fromkeys(["run_value_plus", "stuff_runs_plus", "command_plus"], 0.8),
+    **dict.fromkeys(["era_forecast", "k_pct_forecast", "bb_pct_forecast", "whip_forecast"], 0.8),
+}
+
+
+def _end(name: str, end: str) -> Field:
+    field = FIELDS[name]
+    about = f"The {INTERVALS[name]:.0%} interval of {field.label}." if end == "low" else ""
+    return Field(f"{field.label} {end}", about, field.digits, field.style)
+
+
+FIELDS |= {f"{name}_{end}": _end(name, end) for name in INTERVALS for end in ("low", "high")}

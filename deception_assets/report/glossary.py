@@ -20,8 +20,8 @@ SECTIONS = {
         "the whiff grades.",
         "Percentile": "The share of comparable pitchers that he beats. Higher is always better "
         "for him, so a low ERA has a high percentile.",
-        "Interval": "The range in which the true figure probably lies. A score's should hold 19 "
-        "times in 20, and a forecast's 4 times in 5.",
+        "Interval": "The range in which the true figure probably lies. A grade's or a forecast's "
+        "should hold 4 times in 5, and any other 19 times in 20.",
         "Shrunk": "Pulled toward the average, and further when the sample is small, because a few "
         "pitches show mostly luck.",
         "Outing": "All of one pitcher's pitches on one date.",

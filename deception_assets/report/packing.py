@@ -8,6 +8,7 @@ import polars as pl
 
 from deception_assets.pitches import vocabulary as words
 from deception_assets.pitches.measures import BREAK_TO_PITCHERS_RIGHT, VERTICAL_BREAK
+from deception_assets.pitches.names import known_names
 from deception_assets.pitches.schema import PITCH_KEY
 
 OUTCOMES = {
@@ -43,17 +44,8 @@ NUMBERS = {
 
 
 def batters(tables: Mapping[str, pl.LazyFrame]) -> list[str | None]:
-    """Return the names of the season's batters in order of id, with None for the unknown.
-
-    A name is the Stats API's, or else the one in Savant's accounts of his plays.
-    """
-    names: dict[int, str] = {}
-    for table, number, name in (
-        ("batter_names", "batter_id", "batter_name"),
-        ("players", "player_id", "name"),
-    ):
-        if table in tables:
-            names |= dict(tables[table].select(number, name).drop_nulls().collect().rows())
+    """Return the names of the season's batters in order of id, with None for the unknown."""
+    names = known_names(tables.get("batter_names"), tables.get("players"))
     ids = tables["season_pitches"].select(pl.col("batter").drop_nulls().unique().sort()).collect()
     return [names.get(batter) for batter in ids["batter"]]
 

@@ -1,5 +1,7 @@
 """A pitcher's scores by the batter's side, time through the order, leverage and catcher."""
 
+from collections.abc import Mapping
+
 import polars as pl
 
 from deception_assets.numerics import exact
@@ -169,9 +171,8 @@ def _parts(pitches: pl.LazyFrame) -> pl.LazyFrame:
     )
 
 
-def name_catchers(splits: pl.DataFrame, players: pl.LazyFrame | None) -> pl.DataFrame:
-    """Add `catcher_name`, and put it in `split`. One who isn't in `players` goes by his id."""
-    known = {} if players is None else dict(players.select("player_id", "name").collect().rows())
+def name_catchers(splits: pl.DataFrame, known: Mapping[int, str]) -> pl.DataFrame:
+    """Add `catcher_name`, and put it in `split`. One who isn't `known` goes by his id."""
     catcher = pl.col("catcher_id")
     name = catcher.replace_strict(known, default=None, return_dtype=pl.String)
     return splits.with_columns(
