@@ -14,7 +14,7 @@ from deception_assets.calibration.checks import Check, moved, summarize
 from deception_assets.errors import DeceptionError
 from deception_assets.loading import ROOT
 from deception_assets.sources.simulated import rough
-from deception_assets.unpredictability.scouting import tells
+from deception_assets.unpredictability.scouting import significance
 
 SIMULATED_ONCE = {name: cache(getattr(rough, name)) for name in ("rough_leagues", "rough_lines")}
 
@@ -51,7 +51,7 @@ def test_every_shipped_model_has_a_record_of_its_results():
 def test_only_unchanged_results_are_carried_over(outdated_tells, models, cli):
     outdated = files(models)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tells, "SMALLEST_GAP", 0.3)
+        patch.setattr(significance, "SMALLEST_GAP", 0.3)
         ran = cli("models", "recheck")
     assert ran.status == 1
     assert "league_tells: refused, because its results moved in tells." in ran.output

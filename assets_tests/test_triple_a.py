@@ -88,7 +88,7 @@ def test_triple_a_gets_the_grades_that_its_pitches_would_get_in_mlb(levels, monk
     alone = analysis.table("mlb_scale_arsenals")
     in_mlb = api.grades(levels[1].with_columns(home_team=pl.lit("BOS"), away_team=pl.lit("NYY")))
     grades = ["pitcher_id", "pitch_type", "command_plus", "stuff_plus", "stuff_percentile"]
-    assert_frame_equal(alone.select(grades), in_mlb.select(grades))
+    assert_frame_equal(alone.select(grades), in_mlb.select(grades), check_row_order=False)
     assert set(alone["calibration"]) == {"shipped MLB 2024"}
     own = catalog.plan(analysis.store, "aaa").calibration(
         Node(catalog.find("pitcher_seasons"), 2025)

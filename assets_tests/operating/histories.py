@@ -144,7 +144,7 @@ class Folder:
         built = [Node(a, season) for a in catalog.artifacts() for season in plan.built(a)]
         fresh = [node for node in built if not plan.reasons(node)]
         for node in fresh:
-            ensure_all(clean, "mlb", node.season, [node.table])
+            ensure_all(None, clean, "mlb", node.season, [node.table])
         for pattern in ("*.parquet", "manifest.json"):
             for node in fresh:
                 ours, right = (

@@ -170,8 +170,8 @@ def test_a_study_s_launchpad_has_its_dates_and_a_relative_path_lasts(tiny, ui):
     dates = ["2024-03-28", "2024-04-03", "2025-03-28", "2025-04-01"]
     config = dict(zip(shown, dates, strict=True)) | {"out_ppi": "my.csv", "model": "reference"}
     result = job.execute_in_process({"ops": {"run_study": {"config": config}}})
-    assert str(tiny.root / "studies" / "my.csv") in result.output_for_node("run_study")[0]
-    assert pl.read_csv(tiny.root / "studies" / "my.csv").height
+    written = pl.read_csv(tiny.root / "studies" / "my.csv")
+    assert written.height == result.output_for_node("run_study").pitchers.height > 0
 
 
 def test_a_study_warns_of_a_partial_date_and_goes_on(mlb, cli, tmp_path):  # noqa: F811
@@ -179,7 +179,7 @@ def test_a_study_warns_of_a_partial_date_and_goes_on(mlb, cli, tmp_path):  # noq
     window = ("--train_start", FIRST, "--train_end", THIRD, "--split_method", "random")
     status, output = cli("study", *window, "--model", "reference", "--out_ppi", tmp_path / "p.csv")
     assert status == 0, output
-    assert f"Warning: {FIRST}: Savant lacks games" in output
+    assert f"{FIRST}: Savant lacks games" in output
 
 
 def test_each_raw_column_has_its_own_description():

@@ -11,7 +11,15 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 import polars as pl
 
-from deception_assets.grades import features, imputation, inputs, predictors, terms, training
+from deception_assets.grades import (
+    features,
+    imputation,
+    inputs,
+    network,
+    predictors,
+    terms,
+    training,
+)
 from deception_assets.grades.folds import FOLD, FOLDS, each_fold, groups_of, mean_of_folds
 from deception_assets.grades.models import TABLE, GradeModel, Pitches
 from deception_assets.grades.trees import Overrides, Trees
@@ -141,13 +149,14 @@ class WhiffModel(GradeModel):
             if not held_out.any():
                 continue
             test = rows.filter(held_out)
-            derived = predictors.tree_features(test, self.predictors_.folds[fold].network)
+            derived = predictors.tree_features(test, None)
             for name, trees in TREES.items():
                 possible = test.select(needs[name]).to_series()
                 if (fold, group, name) in self.boosters_ and possible.any():
-                    chance = trees.predict(
-                        self.boosters_[fold, group, name], derived.filter(possible)
-                    )
+                    known = derived.filter(possible)
+                    if trees.base_margin and (fitted := self.predictors_.folds[fold].network):
+                        known = network.with_predictions(fitted, known)  # which needs the count
+                    chance = trees.predict(self.boosters_[fold, group, name], known)
                     where = rows.select(held_out & needs[name]).to_series()
                     predictions.append((terms.PREDICTIONS[name], where, chance))
         return mean_of_folds(predictions, terms.WHIFF_CHANCES, rows.height)

@@ -15,6 +15,7 @@ from deception_assets.catalog.imports import import_tables
 from deception_assets.errors import InputError
 from deception_assets.levels import Level, check_level
 from deception_assets.numerics.model import Model
+from deception_assets.questions.answer import warn_of
 from deception_assets.questions.board import BoardRows, board
 from deception_assets.questions.selection import Filters, find_board
 from deception_assets.season.reader import Season
@@ -60,7 +61,9 @@ class Analysis:
 
     def model(self, name: str, season: int | None = None) -> Model:
         """Return the fitted model that a season's tables use, such as `grade_models`."""
-        return self.build(name, season).model(catalog.find(name))
+        built, table = self.build(name, season), catalog.find(name)
+        warn_of(built.about(table).warnings)
+        return built.model(table)
 
     def build(self, name: str, season: int | None = None) -> Season:
         """Build a table and all that it reads, and open its season."""

@@ -41,9 +41,7 @@ class Answer(ABC):
 
         The frame names its models in a column, and the notes are raised as warnings.
         """
-        for note in self.notes:
-            if note != SIMULATED:  # the frame has a column for that
-                warnings.warn(note, stacklevel=3)
+        warn_of(self.notes)
         return self.about.label((self.table() if rows is None else rows).lazy()).collect()
 
     def page(self) -> str:
@@ -73,3 +71,10 @@ class Answer(ABC):
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))
+
+
+def warn_of(notes: Sequence[str]) -> None:
+    """Raise notes as warnings, for a result that has no place to hold them."""
+    for note in notes:
+        if note != SIMULATED:  # a frame has a column for that, and a model its record
+            warnings.warn(note, stacklevel=4)
