@@ -14,7 +14,7 @@ import polars as pl
 from assets_tests.lab.trackman_files import as_trackman
 from deception_assets import api
 from deception_assets.grades import inputs, likeness, whatif
-from deception_assets.sources.trackman import TRAJECTORY
+from deception_assets.sources.device_rows import TRAJECTORY
 
 STUFF = "stuff_runs_plus"
 FEWEST = 100  # pitches of the type in each season

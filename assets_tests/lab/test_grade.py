@@ -10,8 +10,8 @@ import pytest
 from assets_tests.lab.trackman_files import as_trackman
 from deception_assets import api
 from deception_assets.errors import InputError
+from deception_assets.sources.device_rows import TRAJECTORY
 from deception_assets.sources.files_to_grade import read_pitches
-from deception_assets.sources.trackman import TRAJECTORY
 
 STUFF = "stuff_runs_plus"
 # A made-up right-hander. His fastball rides and runs, and crosses on his arm side.
@@ -24,7 +24,7 @@ FASTBALL = {
     "Level": "D1", "GameID": "20260409-Field-1",
 }  # fmt: skip
 SLIDER = FASTBALL | {
-    "TaggedPitchType": "Undefined", "AutoPitchType": "Slider", "RelSpeed": "83.0",
+    "TaggedPitchType": "Slider", "AutoPitchType": "Curveball", "RelSpeed": "83.0",
     "InducedVertBreak": "1.0", "HorzBreak": "-8.0", "SpinAxis": "97", "PitchCall": "BallCalled",
 }  # fmt: skip
 
@@ -81,7 +81,7 @@ def test_every_row_is_kept_in_order_with_its_reason():
         FASTBALL | {"PitchUID": "a"},
         FASTBALL | {"PitchUID": "a"},
         FASTBALL | dict.fromkeys(("RelSpeed", "PlateLocSide")),
-        FASTBALL | {"TaggedPitchType": "Other", "AutoPitchType": None},
+        FASTBALL | {"TaggedPitchType": "Knuckleball"},
         FASTBALL | {"Pitcher": None, "PitcherId": None},
         FASTBALL | {"PitchMovementConfidence": "Low"},
         FASTBALL | {"Pitcher": "Kid, Al", "PitcherId": "7", "RelSpeed": "60"},
@@ -121,7 +121,7 @@ def test_the_game_id_settles_a_spreadsheets_date():
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        (pl.DataFrame({"Velocity": [90.0], "VB (spin)": [15.0]}), "pfx_x.*InducedVertBreak"),
+        (pl.DataFrame({"Velocity": [90.0], "Drop": [15.0]}), "pfx_x.*InducedVertBreak"),
         (frame().drop("HorzBreak"), "lacks the columns HorzBreak"),
         (
             pl.DataFrame(
@@ -130,7 +130,7 @@ def test_the_game_id_settles_a_spreadsheets_date():
             "lacks the columns release_speed, pfx_x, pfx_z",
         ),
         (frame().clear(), "no pitches"),
-        (frame(RelSpeed="148.9"), "metric"),
+        (frame(RelSpeed="148.9"), "mixes metric"),
         (frame(RelSpeed="fast"), "line 1: RelSpeed 'fast'"),
         (frame(Balls="7"), "line 1: Balls"),
         (frame(Date="4/9/26", GameID=None), "day or month first"),
@@ -242,7 +242,8 @@ def test_real_pitches_grade_alike_in_either_devices_columns(shared):
 def test_real_trackman_files_agree_with_their_own_trajectories(shared, name, count, notes):
     path = shared / f"data/trackman/{name}.csv"
     graded = api.grade(path)
-    assert (graded.pitches.height, graded.notes) == (count, notes)
+    assert graded.pitches.height == count
+    assert [note for note in graded.notes if "tag" not in note] == notes
     file = pl.read_csv(path, infer_schema_length=None)
     rows, reported = read(path), read(file.drop(TRAJECTORY))
     for axis in ("pfx_x", "pfx_z"):

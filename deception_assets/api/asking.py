@@ -15,6 +15,7 @@ from deception_assets.questions import predict as predict_question
 from deception_assets.questions import whatif as whatif_question
 from deception_assets.questions.board import BoardRows, board
 from deception_assets.questions.selection import MOST_ROWS, Filters
+from deception_assets.questions.staff import Choice
 from deception_assets.report.export import PAGES, Targets, check_folder, check_targets
 from deception_assets.season.dates import Day, Span, as_date
 
@@ -91,17 +92,34 @@ def pitcher(
 
 
 def grade(
-    *files: Any, season: int | None = None, whiff_grades: bool = False, out: Targets = None
+    *files: Any,
+    season: int | None = None,
+    whiff_grades: bool = False,
+    team: str | None = None,
+    pitcher: str | int | None = None,
+    first: Day | None = None,
+    last: Day | None = None,
+    pitch_type: str | None = None,
+    min_pitches: int | None = None,
+    retag: bool = False,
+    peers: str | None = None,
+    out: Targets = None,
 ) -> grade_question.Graded:
     """Grade files, folders or frames on MLB's scale, and store nothing.
 
-    The model is the shipped one, or the one that a built MLB `season` uses. Each of `out` gets
-    every pitch if it ends in .csv or .parquet, and the card if it ends in .html.
+    The model is the shipped one, or the one that a built MLB `season` uses. `retag` replaces the
+    tags that a pitch's shape contradicts, and `peers` is "college" or "mlb". Each of `out` gets
+    every chosen pitch if it ends in .csv or .parquet, and the staff's page if it ends in .html.
     """
+    _check_not_read(out, files)
+    choice = Choice(team, pitcher, Span(as_date(first), as_date(last)), pitch_type, min_pitches)
+    return grade_question.grade(files, choice, season, whiff_grades, retag, peers).save(out)
+
+
+def _check_not_read(out: Targets, files: Sequence[Any]) -> None:
     for target in check_targets(out):
         if target.exists() and any(_would_be_read(target, file) for file in files):
             raise InputError(f"{target} is one of the files to grade. Give --out another name.")
-    return grade_question.grade(*files, season=season, whiff_grades=whiff_grades).save(out)
 
 
 def _would_be_read(target: Path, file: Any) -> bool:

@@ -43,6 +43,7 @@ def import_tables(
     `on_note` is told what the tables lack, and which rows were left out.
     """
     from deception_assets.sources import season_tables
+    from deception_assets.sources.files_to_grade import DEVICES, device_of
     from deception_assets.sources.pitch_files import PitchFiles
     from deception_assets.sources.pitch_import import PitchImport
     from deception_assets.sources.pitch_rows import is_pitch_table
@@ -61,6 +62,11 @@ def import_tables(
                 tables.append(season_tables.parse_season_table(table, path, season, level))
                 if not is_of_pitchers(first):
                     of_anyone[path] = tables[-1]
+            elif (device := device_of(first)) in DEVICES:
+                raise InputError(
+                    f"{path} is a {device} file, and only Savant's pitches are stored. "
+                    "`deception grade` reads it as it is."
+                )
             else:
                 raise InputError(
                     f"{path} is not pitch-by-pitch data, which has columns such as game_pk and "

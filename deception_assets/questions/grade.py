@@ -1,108 +1,91 @@
-"""Grade any Savant or Trackman file, with no season stored: what `deception grade` runs."""
+"""Grade any file of pitches, with no season stored: what `deception grade` runs."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
 
-from deception_assets import catalog
+from deception_assets.calibration.lab import lab_parameters
 from deception_assets.calibration.shipped import shipped_model
-from deception_assets.catalog.grades import grade_models, whiff_models
-from deception_assets.errors import StaleError
+from deception_assets.catalog.grades import grade_models
+from deception_assets.errors import InputError
 from deception_assets.grades import terms
 from deception_assets.questions.answer import Answer
-from deception_assets.report.about import About
-from deception_assets.report.charts import pitch_charts
-from deception_assets.report.document import Document, Grid, Section, counted
-from deception_assets.season.models import load_model
-from deception_assets.season.reader import Season
-from deception_assets.store.declare import Artifact, Calibration
-from deception_assets.store.folder import Store
+from deception_assets.questions.files import Files, read_files, what_was_lacking
+from deception_assets.questions.staff import Choice, own_team, staff_changes, staff_table
+from deception_assets.report.document import Document, counted
+from deception_assets.report.staff_page import Staff, staff_document
 
-ARM = ("pitcher_name", "pitcher_id", "p_throws")
-SHAPE = ("speed", "vertical_break", "arm_side_break")
-GRADES = (
-    "stuff_runs_plus", "command_plus", "run_value_plus", "stuff_plus", "location_plus",
-    "pitching_plus",
-)  # fmt: skip
-SHOWN = (
-    "pitch_type", "n_thrown", "usage", *SHAPE, "spin_rate", *GRADES, "stuff_runs_percentile",
-    "whiff_rate",
-)  # fmt: skip
+PEERS = ("college", "mlb")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Graded(Answer):
-    arsenals: pl.DataFrame  # a row for each pitcher and pitch type, and one for `ALL`
+    """The tables share `arm`, a number for each pitcher and hand."""
+
+    staff: pl.DataFrame  # a row for each arm
+    arsenals: pl.DataFrame  # a row for each arm and pitch type, and one for `ALL`
+    sessions: pl.DataFrame  # the same for each date
+    changes: pl.DataFrame  # those that stood after each arm's last session
     pitches: pl.DataFrame  # a row for each of the files', with a `reason` for any blank grade
+    own_team: str | None  # the club that is shown, where the others are only its opponents
 
     def table(self) -> pl.DataFrame:
         return self.pitches
 
     def document(self) -> Document:
-        pitches = self.pitches.partition_by(ARM, as_dict=True)
-        sections = []
-        for arm, arsenal in self.arsenals.group_by(ARM, maintain_order=True):
-            whole = arsenal.row(-1, named=True)
-            details = (f"{whole['p_throws']}HP", whole["team"], counted(whole["n_thrown"]))
-            sections.append(
-                Section(
-                    whole["pitcher_name"],
-                    " · ".join(filter(None, details)),
-                    Grid.of(arsenal, SHOWN),
-                    charts=pitch_charts(pitches.get(arm, self.pitches.clear())),
-                )
-            )
-        title = sections[0].title if len(sections) == 1 else f"{len(sections)} pitchers"
-        files = self.pitches["file"].unique(maintain_order=True).head(5)
-        lead = ", ".join(Path(name).name for name in files)
-        return Document("Pitch grades", title, self.about, self.notes, sections, lead)
+        staff = self.staff.filter(team=self.own_team) if self.own_team else self.staff
+        tables = Staff(staff, self.arsenals, self.sessions, self.changes, self.pitches)
+        return staff_document(tables, self.about, self.notes)
 
 
-def grade(*files: Any, season: int | None = None, whiff_grades: bool = False) -> Graded:
+def grade(
+    files: Sequence[Any],
+    choice: Choice,
+    season: int | None = None,
+    whiff_grades: bool = False,
+    retag: bool = False,
+    peers: str | None = None,
+) -> Graded:
     """Grade files, folders or frames with the shipped model, or with a built MLB season's."""
-    from deception_assets.grades.any_pitches import grade_pitches
-    from deception_assets.sources.files_to_grade import read_pitches
+    from deception_assets.grades import any_pitches
 
-    remarks: list[str] = []
-    given = read_pitches(files, remarks.append)
-    model, calibration = _model(whiff_models if whiff_grades else grade_models, season)
-    if model.record.simulated:
-        calibration = replace(calibration, label=f"simulated {calibration.label}")
-    days, devices = given["game_date"].drop_nulls().sort(), sorted(set(given["device"]))
-    about = About(
-        "mlb",
-        calibration.season,
-        (days[0], days[-1]) if len(days) else None,
-        model="",
-        calibration=calibration,
-        simulated=bool(given["simulated"].any()),
-        subject=f"{counted(given.height)} from {' and '.join(devices)}",
-        from_statcast="Savant" in devices,
+    if peers is not None and (peers := peers.lower()) not in PEERS:
+        raise InputError(f"--peers is {' or '.join(PEERS)}, not {peers!r}.")
+    read = read_files(files, season, whiff_grades, retag)
+    history = choice.of_pitchers(read.rows)
+    rows = choice.of_pitches(history)
+    model, about = read.model, read.about(rows)
+    all_graded = any_pitches.grade_pitches(model, history)
+    graded = all_graded.join(rows, on="row", how="semi", maintain_order="left")
+    who, pitches = any_pitches.arms(rows), any_pitches.each_pitch(rows, graded)
+    remarks = [*read.notes, *_what_is_blank(pitches), *what_was_lacking(rows, retag)]
+
+    arsenals, sessions = (
+        sum_up(model, graded, who) for sum_up in (any_pitches.arsenals, any_pitches.sessions)
     )
-    pitches, arsenals = (
-        about.label(rows if whiff_grades else without_whiff_grades(rows))
-        for rows in grade_pitches(model, given)
-    )
-    remarks += _what_is_blank(pitches)
-    return Graded(about=about, remarks=remarks, arsenals=arsenals, pitches=pitches)
-
-
-def _model(fit: Artifact, season: int | None) -> tuple[Any, Calibration]:
-    if season is not None:
-        built = Season.open(fit, season)
-        model, calibration = built.model(fit), built.calibration(fit)
-        assert calibration
-        return model, calibration
-    try:
-        model = load_model(catalog.plan(Store(), "mlb"), fit.name, None)
-    except StaleError as error:
-        raise StaleError(f"{error} Give --season YEAR for a built season's model.") from None
-    shipped = shipped_model(fit.name)
-    assert shipped
-    return model, shipped.calibration
+    if peers == "college" or (peers is None and not rows["in_mlb"].all()):
+        arsenals = _among_college_pitchers(read, arsenals, remarks)
+    if choice.pitch_type:  # one type is not his whole arsenal
+        arsenals, sessions = (
+            table.filter(pl.col("pitch_type") != terms.ALL).with_columns(usage=None)
+            for table in (arsenals, sessions)
+        )
+    if team := None if choice.team or choice.pitcher else own_team(rows):
+        remarks.append(f"{team} is in every game, so its staff is shown. --team picks another.")
+    tables = {
+        "staff": staff_table(arsenals, sessions),
+        "arsenals": arsenals,
+        "sessions": sessions,
+        "changes": staff_changes(model, history, all_graded, who, choice),
+        "pitches": pitches,
+    }
+    labelled = {
+        name: about.label(table if whiff_grades else without_whiff_grades(table))
+        for name, table in tables.items()
+    }
+    return Graded(about=about, remarks=remarks, own_team=team, **labelled)
 
 
 def without_whiff_grades(rows: pl.DataFrame) -> pl.DataFrame:
@@ -111,8 +94,22 @@ def without_whiff_grades(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.select(pl.exclude(f"^(p_({models})|({models})_(plus|percentile|20_80).*)$"))
 
 
+def _among_college_pitchers(read: Files, arsenals: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
+    from deception_assets.grades import college
+
+    fitted, shipped = lab_parameters("college_grades"), shipped_model(grade_models.name)
+    if (
+        shipped
+        and fitted["model"] == shipped.record.sha256
+        and read.calibration.label == shipped.calibration.label
+    ):
+        return college.with_percentiles(fitted["quantiles"], arsenals)
+    notes.append("There are no college percentiles, since those were fitted with another model.")
+    return arsenals
+
+
 def _what_is_blank(pitches: pl.DataFrame) -> Iterator[str]:
-    """Give a sentence for each reason, with the lines to look at."""
+    """Give a sentence for each reason, with the first lines to look at."""
     stuff, command = (pl.col(terms.GRADES[m]).is_not_null() for m in ("stuff_runs", "command"))
     got = (
         pl.when(stuff)
@@ -123,15 +120,13 @@ def _what_is_blank(pitches: pl.DataFrame) -> Iterator[str]:
     )
     several = pitches["file"].n_unique() > 1
     blank = pitches.drop_nulls("reason").with_columns(got=got)
-    for (file, grades, reason), rows in blank.group_by(
-        "file", "got", "reason", maintain_order=True
-    ):
-        lines = ", ".join(map(str, rows["line"].head(3)))
-        where = f"line {lines}" if rows.height == 1 else f"lines {lines}"
-        if rows.height > 3:
-            where += " and more"
+    for (grades, reason), rows in blank.group_by("got", "reason", maintain_order=True):
+        lines = rows.filter(file=rows["file"][0])["line"].head(3)
+        where = f"{'line' if len(lines) == 1 else 'lines'} {', '.join(map(str, lines))}"
         if several:
-            where += f" of {file}"
+            where += f" of {rows['file'][0]}"
+        if rows.height > len(lines):
+            where += " and more"
         note = f"{grades} for {counted(rows.height)} ({where}): {reason}."
         if reason == terms.OTHER_TYPE and rows["pitch_type"].has_nulls():
             note += " Fill in the blank or unknown pitch types to grade them."

@@ -15,9 +15,10 @@ from deception_assets.pitches.schema import PITCH_ORDER
 from deception_assets.pitches.spellings import as_codes
 from deception_assets.pitches.vocabulary import PITCH_NAMES, REGULAR
 from deception_assets.questions.answer import Answer
-from deception_assets.questions.grade import GRADES, SHAPE, without_whiff_grades
+from deception_assets.questions.grade import without_whiff_grades
 from deception_assets.report.charts import stuff_map
 from deception_assets.report.document import Document, Grid, Section
+from deception_assets.report.staff_page import OTHER_GRADES, SHAPE, STUFF
 from deception_assets.season.players import check_name
 from deception_assets.season.reader import Season
 
@@ -64,7 +65,7 @@ class WhatIf(Answer):
             Section(
                 "His arsenal",
                 "after the change, and by how much each figure moved",
-                Grid.of(self.arsenal, ("pitch_type", "usage", *SHAPE, *GRADES)),
+                Grid.of(self.arsenal, ("pitch_type", "usage", *SHAPE, STUFF, *OTHER_GRADES)),
             ),
             Section(
                 f"Stuff runs+ of his {PITCH_NAMES[self.pitch_type]} at any movement",

@@ -1,5 +1,8 @@
 """What each chart of a document shows. templates/charts.html draws them."""
 
+import math
+from datetime import timedelta
+
 import polars as pl
 
 from deception_assets.grades import terms
@@ -7,6 +10,9 @@ from deception_assets.report.document import Chart
 
 MOVEMENT = ["arm_side_break", "vertical_break"]
 MOST_DOTS = 400  # on one pitcher's chart
+TRENDS = {"stuff_runs_plus": "Stuff runs+ by session", "speed": "Miles an hour by session"}
+FEWEST_IN_A_SESSION = 3  # pitches of a type, behind a point of its trend
+TICK = 5  # a trend's lines are a multiple of this far apart
 MAP_SPREAD = 12  # points of stuff that the map shades like one standard deviation
 MAP_MARGIN = 5  # inches around all that the map has to show
 
@@ -18,6 +24,33 @@ def pitch_charts(pitches: pl.DataFrame) -> list[Chart]:
     axes = {"movement": MOVEMENT, "locations": ["plate_x", "plate_z"]}
     dots = {name: sample[*both, "pitch_type"].drop_nulls().rows() for name, both in axes.items()}
     return [Chart(name, {"pitches": rows}) for name, rows in dots.items() if rows]
+
+
+def trend_charts(sessions: pl.DataFrame) -> list[Chart]:
+    """Chart one pitcher's stuff and speed over his sessions, with a line for each pitch type."""
+    rows = sessions.filter(
+        pl.col("pitch_type") != terms.ALL, pl.col("n_thrown") >= FEWEST_IN_A_SESSION
+    ).drop_nulls(list(TRENDS))
+    days = rows["game_date"].unique().sort()
+    if len(days) < 2:
+        return []
+    first, length = days[0], (days[-1] - days[0]).days
+    ticks = sorted({first + timedelta(round(length * part / 3)) for part in range(4)})
+    across = [(100 * (day - first).days / length, f"{day:%b} {day.day}") for day in ticks]
+    charts = []
+    for name, caption in TRENDS.items():
+        values = rows[name].to_list()
+        step = TICK * math.ceil((max(values) - min(values) + 1) / (4 * TICK))
+        low, high = step * math.floor(min(values) / step), step * (max(values) // step + 1)
+        lines: dict[str, list[tuple[float, float]]] = {}
+        for code, day, value in rows.select("pitch_type", "game_date", name).iter_rows():
+            point = (100 * (day - first).days / length, 40 * (high - value) / (high - low))
+            lines.setdefault(code, []).append(point)
+        up = [(40 * (high - at) / (high - low), at) for at in range(low, int(high) + 1, step)]
+        charts.append(
+            Chart("trend", {"caption": caption, "lines": lines, "across": across, "up": up})
+        )
+    return charts
 
 
 def stuff_map(

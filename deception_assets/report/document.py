@@ -15,6 +15,7 @@ class Cell(NamedTuple):
     text: str
     change: str = ""
     z: float | None = None  # a score's distance from average, in standard deviations
+    interval: str = ""
 
 
 class Chart(NamedTuple):
@@ -31,10 +32,16 @@ class Grid:
     pitch_types: Sequence[str] = ()  # of each row, for its colour
 
     @classmethod
-    def of(cls, rows: pl.DataFrame, columns: Sequence[str] | Mapping[str, Field]) -> Self:
+    def of(
+        cls,
+        rows: pl.DataFrame,
+        columns: Sequence[str] | Mapping[str, Field],
+        intervals: bool = False,
+    ) -> Self:
         """Word these columns of `rows`. Of a list of names, those without any value are left out.
 
-        A column with a twin named `NAME_before` also shows how far it has moved.
+        A column with a twin named `NAME_before` also shows how far it has moved. With
+        `intervals`, one with twins named `NAME_low` and `NAME_high` shows those.
         """
         if not isinstance(columns, Mapping):
             known = {name: FIELDS[name] for name in columns}  # so that a misspelt name fails
@@ -44,6 +51,11 @@ class Grid:
             [_cell(row, name, shown, guessed) for name, shown in columns.items()]
             for row in rows.iter_rows(named=True)
         ]
+        if intervals:
+            cells = [
+                [_with_interval(cell, row, name) for cell, name in zip(line, columns, strict=True)]
+                for line, row in zip(cells, rows.iter_rows(named=True), strict=True)
+            ]
         types = rows["pitch_type"].to_list() if "pitch_type" in rows else []
         return cls(list(columns.values()), cells, types)
 
@@ -58,6 +70,15 @@ class Section:
     table: Grid | None = None
     lines: Sequence[str] = ()  # below the table
     charts: Sequence[Chart] = ()  # a terminal leaves them out
+    in_terminal: bool = True
+    # A section that has one is printed on a sheet of its own, under this line and over the key.
+    sheet_label: str = ""
+    parts: Sequence["Section"] = ()  # which follow it in the same panel
+
+    @property
+    def glossary(self) -> dict[str, str]:
+        tables = (section.table for section in (self, *self.parts) if section.table)
+        return {f.label: f.about for table in tables if table.rows for f in table.fields if f.about}
 
 
 @dataclass(frozen=True)
@@ -68,6 +89,7 @@ class Document:
     notes: Sequence[str]
     sections: Sequence[Section]
     lead: str = ""
+    guide: str = ""  # how to read its figures
     is_board: bool = False  # a terminal keeps it to a fixed width, and drops columns that overflow
     # A page with a layout of its own names its template, which is given `values`.
     template: str = "document.html"
@@ -77,12 +99,18 @@ class Document:
     @property
     def glossary(self) -> dict[str, str]:
         """The meaning of each column, once."""
-        tables = (section.table for section in self.sections if section.table)
-        return {f.label: f.about for table in tables if table.rows for f in table.fields if f.about}
+        return {label: about for s in self.sections for label, about in s.glossary.items()}
 
 
 def counted(count: int, thing: str = "pitch", things: str = "pitches") -> str:
     return f"{count:,} {thing if count == 1 else things}"
+
+
+def _with_interval(cell: Cell, row: dict[str, Any], name: str) -> Cell:
+    low, high = row.get(f"{name}_low"), row.get(f"{name}_high")
+    if row[name] is None or low is None or high is None:
+        return cell
+    return cell._replace(interval=f"{low:z.0f} to {high:z.0f}")
 
 
 def _cell(row: dict[str, Any], name: str, shown: Field, guessed: bool) -> Cell:

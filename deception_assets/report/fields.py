@@ -109,6 +109,17 @@ FIELDS = {
     "run_value_percentile": Field("Pctl", "Overall+ among pitches of its type.", 0, better=1),
     "stuff_runs_percentile": Field("Stuff pctl", "Stuff runs+ within its type.", 0, better=1),
     "command_percentile": Field("Command pctl", "Command+ within its type.", 0, better=1),
+    "stuff_runs_college_percentile": Field(
+        "College pctl", "Stuff runs+ among college pitchers, within its type.", 0, better=1
+    ),
+    "by_shape": Field("By shape", "What the model would call these pitches, from their movement."),
+    "as_tagged": Field("Tagged as"),
+    "n_sessions": Field("Days", digits=0),
+    "fastball_speed": Field("Fastball", digits=1, better=1),
+    "pitch_grades": Field("Stuff by pitch"),
+    "stuff_vs_left": _score("vs left", "Stuff runs+ against left-handed batters."),
+    "stuff_vs_right": _score("vs right", "Stuff runs+ against right-handed batters."),
+    "thrown_by": Field("Like that of"),
     "called_strike_rate": _share("Called%", "Called strikes, as a share of all pitches.", 1),
     "xwoba": Field("xwOBA", "Expected wOBA of the plate appearances that ended.", 3, better=-1),
     "runs_saved_per_100": Field(

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from deception_assets.report.document import Document, Grid, Section
+from deception_assets.report.document import Cell, Document, Grid, Section
 from deception_assets.report.fields import printable
 
 BOARD_WIDTH = 100
@@ -31,6 +31,8 @@ def show(document: Document) -> None:
 
 
 def _draw(document: Document, console: Console) -> None:
+    printed = [part for s in document.sections for part in (s, *s.parts) if s.in_terminal]
+    document = replace(document, sections=[replace(s, parts=()) for s in printed if s.in_terminal])
     if document.is_board:
         console.width = min(console.width, BOARD_WIDTH) if console.is_terminal else BOARD_WIDTH
         fitted = [_fit(section, console.width) for section in document.sections]
@@ -58,6 +60,7 @@ def _draw(document: Document, console: Console) -> None:
             say(line)
     if document.glossary:
         console.print()
+    say(document.guide)
     for label, meaning in document.glossary.items():
         say(f"{label}: {meaning}", "dim")
 
@@ -96,11 +99,15 @@ def _table(table: Grid, is_board: bool) -> Table:
             no_wrap=_widest(table, column) <= WIDEST_CELL,
             overflow="fold",
         )
-    rooms = [max(len(cell.change) for cell in column) for column in zip(*table.rows, strict=True)]
+    rooms = [max(len(_aside(cell)) for cell in column) for column in zip(*table.rows, strict=True)]
     for row in table.rows:
         texts = (
-            f"{cell.text} {cell.change:>{room}}" if room else cell.text[:LONGEST_TEXT]
+            f"{cell.text} {_aside(cell):>{room}}" if room else cell.text[:LONGEST_TEXT]
             for cell, room in zip(row, rooms, strict=True)
         )
         drawn.add_row(*(Text(printable(text)) for text in texts))
     return drawn
+
+
+def _aside(cell: Cell) -> str:
+    return " ".join(filter(None, [cell.interval and f"({cell.interval})", cell.change]))

@@ -151,6 +151,7 @@ def as_dates(
     lines: pl.Series,
     source: object,
     possible: Callable[[pl.Series], bool] = lambda _: True,
+    month_first_if_unsure: bool = False,
 ) -> pl.Series:
     """Parse dates. If day and month could be swapped, take the one order that is `possible`."""
     if values.dtype in (pl.Date, pl.Datetime):
@@ -168,6 +169,8 @@ def as_dates(
         refuse(source, lines, text, wrong, "is not a date like the others. Use YYYY-MM-DD")
     if month_first.null_count() != day_first.null_count() or month_first.equals(day_first):
         return best
+    if month_first_if_unsure:
+        return month_first
     readings = [dates for dates in (month_first, day_first) if possible(dates)]
     if len(readings) != 1:
         problem = "may be day or month first. Save dates as YYYY-MM-DD"

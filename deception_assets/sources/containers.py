@@ -4,7 +4,7 @@ import shutil
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path, PurePath
@@ -14,7 +14,7 @@ from typing import IO
 import polars as pl
 
 from deception_assets.errors import InputError
-from deception_assets.sources.tables import check_size, from_grid, read_batches, reading
+from deception_assets.sources.tables import BadTable, check_size, from_grid, read_batches, reading
 
 Table = tuple[Path, Iterator[pl.DataFrame]]  # its name, and its rows as `read_batches` gives them
 
@@ -35,13 +35,15 @@ def tables_in(
     wanted: Callable[[pl.DataFrame], bool],
     on_skip: Callable[[str], object],
     numbers: Collection[str] = (),
+    skip_unwanted: bool = False,
 ) -> Iterator[Table]:
     """Yield each table. Read it to its end before asking for the next.
 
-    A sheet or a text file among others is passed over unless its columns are `wanted`. `on_skip`
-    gets a sentence for everything that is passed over. `numbers` is as for `read_batches`.
+    A sheet or a text file among others is passed over unless its columns are `wanted`, and
+    with `skip_unwanted` so is any other table in a folder or an archive. `on_skip` gets a sentence
+    for everything that is passed over. `numbers` is as for `read_batches`.
     """
-    search = _Search(wanted, on_skip, numbers)
+    search = _Search(wanted, on_skip, numbers, skip_unwanted)
     for path in paths:
         empty = True
         for table in search.folder(path) if path.is_dir() else search.file(path, path):
@@ -56,6 +58,7 @@ class _Search:
     wanted: Callable[[pl.DataFrame], bool]
     on_skip: Callable[[str], object]
     numbers: Collection[str]
+    skip_unwanted: bool
 
     def folder(self, folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Table]:
         above = (*above, folder.resolve())
@@ -112,20 +115,36 @@ class _Search:
         return known
 
     def _among_others(self, path: Path, name: Path) -> Iterator[Table]:
-        if name.suffix.lower() in SUFFIXES:
-            yield from self.file(path, name)
-            return
-        batches = read_batches(path, name, self.numbers)
-        try:
-            first = next(batches)
-        except InputError as error:
-            self.on_skip(f"Skipped: {error}")
-            return
-        if self.wanted(first):
-            yield name, chain([first], batches)
+        if name.suffix.lower() not in SUFFIXES:
+            batches = read_batches(path, name, self.numbers)
+            try:
+                first = next(batches)
+            except InputError as error:
+                self.on_skip(f"Skipped: {error}")
+                return
+            yield from self._if_wanted(name, first, batches)
+        elif self.skip_unwanted:
+            for label, rest in self.file(path, name):
+                try:
+                    first = next(rest)
+                except BadTable as error:
+                    if self.wanted(error.columns):  # one of the user's own, which is damaged
+                        raise
+                    self.on_skip(f"Skipped: {error}")
+                    continue
+                yield from self._if_wanted(label, first, rest)
         else:
-            batches.close()
-            self.on_skip(f"Skipped {name}, which has no columns that can be used.")
+            yield from self.file(path, name)
+
+    def _if_wanted(
+        self, name: Path, first: pl.DataFrame, rest: Iterator[pl.DataFrame]
+    ) -> Iterator[Table]:
+        if self.wanted(first):
+            yield name, chain([first], rest)
+            return
+        if isinstance(rest, Generator):
+            rest.close()  # so that the file can be deleted
+        self.on_skip(f"Skipped {name}, which has no columns that can be used.")
 
     def _sheets(self, path: Path, name: Path, size: int) -> Iterator[Table]:
         import fastexcel

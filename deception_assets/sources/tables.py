@@ -29,10 +29,21 @@ BLOCK_BYTES = 1 << 20
 BATCH_ROWS = 50_000
 HEADER_LINES = 30  # how far down the header may be
 SEPARATORS = "\t;|,"
+TITLE = "text above the header"  # the name of a column that holds it, where there is any
+LETTER = re.compile("[A-Za-z]")
 COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\x28\xb5\x2f\xfd": "zstd"}
 INDEX_NAME = re.compile(r"|unnamed: \d+|\.\.\.\d+|__index_level_\d+__")
 REPEATED_NAME = re.compile(r"(.*) \(column \d+\)")
 RAGGED_ROW = re.compile(r"Row #(\d+): Expected \d+ columns, got (\d+): (.*)", re.DOTALL)
+
+
+class BadTable(InputError):
+    """A CSV file is empty, or its rows don't fit its header. `columns` has the header, no rows."""
+
+    def __init__(self, message: str, header: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        names = dict.fromkeys(name.strip().lower() for name in header)
+        self.columns = pl.DataFrame(schema=dict.fromkeys(names, pl.String))
 
 
 def read_table(path: Path) -> pl.DataFrame:
@@ -114,7 +125,13 @@ def from_grid(cells: pl.DataFrame) -> pl.DataFrame:
     top = [[cell or "" for cell in row] for row in cells.head(HEADER_LINES).iter_rows()]
     header = max(range(len(top)), key=lambda number: _words(top[number]))
     cells = cells.with_columns(pl.when(~pl.col(c).is_in(NULLS)).then(c) for c in cells.columns)
-    return _data_rows(cells[header:], top[header], header + 1)
+    return _with_title(_data_rows(cells[header:], top[header], header + 1), top[:header])
+
+
+def _with_title(rows: pl.DataFrame, above: list[list[str]]) -> pl.DataFrame:
+    """Keep the rows above the header, with tabs between their cells. Rapsodo's name the pitcher."""
+    title = "\n".join("\t".join(cells) for cells in above).strip()
+    return rows.with_columns(pl.lit(title).alias(TITLE)) if title else rows
 
 
 def check_size(name: Path, size: int, limit: int | None = None) -> None:
@@ -148,6 +165,7 @@ class _Csv:
     separator: str
     header_line: int  # counted from 0
     header: list[str]
+    above: list[list[str]]  # the cells of each line before the header
     is_long: bool
 
     def is_blank(self, line: str) -> bool:
@@ -155,7 +173,7 @@ class _Csv:
         return not line.strip(f' \t\r\n"\x1a{self.separator}') and line.count('"') % 2 == 0
 
 
-class _RaggedRow(InputError):
+class _RaggedRow(BadTable):
     """A row has more or fewer values than the header has names."""
 
     def __init__(self, file: _Csv, line: str, count: str, text: str) -> None:
@@ -163,7 +181,8 @@ class _RaggedRow(InputError):
         super().__init__(
             f"{file.name}, line {line}: {count} values under {len(file.header)} column names "
             f"({text[:40]!r}). If the file was cut short, export it again; otherwise mend or "
-            "delete that line."
+            "delete that line.",
+            file.header,
         )
 
 
@@ -174,7 +193,7 @@ def _csv_batches(file: _Csv, numbers: Collection[str]) -> Iterator[pl.DataFrame]
         unseen = batch.filter(pl.col(LINE) > last_line) if last_line else batch
         if unseen.height:
             last_line = unseen[LINE][-1]
-        yield unseen
+        yield _with_title(unseen, file.above)
 
 
 def _csv_readings(file: _Csv, numbers: Collection[str]) -> Iterator[pl.DataFrame]:
@@ -268,21 +287,31 @@ def _joined(blocks: list[pa.RecordBatch]) -> pl.DataFrame:
     return pl.concat(map(pl.DataFrame, blocks), rechunk=False)
 
 
-def _find_header(path: Path, text: str) -> tuple[str, int, list[str]]:
-    """Return the separator, and the number and cells of the row with the most words: the header."""
+def _find_header(path: Path, text: str) -> tuple[str, int, list[str], list[list[str]]]:
+    """Find the header, which is the row with the most words.
+
+    Return the separator, the header's number and cells, and the cells of the rows above it.
+    """
     lines = list(islice(io.StringIO(text.lstrip("\ufeff"), newline=None), HEADER_LINES))
-    splits = [
-        (separator, number, next(csv.reader([line[:100_000]], delimiter=separator), []))
-        for number, line in enumerate(lines)
-        for separator in SEPARATORS
-    ]
     if not text.strip("\ufeff \t\r\n"):
-        raise InputError(f"{path} is empty.")
-    return max(splits, key=lambda split: _words(split[2]))
+        raise BadTable(f"{path} is empty.")
+
+    def cells(line: str, separator: str) -> list[str]:
+        return next(csv.reader([line[:100_000]], delimiter=separator), [])
+
+    most, best = -1, (SEPARATORS[0], 0)
+    for number, line in enumerate(lines):
+        for separator in SEPARATORS:
+            could_have_more = line.count(separator) >= most
+            if could_have_more and (words := _words(cells(line, separator))) > most:
+                most, best = words, (separator, number)
+    separator, number = best
+    *above, header = (cells(line, separator) for line in lines[: number + 1])
+    return separator, number, header, above
 
 
 def _words(cells: Sequence[str]) -> int:
-    return sum(bool(re.search("[A-Za-z]", cell)) for cell in cells)
+    return sum(bool(LETTER.search(cell)) for cell in cells)
 
 
 def _data_rows(cells: pl.DataFrame, names: list[str], line: int) -> pl.DataFrame:
@@ -292,4 +321,6 @@ def _data_rows(cells: pl.DataFrame, names: list[str], line: int) -> pl.DataFrame
         return rows
     last = max((i for i, name in enumerate(names) if name.strip()), default=0)
     headers = cells.to_series(last).eq_missing(names[last]).arg_true() + line
+    if headers.to_list() == [line]:  # as is usual, and a slice copies nothing
+        return rows.slice(1)
     return rows.filter(~pl.col(LINE).is_in(headers.to_list())) if len(headers) else rows

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from deception_assets.cli.options import (
+    DATE,
     LatestSeasonOption,
     LevelOption,
     OutOption,
@@ -16,22 +17,43 @@ from deception_assets.cli.printing import print_answer
 
 app = typer.Typer()
 
+RetagOption = Annotated[
+    bool, typer.Option("--retag", help="Use the model's type where the shape contradicts a tag.")
+]
+
 
 @app.command()
 def grade(
+    context: typer.Context,
     files: Annotated[
         list[Path], typer.Argument(metavar="FILE...", help="Files, workbooks, archives or folders.")
     ],
     season: Annotated[
         int | None, typer.Option(help="Use this built MLB season's model, not the shipped one.")
     ] = None,
+    team: Annotated[str | None, typer.Option(help="One club, as the files name it.")] = None,
+    pitcher: Annotated[str | None, typer.Option(help="His name, part of it, or his id.")] = None,
+    first: Annotated[
+        str | None, typer.Option("--from", metavar=DATE, help="Count only this date and later.")
+    ] = None,
+    last: Annotated[
+        str | None, typer.Option("--to", metavar=DATE, help="Count only this date and earlier.")
+    ] = None,
+    pitch_type: Annotated[str | None, typer.Option(help="One pitch, as SL or slider.")] = None,
+    min_pitches: Annotated[int | None, typer.Option(help="Fewest pitches by a pitcher.")] = None,
+    retag: RetagOption = False,
+    peers: Annotated[
+        str | None,
+        typer.Option(metavar="college|mlb", help="Whom to rank among; college unless MLB's files."),
+    ] = None,
     whiff_grades: WhiffGradesOption = False,
     out: OutOption = None,
 ) -> None:
-    """Grade a Savant or Trackman file on MLB's scale, and store nothing."""
+    """Grade Trackman, Yakkertech, Rapsodo or Savant files on MLB's scale, and store nothing."""
     from deception_assets import api
 
-    print_answer(api.grade(*files, season=season, whiff_grades=whiff_grades, out=out), out)
+    options = {name: value for name, value in context.params.items() if name != "files"}
+    print_answer(api.grade(*files, **options), out)
 
 
 @app.command()
