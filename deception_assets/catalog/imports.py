@@ -73,6 +73,7 @@ def import_tables(
                     "pitch_number, nor pitchers' seasons, which have IP or ERA. From Savant's "
                     "search, download the pitches and not the table of results."
                 )
+        pitches.check()
         for path, table in of_anyone.items():
             _check_pitchers(store, level, path, table, tables)
         for year in {year for table in tables for year in table["season"]}:

@@ -14,6 +14,7 @@ from deception_assets.grades.inputs import PLACE_COLUMNS, SHAPE_COLUMNS, WHO_AND
 from deception_assets.pitches import spellings
 from deception_assets.pitches.clean import KEPT, LIMITS
 from deception_assets.pitches.names import TEAM, roster
+from deception_assets.pitches.physics import check_physics
 from deception_assets.pitches.schema import PITCH_KEY
 from deception_assets.pitches.slipped import SLIP_COLUMNS
 from deception_assets.sources import device_rows, pitch_rows, rapsodo, trackman, yakkertech
@@ -37,7 +38,10 @@ EXHIBITIONS = ("S", "E")  # whose home club is not in its own park
 
 
 def read_pitches(given: Iterable[Any], on_skip: Callable[[str], object]) -> pl.DataFrame:
-    """Read paths and frames into `SCHEMA`: a row for each of theirs, in the same order."""
+    """Read paths and frames into `SCHEMA`: a row for each of theirs, in the same order.
+
+    They are held against physics, and codes such as -999 become blanks.
+    """
     found = []
     for (device, _), tables in groupby(_whole_tables(given, on_skip), _layout):
         if device == SAVANT:
@@ -47,7 +51,12 @@ def read_pitches(given: Iterable[Any], on_skip: Callable[[str], object]) -> pl.D
         found += [_in_schema(rows.with_columns(device=pl.lit(device))) for rows in converted]
     if not found:
         raise InputError("Give at least one file or frame of pitches.")
-    return pl.concat(found, rechunk=True)
+    rows, notes = check_physics(pl.concat(found, rechunk=True), pl.col("file"))
+    for note in notes:
+        on_skip(note)
+    return rows.with_columns(
+        pl.when(pl.col(name).is_between(*limits)).then(name) for name, limits in LIMITS.items()
+    )
 
 
 def device_of(table: pl.DataFrame) -> str | None:
@@ -178,11 +187,7 @@ def _names(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _in_schema(rows: pl.DataFrame) -> pl.DataFrame:
-    """Give exactly `SCHEMA`, with blanks for what is absent and for codes such as -999."""
+    """Give exactly `SCHEMA`, with blanks for what is absent."""
     rows = rows.rename({LINE: "line", FILE: "file"})
     rows = rows.with_columns(pl.lit(None).alias(name) for name in SCHEMA if name not in rows)
-    measured = (
-        pl.when(pl.col(name).cast(pl.Float64).is_between(*limits)).then(name)
-        for name, limits in LIMITS.items()
-    )
-    return rows.with_columns(measured).select(SCHEMA.names()).cast(SCHEMA, strict=False)
+    return rows.select(SCHEMA.names()).cast(SCHEMA, strict=False)

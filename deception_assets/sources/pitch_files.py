@@ -12,6 +12,7 @@ import polars as pl
 
 from deception_assets.errors import InputError
 from deception_assets.levels import FIRST_SEASON, Level
+from deception_assets.pitches.physics import check_physics
 from deception_assets.pitches.vocabulary import COMPETITIVE
 from deception_assets.sources.backlog import today
 from deception_assets.sources.cells import LINE, as_dates, refuse
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 
 FIRST_SIMULATED_GAME = 900_000_000
 ROWS_IN_MEMORY = 800_000
+ROWS_CHECKED_AT_ONCE = 300_000  # the check of physics costs as much for a day as for a month
 GAME = ("game_date", "game_pk", "game_type", "home_team", "away_team", "simulated")
 LEVEL_NAMES = {"mlb": "MLB", "aaa": "Triple-A"}
 
@@ -37,7 +39,8 @@ class PitchFiles:
         self.simulated: set[bool] = set()
         self.notes: list[str] = []  # what the files lack, and what was left out
         self._pieces: list[tuple[pl.LazyFrame, set[date]]] = []
-        self._rows = 0
+        self._unchecked: list[tuple[Path, pl.LazyFrame, set[date]]] = []
+        self._rows = self._rows_checked = 0
 
     def add(self, path: Path, batches: Iterable[pl.DataFrame]) -> None:
         gaps, found = Gaps(), []
@@ -59,11 +62,26 @@ class PitchFiles:
         for piece, held in found:
             kept = held.filter(~pl.col("game_pk").is_in(left_out))
             rows_kept = piece.filter(~pl.col("game_pk").is_in(left_out)) if left_out else piece
-            self._pieces.append((rows_kept, set(kept["game_date"])))
+            self._unchecked.append((path, rows_kept, set(kept["game_date"])))
             for day, game in kept.select("game_date", "game_pk").iter_rows():
                 self.games[day].add(game)
         if set(games["game_pk"]) - left_out:
             self.notes += gaps.notes(path)
+        if self._rows - self._rows_checked >= ROWS_CHECKED_AT_ONCE:
+            self.check()
+
+    def check(self) -> None:
+        """Hold the files added since the last call against physics. Call it after the last one."""
+        pieces, self._unchecked, self._rows_checked = self._unchecked, [], self._rows
+        if not pieces:
+            return
+        named = pl.concat(rows.with_columns(file=pl.lit(str(path))) for path, rows, _ in pieces)
+        mended, notes = check_physics(named, pl.col("file"))
+        self.notes += notes
+        if notes:
+            self._pieces.append((mended.drop("file"), {d for *_, days in pieces for d in days}))
+        else:
+            self._pieces += [(rows, days) for _, rows, days in pieces]
 
     def months(self) -> Iterator[pl.DataFrame]:
         """Yield each month's rows, with each date's in the order that the files gave them."""

@@ -1,5 +1,6 @@
 """Any table of Statcast pitches, old or new, put into Savant's columns and types."""
 
+import logging
 from collections.abc import Iterable
 from typing import Any
 
@@ -8,11 +9,14 @@ import polars as pl
 from deception_assets.errors import InputError
 from deception_assets.pitches import spellings
 from deception_assets.pitches.clean import KEPT
+from deception_assets.pitches.physics import check_physics
 from deception_assets.pitches.schema import REQUIRED, RUNNERS, SAVANT_SCHEMA, UNKNOWN_RUNNER
 from deception_assets.pitches.slipped import SLIP_COLUMNS, TELLTALES, put_back, slipped_rows
 from deception_assets.sources.cells import LINE, cast_columns, cast_or_blank, refuse
 from deception_assets.sources.leagues import with_game_types
 from deception_assets.sources.tables import REPEATED_NAME, columns_named, tidy
+
+log = logging.getLogger(__name__)
 
 NEVER_BLANK = [name for name in REQUIRED if name != "game_type"]  # which the date can stand in for
 # Some rows leave the last three blank, but no score can do without the columns.
@@ -65,7 +69,10 @@ RANGES = {
 
 def pitches_from_frame(frame: Any) -> pl.DataFrame:
     """Convert a polars frame, or a pandas one such as pybaseball's, to `SAVANT_SCHEMA`."""
-    return with_game_types(savant_rows(table_from_frame(frame), "The frame"), "mlb")
+    rows, notes = check_physics(savant_rows(table_from_frame(frame), "The frame"), "The frame")
+    for note in notes:
+        log.warning(note)
+    return with_game_types(rows, "mlb")
 
 
 def table_from_frame(frame: Any) -> pl.DataFrame:
