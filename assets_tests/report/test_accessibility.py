@@ -22,6 +22,8 @@ def test_no_page_has_a_serious_fault(visit, named_folder, width):
         "index.html": "#season option + option",
         "daily.html": "#graphics canvas",
         "leaderboard.html": "#board td",
+        "pitch-types.html#y=command_plus&x=last": "#plot canvas",
+        "changes.html#span=30": "#board",
         "tells.html": "#board td",
         f"pitchers/{him}.html": "#career svg",
         f"compare.html#with={him}-mlb-2024,{him}-mlb-2025": "#compared td",

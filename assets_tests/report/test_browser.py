@@ -15,7 +15,8 @@ from deception_assets.store.folder import Store
 
 
 def column(page, name):
-    return page.locator(f"#board td.is-{name}").all_text_contents()
+    """The figures, without the intervals under them."""
+    return page.locator(f"#board td.is-{name} span:not(:has(*))").all_text_contents()
 
 
 def names(page):
@@ -58,7 +59,7 @@ def test_search_ignores_accents_and_opens_a_card_with_the_tables_numbers(visit, 
     expect(page.locator("h1")).to_have_text("Andrés Muñoz")
     him = read(named_folder, "leaderboard").filter(pitcher_name=NAMES[2]).row(0, named=True)
     for name, digits in (("deception_plus", 1), ("command_plus", 1), ("fra", 2)):
-        shown = page.locator(f"#percentiles [data-name={name}] strong")
+        shown = page.locator(f"#percentiles [data-name={name}] strong > span")
         expect(shown).to_have_text(f"{him[name]:.{digits}f}")
 
     expect(page.locator("#headline b").first).to_have_text(f"{him['run_value_plus']:.1f}")
@@ -161,11 +162,9 @@ def test_names_stay_text_in_pages_and_downloads(visit, browser):
         page.click("#download")
     with download.value.path().open(encoding="utf-8-sig", newline="") as file:
         saved = list(csv.DictReader(file))
-    assert [row["pitcher_name"] for row in saved] == [n.replace("=1", "'=1") for n in names(page)]
-    assert [float(r["deception_plus"]) for r in saved] == [
-        *map(float, column(page, "deception_plus"))
-    ]
-    assert {row["simulated"] for row in saved} == {"true"}
+    assert [row["Pitcher"] for row in saved] == [n.replace("=1", "'=1") for n in names(page)]
+    assert [float(r["Deception+"]) for r in saved] == [*map(float, column(page, "deception_plus"))]
+    assert {row["Simulated"] for row in saved} == {"true"}
     page.get_by_role("link", name=SCRIPT).click()
     expect(page.locator("h1")).to_have_text(SCRIPT)
 
@@ -195,4 +194,4 @@ def test_a_card_that_stands_alone_needs_no_other_file(visit, named_folder, tmp_p
     expect(page.locator("h1")).to_have_text(NAMES[0])
     expect(page.locator("#headline b").first).to_have_text(f"{him['run_value_plus']:.1f}")
     expect(page.locator("#failed")).to_be_hidden()
-    assert page.locator("a[href], input[type=search]").count() == 0
+    assert page.locator("a:not([href^='#']), input[type=search]").count() == 0

@@ -112,6 +112,27 @@ def test_any_page_finds_any_pitcher_or_the_nearest_names(visit, him):
     expect(page.locator(".found a")).to_contain_text(NAMES[0])
 
 
+def test_a_search_names_the_season_that_it_opens(visit, named_folder, him):
+    page = visit("glossary.html", site=site_folder(Store(named_folder), "mlb", 2024))
+    page.fill("#find input", "munoz")
+    expect(page.locator(".found small")).to_have_text("Simulated MLB 2024")
+    page.click(".found a")
+    at(page, f"2024/pitchers/{him['pitcher_id']}.html")
+
+
+def test_compare_says_why_a_season_is_not_added_twice(visit, named_folder, him):
+    one = him["pitcher_id"]
+    page = visit(f"compare.html#with={one}-mlb-2025,{one}-mlb-2025,{one}-mlb-2024")
+    expect(page.locator("#room")).to_contain_text("asked for twice is shown once")
+    expect(page.locator("#chosen option:disabled")).to_contain_text(["already here"] * 2)
+    page.fill("#add input", str(one))
+    expect(page.locator("#add .found")).to_contain_text("All his seasons are here")
+    overall = (read(named_folder, "arsenals", year) for year in (SEASON, 2024))
+    graded = [rows.filter(pitcher_id=one, pitch_type="ALL")["n_pitches"].item() for rows in overall]
+    shown = page.locator("#compared section").first.locator("[data-name=n_graded] td")
+    expect(shown).to_have_text([f"{n:,}" for n in graded])
+
+
 def test_the_site_matches_names_as_the_commands_do(visit):
     wanted = {
         "aj puk": "A.J. Puk",
@@ -141,7 +162,7 @@ def test_a_career_has_both_levels_on_one_scale(visit, named_folder, him, tmp_pat
     own = {"pitcher_id": him["pitcher_id"]}
     before = read(named_folder, "leaderboard", 2024).filter(**own)["run_value_plus"].item()
     grades = [f"{x:.1f}" for x in (before, him["run_value_plus"] - 7, him["run_value_plus"])]
-    expect(page.locator("#career td[data-name=run_value_plus]")).to_have_text(grades)
+    expect(page.locator("#career td[data-name=run_value_plus] > span")).to_have_text(grades)
     then, now = (
         read(named_folder, "arsenals", year).filter(**own, pitch_type="FF")["speed"].item()
         for year in (2024, SEASON)
@@ -149,7 +170,8 @@ def test_a_career_has_both_levels_on_one_scale(visit, named_folder, him, tmp_pat
     speeds = [f"{speed:.1f}" for speed in (then, now - 2, now)]
     expect(page.locator("#career [data-type=FF] td")).to_have_text(speeds)
     page.click("[data-season=aaa-2025] a")
-    expect(page.locator("#arsenal .total [data-name=run_value_plus]")).to_have_text(grades[:0:-1])
+    totals = page.locator("#arsenal .total [data-name=run_value_plus] > span")
+    expect(totals).to_have_text(grades[:0:-1])
 
 
 def test_up_to_four_pitcher_seasons_are_compared(visit, named_folder, him):

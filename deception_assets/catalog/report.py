@@ -8,7 +8,6 @@ from deception_assets.catalog.forecast import forecasts, fra_study, rest_of_seas
 from deception_assets.catalog.grades import (
     arsenals,
     best_pitches,
-    grade_diagnostics,
     grade_splits,
     outing_grades,
 )
@@ -58,10 +57,10 @@ def leaderboard(
 ON_A_CARD = (
     leaderboard, scored_appearances, season_pitches, pitch_scores, arsenals, outing_grades, tells,
     splits, grade_splits, league_quantiles, batter_names, forecasts, rest_of_season,
-    mlb_scale_arsenals,
+    mlb_scale_arsenals, changes,
 )  # fmt: skip
 SHOWN = (
-    *ON_A_CARD, pitcher_seasons, best_pitches, grade_diagnostics, catchers, validation, changes,
+    *ON_A_CARD, pitcher_seasons, best_pitches, catchers, validation,
 )  # fmt: skip
 
 

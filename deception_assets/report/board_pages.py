@@ -6,22 +6,30 @@ from typing import Any
 
 import polars as pl
 
+from deception_assets.report import trust
 from deception_assets.report.about import About
 from deception_assets.report.boards import BOARDS, RUN_GRADES, falls
+from deception_assets.report.doubt import doubt_key, with_ends
+from deception_assets.report.fields import FIELDS
 from deception_assets.report.graphics import daily_layouts
 from deception_assets.report.payload import data_file, encode, payload, payloads, with_ties
+from deception_assets.report.reasons import why_empty
 
 DATED = {"appearances": "days", "changes": "changes"}  # the folders of their dates' files
 CHOICES = ("role", "p_throws", "team", "pitch_type", "kind")
-HIDDEN = ("pitcher_id", "game_date", "status", "kind")  # the script needs them, shown or not
+# The script needs these, shown or not.
+HIDDEN = ("pitcher_id", "catcher_id", "game_date", "status", "kind", "pitch_type")
+# What tells one row from another. A row with no date or tell is there again in the next season.
+IDENTITY = ("pitcher_id", "catcher_id", "pitch_type", "kind", "split")
+OCCASION = ("game_date", "tell", "run_value_plus", "command_plus")
+SPANS = {7: "The last 7 days", 14: "The last 14 days", 30: "The last 30 days", 366: "The season"}
 # Columns that only the site adds, and the column that they follow.
 ADDED = {
-    "leaderboard": {"role": ["ip"]},
+    "leaderboard": {"role": ["ip", "n_graded"]},
     "pitchers": {"role": ["ip"]},
     "appearances": {"role": ["opponent"], "deception_plus": RUN_GRADES.split()},
 }
 SEASON_INNINGS = "season_ip"  # the script looks it up, so that it is stored once
-NO_ROWS = "The stored pitches give this board no rows."
 
 Tables = Mapping[str, pl.LazyFrame]
 
@@ -30,14 +38,17 @@ def board_rows(name: str, tables: Tables) -> pl.DataFrame:
     """Return the rows in order, with the columns to show and a few more for the script."""
     board, names = BOARDS[name], _stored_names(name)
     rows = board.rows(tables[board.asset])
-    if lacking := [column for column in names if column not in rows.collect_schema()]:
+    stored = rows.collect_schema()
+    if lacking := [column for column in names if column not in stored]:
         details = tables["pitchers"].select("pitcher_id", *lacking)
         rows = rows.join(details, on="pitcher_id", how="left", maintain_order="left")
-    kept = dict.fromkeys([*(n for n in HIDDEN if n in rows.collect_schema()), *names])
+    kept = dict.fromkeys([*(n for n in HIDDEN if n in stored), *with_ends(names, stored)])
     return board.ranked(rows).select(*kept).collect()
 
 
-def board_page(name: str, rows: pl.DataFrame, tables: Tables, days: list[date]) -> dict[str, Any]:
+def board_page(
+    name: str, rows: pl.DataFrame, tables: Tables, days: list[date], about: About
+) -> dict[str, Any]:
     """Return the values of the page's template."""
     board, names = BOARDS[name], _stored_names(name)
     days = days if name in DATED else []
@@ -50,6 +61,8 @@ def board_page(name: str, rows: pl.DataFrame, tables: Tables, days: list[date]) 
     choices = {n: rows[n].drop_nulls().unique().sort().to_list() for n in CHOICES if n in names}
     if "kind" in rows:
         choices["kind"] = rows["kind"].unique().sort().to_list()
+    repeats = "game_date" not in rows and "tell" not in rows
+    identity = [n for n in (*IDENTITY, *(() if repeats or days else OCCASION)) if n in rows]
     data = {
         "name": name,
         "shown": names,
@@ -63,18 +76,47 @@ def board_page(name: str, rows: pl.DataFrame, tables: Tables, days: list[date]) 
         "choices": list(choices),
         "days": [str(day) for day in days],
         "folder": DATED.get(name),
-        "empty": board.empty or NO_ROWS,
-        "table": payload(rows.clear().drop("game_date") if days else with_ties(rows)),
+        "empty": why_empty(name, tables) if days or rows.is_empty() else "",
+        "file": table_file(name),
+        "identity": identity,
+        "repeats": repeats,
+        "sources": [*filter(None, [f"{about.line}. {about.credit}", " ".join(about.warnings)])],
     }
     notes = [note for note in board.caveats(tables[board.asset]) if note != board.empty]
-    values = {"board": board, "names": names, "choices": choices, "minimums": minimums}
-    return values | {"days": days, "notes": notes, "data": encode(data)}
+    figures = [n for n in names if FIELDS[n].digits is not None]
+    return {
+        "about": about,
+        "board": board,
+        "names": names,
+        "choices": choices,
+        "minimums": minimums,
+        "days": days,
+        "spans": SPANS if name == "changes" else {},
+        "plotted": [n for n in figures if not n.endswith(("_low", "_high"))],
+        "doubt": doubt_key(rows.columns),
+        "trusted": trust.anchors(),
+        "file": table_file(name),
+        "notes": notes,
+        "data": encode(data),
+    }
 
 
-def date_files(
+def table_file(name: str) -> str:
+    """Return the path of a board's rows, which the next season's chart reads too."""
+    return f"boards/{name}.js"
+
+
+def data_files(
     name: str, rows: pl.DataFrame, days: list[date], about: About
 ) -> Iterator[tuple[str, str]]:
-    """Yield a file for each date. The daily board's also lay out that date's graphics."""
+    """Yield the board's rows, or a file for each date. The daily board's lay out its graphics."""
+    if name not in DATED:
+        yield table_file(name), data_file(payload(with_ties(rows)))
+        return
+    yield table_file(name), data_file(payload(rows.clear().drop("game_date")))
+    if name == "changes":  # a span lists each change from the date of its outing
+        seen = rows.filter(game_date=pl.col("last_outing")).drop("game_date")
+        yield f"{DATED[name]}/season.js", data_file({"table": payload(with_ties(seen))})
     layouts = daily_layouts(rows, days, about) if name == "appearances" else {}
     found = payloads(with_ties(rows, "game_date"), "game_date", [str(day) for day in days])
     for day in days:

@@ -153,8 +153,7 @@ BOARDS = {
         "Leaderboard",
         "How good his pitches are, how hard he is to guess, and what comes next.",
         f"pitcher_name team p_throws* role* n_pitches_test {RUN_GRADES} deception_plus "
-        "deception_plus_low* deception_plus_high* surprise_plus* era fra* "
-        "era_forecast",
+        "surprise_plus* era fra* era_forecast",
         [*RUN_GRADES.split(), "deception_plus", "unpredictability_ratio"],
         span_columns=f"pitcher_name team n_pitches_test {RUN_GRADES} deception_plus ip k_pct "
         "bb_pct k_bb_pct",
@@ -212,7 +211,8 @@ BOARDS = {
         "stuff_runs_plus* command_plus* surprise_plus* aaa_pitches aaa_run_value_plus "
         "aaa_stuff_runs_plus* aaa_command_plus*",
         ["game_date", "aaa_run_value_plus"],
-        empty="Nobody is known to be new. Store the season before, or Triple-A's pitches.",
+        empty="No stored outing is known to be a first, or to follow one in Triple-A. Only last "
+        "season's lines and Triple-A's pitches can show that.",
     ),
     "grade_splits": Board(
         "grade_splits",
@@ -257,7 +257,8 @@ BOARDS = {
         "New and dropped pitches, and shifts against a pitcher's own norm, the clearest first.",
         "pitcher_name team p_throws* role strength last_outing* change",
         ["strength"],
-        empty="Nothing has changed, or nobody has enough earlier outings to be compared with.",
+        empty="No change is clear of a pitcher's day-to-day noise. He is compared only once he has "
+        "a few earlier outings.",
     ),
     "tells": Board(
         "tells",

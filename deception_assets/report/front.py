@@ -25,6 +25,7 @@ class Line(NamedTuple):
     detail: str
     figure: str = ""
     words: str = ""
+    doubt: str = ""  # the figure's interval
 
 
 class Story(NamedTuple):
@@ -65,7 +66,8 @@ def chapters(
 
 def _outings(rows: pl.DataFrame, day: date, role: str, score: str, title: str) -> Story:
     fewest = START_PITCHES if role == "starter" else DAILY.minimum
-    rows = _best(rows.filter(pl.col("n_pitches") >= fewest, role=role), score)
+    long_enough = rows.filter(pl.col("n_pitches") >= fewest, role=role)
+    rows = _best(long_enough, score)
     return Story(
         f"{title} {'starts' if role == 'starter' else 'relief'}",
         f"By {FIELDS[score].label}, with {fewest} pitches or more.",
@@ -73,7 +75,9 @@ def _outings(rows: pl.DataFrame, day: date, role: str, score: str, title: str) -
         _lines(
             rows, lambda row: [row["opponent"], f"{row['n_pitches']} pitches"], score, "game_date"
         ),
-        f"No such outing has a {FIELDS[score].label} score on this date.",
+        f"{FIELDS[score].label} is blank for every such outing on this date. The board says why."
+        if long_enough.height
+        else f"No {role} threw {fewest} pitches on this date.",
     )
 
 
@@ -115,6 +119,11 @@ def _call_ups(rows: pl.DataFrame, day: date) -> Story:
     return Story(board.title, about, BOARD_FILES["call_ups"], lines, board.empty)
 
 
+def _interval(row: Row, score: str | None) -> str:
+    low, high = row.get(f"{score}_low"), row.get(f"{score}_high")
+    return "" if low is None or high is None else f"{low:z.0f}–{high:z.0f}"
+
+
 def _best(rows: pl.DataFrame, score: str) -> pl.DataFrame:
     return rows.drop_nulls(score).sort(score, descending=falls(score), maintain_order=True)
 
@@ -132,6 +141,7 @@ def _lines(
             card_file(row["pitcher_id"]) + (f"#{row[outing]}" if outing else ""),
             " · ".join(filter(None, [row["team"], *details(row)])),
             FIELDS[score].text(row[score]) if score else "",
+            doubt=_interval(row, score),
         )
         for row in rows.head(LISTED).iter_rows(named=True)
     ]

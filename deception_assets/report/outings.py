@@ -6,6 +6,8 @@ from datetime import date
 import polars as pl
 
 from deception_assets.grades.terms import GRADES
+from deception_assets.pitches.vocabulary import AUTOMATIC, COMPETITIVE
+from deception_assets.report.doubt import graded, with_ends
 
 KEY = ("pitcher_id", "game_date")
 OPPONENT = (
@@ -24,11 +26,27 @@ def described(tables: Mapping[str, pl.LazyFrame]) -> pl.DataFrame:
         .group_by("game_date", pitcher_id="pitcher")
         .agg(opponent=OPPONENT.max())
     )
+    grades = graded(tables["outing_grades"])
+    wanted = with_ends([*KEY, "n_graded", *GRADES.values()], grades.collect_schema())
     return (
         tables["scored_appearances"]
-        .join(tables["outing_grades"].select(*KEY, *GRADES.values()), on=KEY, how="left")
+        .join(grades.select(wanted), on=KEY, how="left")
         .join(opponents, on=KEY, how="left")
         .sort(KEY)
+        .collect()
+    )
+
+
+def untyped(pitches: pl.LazyFrame) -> pl.DataFrame:
+    """Count each outing's pitches that have no type, and so are on no chart and in no score."""
+    thrown = ~pl.col("description").is_in(AUTOMATIC).fill_null(False)
+    return (
+        pitches.filter(
+            pl.col("pitch_type").is_null(), pl.col("game_type").is_in(COMPETITIVE), thrown
+        )
+        .group_by("game_date", "game_type", pitcher_id="pitcher")
+        .agg(n_untyped=pl.len())
+        .sort(*KEY, "game_type")
         .collect()
     )
 

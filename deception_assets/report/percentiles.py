@@ -15,6 +15,8 @@ RANKED = {
     "Results": ("era", "k_bb_pct", "avg_exit_velocity", "avg_launch_angle"),
     "Estimators": ("fip", "xfip", "siera", "xera", "fra", "era_forecast"),
 }
+# The column that has each group's sample.
+SAMPLES = {"Pitch quality": "n_graded", "Unpredictability": "n_pitches_test", "Results": "ip"}
 METRICS = [name for names in RANKED.values() for name in names]
 FEWEST_PEERS = 10
 
@@ -24,6 +26,13 @@ class Peers(NamedTuple):
     minimum: int  # of scored pitches
     words: str
 
+    @property
+    def hint(self) -> str:
+        """Say whom a percentile is among."""
+        if self.rows.height < FEWEST_PEERS:
+            return "Too few pitchers are stored to rank him, except on his grades."
+        return f"Percentiles are among {self.words}."
+
 
 def peers(seasons: pl.LazyFrame, league: pl.LazyFrame) -> Peers:
     """Choose the leaderboard's pitchers or, if they are under half a league, its quantiles."""
@@ -32,7 +41,7 @@ def peers(seasons: pl.LazyFrame, league: pl.LazyFrame) -> Peers:
     if quantiles.height and 2 * own.height < quantiles["n_pitchers"][0]:
         words = f"{quantiles['league'][0]}'s pitchers with {SEASON_PITCHES}+ scored pitches"
         return Peers(quantiles, SEASON_PITCHES, words)
-    return Peers(own, minimum, f"pitchers with {minimum}+ scored pitches")
+    return Peers(own, minimum, f"the season's pitchers with {minimum}+ scored pitches")
 
 
 def percentiles(seasons: pl.DataFrame, overall: pl.DataFrame, among: Peers) -> pl.DataFrame:

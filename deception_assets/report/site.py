@@ -22,14 +22,16 @@ from deception_assets.report import (
     trust,
 )
 from deception_assets.report.about import About
-from deception_assets.report.board_pages import DATED, Tables, board_page, board_rows, date_files
+from deception_assets.report.board_pages import DATED, Tables, board_page, board_rows, data_files
 from deception_assets.report.boards import BOARDS
+from deception_assets.report.doubt import doubt_key
 from deception_assets.report.export import FORMULA
-from deception_assets.report.fields import FIELDS
+from deception_assets.report.fields import FIELDS, INTERVALS
 from deception_assets.report.graphics import daily_graphics
 from deception_assets.report.outings import days_of, described
 from deception_assets.report.payload import encode, payload
-from deception_assets.report.percentiles import RANKED, peers
+from deception_assets.report.percentiles import RANKED, SAMPLES, peers
+from deception_assets.report.reasons import FEWEST_FOR_TELLS
 from deception_assets.store import site_index
 
 Files = Iterator[tuple[str, str | bytes]]
@@ -66,7 +68,7 @@ def build_site(stored: Tables, about: About) -> pl.DataFrame:
         render(pages.COMPARE.file, "compare.html"),
         render(pages.GLOSSARY.file, "glossary.html", sections=glossary.SECTIONS),
         render(pages.TRUST.file, "validation.html", chapters=trust.findings(tables, about.model)),
-        *_boards(boards, tables, days, about, render),
+        *_boards(boards, tables, days, about, regular, render),
         *_cards(tables, render),
         *careers.summary_files(tables, regular, line_period),
         *_index(tables, about, [file for section in menu.values() for file in section]),
@@ -100,13 +102,13 @@ def _boards(
     tables: Tables,
     days: list[date],
     about: About,
+    regular: About,
     render: Render,
 ) -> Files:
     for name, rows in boards.items():
-        values = board_page(name, rows, tables, days)
-        if name in DATED:
-            values["about"] = about
-            yield from date_files(name, rows, days, about)
+        own = about if name in DATED else regular
+        yield from data_files(name, rows, days, own)
+        values = board_page(name, rows, tables, days, own)
         yield render(pages.BOARD_FILES[name], "board.html", **values)
     if days:
         yield from daily_graphics(tables["scored_appearances"], days[-1], about).items()
@@ -115,7 +117,7 @@ def _boards(
 def _card_values(tables: Tables) -> dict[str, Any]:
     seasons = tables["leaderboard"]
     return {
-        "peers": peers(seasons, tables["league_quantiles"]).words,
+        "peers": peers(seasons, tables["league_quantiles"]).hint,
         "notes": BOARDS["leaderboard"].caveats(seasons),
     }
 
@@ -146,9 +148,13 @@ def _site_data(tables: Tables, about: About, line_period: str) -> Markup:
         "period": about.period,
         "linePeriod": line_period,
         "fields": {name: asdict(field) for name, field in FIELDS.items()},
+        "intervals": INTERVALS,
         "pitchColors": COLORS,
         "palePitches": PALE,
         "ranked": RANKED,
+        "samples": SAMPLES,
+        "doubt": doubt_key(tables["pitchers"].collect_schema()),
+        "fewestForTells": FEWEST_FOR_TELLS,
         "minimum": peers(tables["leaderboard"], tables["league_quantiles"]).minimum,
         "packing": {"words": packing.WORDS, "numbers": packing.NUMBERS, "base": packing.BASE},
         "batters": packing.batters(tables),

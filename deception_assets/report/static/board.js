@@ -8,11 +8,15 @@ const CHOICES = DATA.choices;
 const MINIMUMS = Object.entries(DATA.minimums); // each input's name, and the column that it applies to
 const NAME = DATA.shown[0];
 const shown = DATA.shown.filter((name) => !name.endsWith("_high"));
-let rows = withInnings(DATA.table);
+const TABLE = document.getElementById("table").data;
+const DAY = 24 * 60 * 60 * 1000;
+let rows = withInnings(TABLE);
 let day = null; // on a board that has dates, the date of `rows`
+let drawn = null; // that date and its span
 let drawing = false;
 
 const isScored = (row) => (row.status ?? "evaluated") === "evaluated";
+const spanOf = (state) => (inputs.span ? Math.max(0, parseInt(state.span) || 0) : 0); // in days
 
 function withInnings(table) {
   return records(table).map((row) => (DATA.addsInnings ? { ...row, season_ip: SITE.innings[row.pitcher_id] } : row));
@@ -45,7 +49,8 @@ function display(name) {
   if (name === "tell" || name === "change") return (row) => h("span", { class: "prose" }, sentence(row[name]));
   if (name === "n_new_pitches")
     return (row) => h("span", { class: row[name] ? "flag" : null }, row[name] ? `${row[name]} new` : "");
-  if (!name.endsWith("_low")) return (row) => cell(name, row[name]);
+  if (shown.includes(`${name}_low`)) return (row) => bareCell(name, row);
+  if (!name.endsWith("_low")) return (row) => h("span", {}, cell(name, row));
   const metric = name.replace(/_low$/, "");
   const ends = axis(metric);
   return (row) =>
@@ -68,8 +73,13 @@ const directions = (name) =>
   FIELDS[name].digits == null || FIELDS[name].better < 0 ? ["asc", "desc"] : ["desc", "asc"];
 const FIRST_ORDER = [DATA.sort, DATA.descending ? "desc" : "asc"];
 
+function heading(name) {
+  const metric = name.replace(/_low$/, "");
+  return metric === name ? FIELDS[name].label : `${FIELDS[metric].label}: ${100 * SITE.intervals[metric]}% interval`;
+}
+
 element.append(h("thead", {}, h("tr", {}, shown.map((name) =>
-  h("th", { "data-name": name }, name.endsWith("_low") ? "Interval" : FIELDS[name].label)))));
+  h("th", { "data-name": name }, heading(name))))));
 
 const table = new DataTable(element, {
   columns: shown.map((name) => {
@@ -98,6 +108,8 @@ table.on("draw", () => {
   const { start, page } = table.page.info(), [[place, order]] = table.order();
   element.querySelectorAll(".rank").forEach((rank, i) => (rank.textContent = start + i + 1));
   if (drawing) return;
+  element.closest(".dt-layout-table").scrollTop = 0;
+  if (element.getBoundingClientRect().top < 0) element.scrollIntoView();
   const usual = String([shown[place], order]) === String(FIRST_ORDER);
   const sort = usual ? { sort: null, order: null } : { sort: shown[place], order };
   setTimeout(() => address.change({ ...sort, page: page ? page + 1 : null }));
@@ -105,15 +117,15 @@ table.on("draw", () => {
 
 // Scrolls a board that is wider than the screen until the sorted column is in view.
 function revealSorted(name) {
-  const box = element.closest(".dt-layout-table"), heading = element.querySelector(`[data-name=${name}]`);
-  const [room, pinned, sorted] = [box, element.querySelector("th"), heading].map((part) => part.getBoundingClientRect());
+  const box = element.closest(".dt-layout-table"), own = element.querySelector(`[data-name=${name}]`);
+  const [room, pinned, sorted] = [box, element.querySelector("th"), own].map((part) => part.getBoundingClientRect());
   if (name !== NAME && (sorted.right > room.right || sorted.left < pinned.right))
     box.scrollLeft += Math.min(sorted.right - room.right, sorted.left - pinned.right);
 }
 
 function fillForm(state) {
   inputs.search.value = state.search ?? "";
-  for (const name of CHOICES) {
+  for (const name of inputs.span ? [...CHOICES, "span"] : CHOICES) {
     const select = inputs[name], value = state[name] ?? "";
     // A link from another season may name a team that this one lacks.
     if (![...select.options].some((option) => option.value === value)) select.append(h("option", {}, value));
@@ -161,6 +173,8 @@ function drawBoard(state, problem) {
   document.getElementById("rows").hidden = inputs.download.disabled = !listed.length;
   revealSorted(sort);
   listUnscored(matching.filter((row) => !isScored(row)));
+  const [sized] = MINIMUMS.find(([, column]) => column === DATA.size) ?? [];
+  showChart(state, { rows: listed, fewest: +inputs[sized]?.value, words: filterWords(state), title: fileTitle() });
 }
 
 function listUnscored(unscored) {
@@ -175,30 +189,40 @@ function listUnscored(unscored) {
     ]));
 }
 
+const fileTitle = () => [SITE.label, DATA.name, day].filter(Boolean).join("-").replaceAll(" ", "-").toLowerCase();
+
 function download() {
-  const labels = { ...(day && { game_date: day }), ...(SITE.simulated && { simulated: true }) };
-  const stored = DATA.table.columns.filter((name) => !name.endsWith("_tie"));
-  const names = [...new Set([...stored, ...DATA.shown, ...Object.keys(labels)])];
-  const formula = new RegExp(SITE.formula);
-  const quoted = (value) =>
-    typeof value === "string"
-      ? `"${value.replace(formula, "'$1").replaceAll('"', '""')}"`
-      : (value ?? "");
-  const lines = table.rows({ order: "applied" }).data().toArray()
-    .map((row) => names.map((name) => quoted(labels[name] ?? row[name])).join(","));
-  // The byte order mark makes Excel read accents as UTF-8.
-  const file = new Blob(["\ufeff", [names.join(","), ...lines, ""].join("\r\n")], { type: "text/csv" });
-  const title = [SITE.label, DATA.name, day].filter(Boolean).join("-").replaceAll(" ", "-");
-  saveFile(file, `${title.toLowerCase()}.csv`);
+  const ends = (name) => [name, `${name}_low`, `${name}_high`].filter((each) => each === name || TABLE.columns.includes(each));
+  const unshown = TABLE.columns.filter((name) => !name.endsWith("_tie"));
+  const names = new Set([...DATA.shown.flatMap(ends), ...unshown, ...(day ? ["game_date"] : [])]);
+  const ordered = table.rows({ order: "applied" }).data().toArray();
+  saveCsv([...names], ordered.map((row) => ({ game_date: day, ...row })), fileTitle());
+}
+
+// The filters in force, for a picture that leaves the page behind.
+function filterWords(state) {
+  const chosen = CHOICES.filter((name) => state[name]).map((name) => inputs[name].selectedOptions[0].text);
+  const minimums = MINIMUMS.filter(([name]) => +inputs[name].value).map(([name]) => `${inputs[name].value}+ ${name}`);
+  const when = spanOf(state) ? `${spanOf(state)} days to ${day}` : day;
+  return [when, ...chosen, ...minimums, state.search && `“${state.search}”`].filter(Boolean);
+}
+
+// Each change that was seen in the `span` days up to `date`, as it last stood.
+function changesWithin(found, date, span) {
+  const first = Date.parse(date) - (span - 1) * DAY;
+  const seen = found.filter((row) => row.last_outing <= date && Date.parse(row.last_outing) >= first);
+  const latest = new Map(seen.toSorted((a, b) => a.last_outing.localeCompare(b.last_outing)).map((row) => [identity(row), row]));
+  return seen.filter((row) => latest.get(identity(row)) === row);
 }
 
 // The last date's rows are cleared first, so that they never stand under another date.
 async function drawDay(state) {
-  const { date } = state;
+  const { date } = state, span = spanOf(state), wanted = `${date} ${span}`;
   if (!date) return address.change({ date: DATA.days.at(-1) }, { replaces: true }); // so that a copied link holds
-  if (date === day) return drawBoard(state);
+  if (wanted === drawn) return drawBoard(state);
   const show = (found, problem) => {
-    [rows, day] = found ? [withInnings(found.table), date] : [[], null];
+    [rows, day, drawn] = found ? [withInnings(found.table), date, wanted] : [[], null, null];
+    if (span) rows = changesWithin(rows, date, span);
     element.dataset.day = day ?? "";
     drawBoard(address.read(), problem);
     showGraphics(date, found?.graphics);
@@ -210,8 +234,9 @@ async function drawDay(state) {
   if (!DATA.days.includes(date))
     return show(null, `No game is stored for ${date}. The dates run from ${DATA.days[0]} to ${DATA.days.at(-1)}.`);
   show(null, "Loading…");
-  const found = await load(`${DATA.folder}/${date}.js`).catch(() => null);
-  if (address.read().date === date) show(found, found ? null : `The file for ${date} did not load. Reload to try again.`);
+  const found = await load(`${DATA.folder}/${span ? "season" : date}.js`).catch(() => null);
+  if (address.read().date === date && spanOf(address.read()) === span)
+    show(found, found ? null : `The file for ${date} did not load. Reload to try again.`);
 }
 
 form.addEventListener("submit", (event) => event.preventDefault());
@@ -225,6 +250,7 @@ form.addEventListener("input", ({ target }) => {
 inputs.download.addEventListener("click", download);
 for (const button of DATA.days.length ? [inputs.earlier, inputs.later] : [])
   button.addEventListener("click", () => address.change({ date: button.value, page: null }));
+offerChart();
 letScroll(element.closest(".dt-layout-table"));
 address.follow((state) => {
   fillForm(state);

@@ -8,7 +8,8 @@ const outings = records(DATA.outings);
 const pitches = unpackPitches();
 const regular = pitches.filter((pitch) => outings[pitch.outing].game_type === "R");
 const types = byUse(regular);
-const FEWEST_FOR_TELLS = 200; // pitches
+const untyped = records(DATA.untyped);
+const counted = (n, noun) => `${format("n_pitches", n)} ${noun}${n === 1 ? "" : "es"}`;
 
 function unpackPitches() {
   const { words, numbers } = SITE.packing;
@@ -25,25 +26,32 @@ function byUse(some) {
 }
 
 function headline() {
-  const under = (name) => {
-    if (season[`${name}_low`] != null) return range(name, season);
-    return percentiles[name] == null ? "" : `percentile ${percentiles[name]}`;
+  const sample = (name) => {
+    if (name === "era_forecast") return "next season";
+    return name === "deception_plus" ? counted(season.n_pitches_test, "scored pitch") : counted(season.n_graded, "graded pitch");
   };
   fill("headline", [...RUN_GRADES, "deception_plus", "era_forecast"].map((name) =>
     h("div", { "data-name": name },
       h("span", {}, name === "era_forecast" ? "ERA forecast" : FIELDS[name].label),
       h("b", {}, format(name, season[name])),
-      h("small", {}, under(name)))));
+      season[name] != null && [season[`${name}_low`] != null && h("small", {}, range(name, season)), h("small", {}, sample(name))])));
   const line = ["ip", "era"].filter((name) => season[name] != null);
+  const lost = untyped.filter((row) => row.game_type === "R").reduce((sum, row) => sum + row.n_untyped, 0);
   fill("workload",
-    season.total_pitches != null && h("span", {}, `${format("total_pitches", season.total_pitches)} pitches, ${SITE.period}.`),
+    season.total_pitches != null && h("span", {}, `${counted(season.total_pitches, "pitch")}, ${SITE.period}.`),
+    lost > 0 && h("span", {}, `Left out: ${counted(lost, "pitch")} that Statcast gave no type.`),
     line.length > 0 && h("span", {},
       `${line.map((name) => `${format(name, season[name])} ${FIELDS[name].label}`).join(" and ")}, ${SITE.linePeriod}.`));
 }
 
 function percentileBars() {
-  const small = season.n_pitches_test < SITE.minimum;
-  const bar = (name) => {
+  const isSmall = (title) => SITE.samples[title]?.startsWith("n_") && season[SITE.samples[title]] < SITE.minimum;
+  const sample = (title) => ({
+    n_graded: `, from ${counted(season.n_graded, "graded pitch")}`,
+    n_pitches_test: `, from ${counted(season.n_pitches_test, "scored pitch")}`,
+    ip: `, ${season.ip == null ? "" : `${format("ip", season.ip)} innings `}${SITE.linePeriod}`,
+  })[SITE.samples[title]];
+  const bar = (name, small) => {
     const rank = percentiles[name], color = shade((rank - 50) / 45, "#cdd3dd");
     return h("div", { class: "percentile", "data-name": name },
       h("span", {}, FIELDS[name].label),
@@ -51,21 +59,38 @@ function percentileBars() {
         h("i", { style: `width:${rank}%;background:${color}` }),
         h("b", { style: `left:${rank}%;border-color:${color}` }, String(rank)),
       ]),
-      h("strong", {}, format(name, season[name])),
+      h("strong", {}, cell(name, season)),
       h("small", {}, FIELDS[name].about.replace(" 100 is average.", "")));
   };
   const unscored = season.status && season.status !== "evaluated";
   fill("percentiles",
     !season.status && empty("He did not pitch in the regular season."),
-    small && warning("A small sample: read these loosely."),
     unscored && warning(`No Deception+: ${format("status", season.status)}.`),
     Object.entries(SITE.ranked).map(([title, names]) => {
       const known = names.filter((name) => season[name] != null);
       return known.length > 0 && [
-        h("h3", {}, title, names.includes("era") && `, ${SITE.linePeriod}`),
-        known.map(bar),
+        h("h3", {}, title, sample(title)),
+        isSmall(title) && warning("A small sample: read these loosely."),
+        known.map((name) => bar(name, isSmall(title))),
       ];
-    }));
+    }),
+    season.status && hint(SITE.doubt));
+}
+
+function whyNoTells() {
+  const scored = season.n_pitches_test ?? 0;
+  if (season.status === "single_pitch_type") return "He has only one pitch type, so there is nothing to give away.";
+  if (scored < SITE.fewestForTells) return `Too few to tell: ${counted(scored, "scored pitch")} in the regular season.`;
+  return "None stands out from chance and the league.";
+}
+
+// Those that stand now go at the top of the card.
+function changes() {
+  const found = records(DATA.changes), standing = found.filter((row) => row.now);
+  const list = (rows) => h("ul", { class: "changes" }, rows.map(({ last_outing: date, change }) =>
+    h("li", {}, h("a", { href: `#${date}` }, date), h("span", {}, sentence(change)))));
+  fill("changed", list(standing)).hidden = !standing.length;
+  fill("changes", found.length ? list(found) : empty("None was listed. A change has to be clear of his day-to-day noise, over several stored outings."));
 }
 
 function tells() {
@@ -75,7 +100,7 @@ function tells() {
         ["rate", "league_rate", "expected_rate"].map((name) => h("span", { class: `tell ${name}` },
           h("small", {}, FIELDS[name].label), h("span", {}, h("i", { style: `width:${percent(row[name])}` })),
           h("small", {}, format(name, row[name])))))))
-    : empty(regular.length < FEWEST_FOR_TELLS ? "Too few pitches to tell." : "None stands out from chance and the league."));
+    : empty(whyNoTells()));
 }
 
 // ERA, K%, BB% and WHIP, with a column for this season and one for each forecast.
@@ -116,13 +141,16 @@ function forecast() {
       names.includes("fra") && `FRA: ${FIELDS.fra.about}`));
 }
 
-const dataTable = (names, rows) =>
-  scrolling(headings(names), rows.map((row) =>
+// "Graded" gets a column only where it differs from "Thrown".
+function dataTable(columns, rows) {
+  const names = columns.filter((name) => !isEnd(name) && (name !== "n_graded" || rows.some((row) => row.n_graded !== row.n_thrown)));
+  return scrolling(headings(names), rows.map((row) =>
     h("tr", { class: names.includes("pitch_type") && row.pitch_type === "ALL" ? "total" : null }, cells(names, row))));
+}
 
 function arsenalTables() {
   if (!arsenal.length) return fill("arsenal", empty("No regular-season pitches."));
-  const names = DATA.arsenal.columns.filter((name) => name !== "note");
+  const names = DATA.arsenal.columns.filter((name) => name !== "note" && !isEnd(name));
   const { note } = arsenal.at(-1);
   fill("arsenal",
     note && warning(`Some grades are blank: ${note}.`),
@@ -136,7 +164,7 @@ function arsenalTables() {
 
 function gradeSplits() {
   const byType = Object.groupBy(records(DATA.grade_splits), (row) => row.pitch_type);
-  if (!byType.ALL) return fill("grade-splits", empty("Too few pitches."));
+  if (!byType.ALL) return fill("grade-splits", empty("Too few regular-season pitches for any split."));
   const names = DATA.grade_splits.columns.filter((name) => name !== "pitch_type");
   const choices = ["ALL", ...types].filter((type) => byType[type]).map((type) => [type, format("pitch_type", type)]);
   fill("grade-splits", tabs("pitch", Object.fromEntries(choices), (type) => dataTable(names, byType[type])));
@@ -149,7 +177,7 @@ function locations() {
     h("div", { class: "maps" }, types.filter(isUsual).map((type) => {
       const thrown = regular.filter((pitch) => pitch.type === type && sides.includes(pitch.stand));
       return h("figure", {}, locationMap(thrown, type),
-        h("figcaption", {}, cell("pitch_type", type), h("small", {}, `${thrown.length} thrown`)));
+        h("figcaption", {}, pitchCell(type), h("small", {}, `${thrown.length} thrown`)));
     }))));
 }
 
@@ -189,13 +217,14 @@ function splits() {
       h("span", {}, sentence(row.split), h("small", {}, `${format("n_pitches_test", row.n_pitches_test)} pitches`)),
       h("span", {}, intervalBar("deception_plus", row, Math.min(95, ...ends), Math.max(105, ...ends)),
         row.deception_plus_low != null && h("small", {}, range("deception_plus", row))),
-      cell("deception_plus", row.deception_plus))),
+      bareCell("deception_plus", row))),
     [...new Set(rows.map((row) => row.caveat))].map((caveat) => caveat && hint(caveat)));
 }
 
 headline();
 percentileBars();
 fill("movement", movementChart(regular, arsenal, DATA.hand), legend(types));
+changes();
 tells();
 forecast();
 locations();

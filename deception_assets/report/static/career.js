@@ -1,7 +1,7 @@
 // A card's career: each of his stored seasons, at both levels.
 "use strict";
 
-const CAREER = ["team", "role", "total_pitches", "ip", "era", "k_bb_pct", ...RUN_GRADES, "deception_plus", "surprise_plus"];
+const CAREER = ["team", "role", "ip", "era", "k_bb_pct", "n_graded", ...RUN_GRADES, "n_pitches_test", "deception_plus", "surprise_plus"];
 
 function careerTable(years, here) {
   const row = ({ season, summary }) =>
@@ -17,12 +17,12 @@ function careerTrend(years, name, width) {
   const short = ({ level, season }) => `${level === "mlb" ? "" : "AAA "}${season}`;
   const points = years.flatMap(({ summary }, at) => summary.arsenal
     .filter((row) => row.pitch_type !== "ALL" && row.usage >= RARE)
-    .map((row) => ({ type: row.pitch_type, at, value: row[name] })));
+    .map((row) => ({ type: row.pitch_type, at, row, value: row[name] })));
   const every = Math.ceil((years.length * 64) / width); // so that the labels don't meet
   const ticks = years.map(({ season }, at) => [at, short(season)]).filter(([at]) => at % every === 0);
   const row = ([type, his]) =>
-    h("tr", { "data-type": type }, h("th", { scope: "row", class: "text" }, cell("pitch_type", type)),
-      years.map((_, at) => h("td", { class: "number" }, cell(name, his.find((point) => point.at === at)?.value))));
+    h("tr", { "data-type": type }, h("th", { scope: "row", class: "text" }, pitchCell(type)),
+      years.map((_, at) => h("td", { class: "number" }, cell(name, his.find((point) => point.at === at)?.row))));
   return h("div", { class: "sides" },
     pitchLines(points, name, { first: -0.4, last: years.length - 0.6, ticks }, width),
     scrolling(

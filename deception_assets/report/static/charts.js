@@ -7,7 +7,6 @@ const TREND_PITCHES = 300;
 const TREND_HEIGHT = 230;
 const WEEK = 7 * 24 * 60 * 60 * 1000;
 
-const linear = (low, high, from, to) => (x) => from + ((x - low) / (high - low)) * (to - from);
 const label = (x, y, text, anchor = "middle") => s("text", { x, y, "text-anchor": anchor }, text);
 const rule = (x1, y1, x2, y2, kind = "grid") => s("line", { x1, y1, x2, y2, class: kind });
 const marker = (type, x, y, r) =>

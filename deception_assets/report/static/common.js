@@ -24,6 +24,7 @@ const s = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 const clamp = (x, low, high) => Math.min(high, Math.max(low, x));
+const linear = (low, high, from, to) => (x) => from + ((x - low) / (high - low)) * (to - from);
 const percent = (share) => `${(100 * share).toFixed(2)}%`;
 const pitchColor = (type) => SITE.pitchColors[type] ?? SITE.pitchColors.OTHER;
 const pitchTint = (type, share) => `color-mix(in srgb, ${pitchColor(type)} ${percent(share)}, #fff)`;
@@ -52,14 +53,23 @@ const shade = (strength, neutral, most = 100) =>
   `color-mix(in oklab, var(${strength > 0 ? "--high" : "--low"}) ` +
   `${Math.round(most * Math.min(1, Math.abs(strength)))}%, ${neutral})`;
 
-function cell(name, value) {
-  const { spread } = FIELDS[name];
+// A figure of `row`, over its interval if it has one. A score that may be average is left hollow.
+function cell(name, row) {
+  const { spread, digits, style } = FIELDS[name], value = row?.[name];
   if (name === "pitch_type" && value !== "ALL")
     return h("span", {}, chip(value), h("span", { class: "word" }, ` ${format(name, value)}`));
-  if (!spread || value == null) return h("span", {}, format(name, value));
-  const style = `background:${shade((value - 100) / (2.5 * spread), "#f3f5f8", 58)}`;
-  return h("span", { class: "score", style }, format(name, value));
+  if (value == null) return h("span", {}, format(name, value));
+  const [low, high] = [row[`${name}_low`], row[`${name}_high`]], isKnown = low != null && high != null;
+  const tint = spread && `--tint:${shade((value - 100) / (2.5 * spread), "#f3f5f8", 58)}`;
+  const look = spread ? { class: isKnown && low < 100 && high > 100 ? "score unsure" : "score", style: tint } : {};
+  const end = (x) => (spread ? String(Math.round(x)) : style === "percent" ? (100 * x).toFixed(0) : x.toFixed(digits));
+  return [h("span", look, format(name, value)), isKnown && h("small", { class: "doubt" }, [low, high].map(end).join(low < 0 ? " to " : "–"))];
 }
+
+// The same without its interval, for where that is drawn beside it.
+const bareCell = (name, row) => [cell(name, row)].flat()[0];
+const pitchCell = (type) => cell("pitch_type", { pitch_type: type });
+const isEnd = (name) => /_(low|high)$/.test(name);
 
 // A dot for row[name] on a line for its interval, along an axis from `low` to `high`.
 function intervalBar(name, row, low, high) {
@@ -85,7 +95,11 @@ const glossary = (names) =>
 
 // Lets a table scroll sideways by touch or by keyboard, and says so whenever it is too wide.
 function letScroll(box) {
-  const cue = () => box.classList.toggle("too-wide", box.scrollWidth > box.clientWidth + 1);
+  const cue = () => {
+    const isWide = box.querySelector("table").offsetWidth > box.clientWidth + 1;
+    box.classList.toggle("too-wide", isWide);
+    box.classList.toggle("fits", !isWide);
+  };
   const observer = new ResizeObserver(() => requestAnimationFrame(cue));
   for (const part of [box, box.querySelector("table")]) observer.observe(part);
   return filled(box, { tabindex: 0 }, []);
@@ -97,7 +111,7 @@ const scrolling = (head, body, kind = "") =>
 const aligned = (name) => ({ class: FIELDS[name].digits == null ? "text" : "number" });
 const headings = (names) => names.map((name) => h("th", aligned(name), FIELDS[name].label));
 const cells = (names, row) =>
-  names.map((name) => h("td", { ...aligned(name), "data-name": name }, cell(name, row[name])));
+  names.map((name) => h("td", { ...aligned(name), "data-name": name }, cell(name, row)));
 
 const saveFile = (blob, name) => h("a", { href: URL.createObjectURL(blob), download: name }).click();
 

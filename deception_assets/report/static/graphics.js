@@ -1,15 +1,28 @@
-// A date's graphics, painted from the boxes and texts that report/graphics.py laid out.
+// Pictures, painted from the boxes and texts that report/graphics.py or plot.js laid out.
 "use strict";
 
-function paint({ width, height, boxes, texts }, description) {
-  const canvas = h("canvas", { width, height, role: "img", "aria-label": description });
+// `scale` is the canvas's pixels for each of the layout's.
+function paint({ width, height, boxes, lines = [], circles = [], texts }, description, scale = 1) {
+  const canvas = h("canvas", { width: scale * width, height: scale * height, role: "img", "aria-label": description });
   const context = canvas.getContext("2d");
+  context.scale(scale, scale);
   for (const [x, y, across, down, color] of boxes) {
     context.fillStyle = color;
     context.fillRect(x, y, across, down);
   }
-  for (const [x, y, text, size, color, weight, align] of texts) {
+  for (const [x, y, toX, toY, color] of lines) {
+    context.strokeStyle = color;
+    context.stroke(new Path2D(`M${x} ${y}L${toX} ${toY}`));
+  }
+  for (const [x, y, radius, color] of circles) {
+    context.fillStyle = color;
+    context.beginPath();
+    context.arc(x, y, radius, 0, 2 * Math.PI);
+    context.fill();
+  }
+  for (const [x, y, text, size, color, weight, align, halo] of texts) {
     Object.assign(context, { font: `${weight} ${size}px Inter`, fillStyle: color, textAlign: align });
+    if (halo) Object.assign(context, { strokeStyle: halo, lineWidth: 3, lineJoin: "round" }).strokeText(text, x, y);
     context.fillText(text, x, y);
   }
   return canvas;

@@ -34,14 +34,16 @@ function outingView(outing) {
   const thrown = pitches.filter((pitch) => outings[pitch.outing] === outing);
   const classes = [...new Set([...types, ...Object.keys(DATA.pitches)])]
     .filter((name) => name in DATA.pitches && name === name.toUpperCase());
-  const atBats = [];
+  const atBats = [], lost = untyped.find((row) => row.game_date === outing.game_date)?.n_untyped;
   thrown.forEach((pitch, i) => (pitch.at_bat === thrown[i - 1]?.at_bat ? atBats.at(-1).push(pitch) : atBats.push([pitch])));
   return h("div", { "data-date": outing.game_date },
     h("p", { class: "legend" },
       outing.status !== "evaluated" && h("span", { class: "flag" }, `Not scored: ${format("status", outing.status)}`),
       outing.n_new_pitches > 0 && h("span", { class: "flag" }, `${outing.n_new_pitches} of a new pitch type`),
+      lost > 0 && h("span", { class: "flag" }, `Not shown: ${counted(lost, "pitch")} with no type`),
+      outing.n_graded != null && outing.n_graded !== thrown.length && h("span", { class: "flag" }, `${outing.n_graded} graded`),
       [...RUN_GRADES, "surprise_plus", "deception_plus"].map((name) =>
-        outing[name] != null && h("span", {}, `${FIELDS[name].label} `, cell(name, outing[name]))),
+        outing[name] != null && h("span", {}, `${FIELDS[name].label} `, cell(name, outing))),
       ROOT && h("a", { href: `../daily.html#${outing.game_date}` }, "Everyone that day")),
     h("div", { class: "at-bats" }, atBats.map((atBat) => h("div", {},
       h("h3", {}, `Inning ${atBat[0].inning} · ${batterOf(atBat[0])}`),

@@ -30,8 +30,9 @@ async function summaryOf(id, season) {
   return row ? { ...row, ...file.about, percentiles, arsenal: his(file.arsenals) } : null;
 }
 
-// Lists the pitchers whose name or id is typed in `form`. `offer` makes each one's link or button.
-function searchPitchers(form, offer) {
+// Lists the pitchers whose name or id is typed in `form`. `offer` makes each one's link or button,
+// for the first of his seasons that `isOpen`: this one, or else his newest.
+function searchPitchers(form, offer, isOpen = () => true) {
   const [input, list] = [form.querySelector("input"), form.querySelector(".found")];
   const search = async () => {
     const index = await everySeason, asked = input.value.trim();
@@ -45,8 +46,9 @@ function searchPitchers(form, offer) {
       ? [...new Set([...found.filter(isWhole), ...found])]
       : nearestNames(names, asked).flatMap((name) => index.pitchers.filter((pitcher) => pitcher.name === name));
     const item = (pitcher) => {
-      const season = pitcher.seasons.includes(index.here) ? index.here : pitcher.seasons[0];
-      return offer(pitcher, season, [pitcher.name, h("small", {}, [pitcher.team, pitcher.seasons[0].label].filter(Boolean).join(" · "))]);
+      const open = pitcher.seasons.filter((each) => isOpen(pitcher, each)), season = open.includes(index.here) ? index.here : open[0];
+      const team = season === pitcher.seasons[0] && pitcher.team; // the index has only his newest
+      return offer(pitcher, season, [pitcher.name, h("small", {}, [team, season?.label].filter(Boolean).join(" · "))]);
     };
     list.replaceChildren(
       ...(found.length ? [] : [empty(`Nobody has that name.${shown.length ? " The nearest are:" : ""}`)]),
