@@ -78,7 +78,8 @@ def test_a_slower_arm_is_one_change_in_plain_words():
     (change,) = found(pitches).filter(game_date=day(15)).to_dicts()
     assert (change["recent"], change["norm"]) == pytest.approx((now, before), abs=0.05)
     assert change["change"] == (
-        f"four-seamer {change['recent']:.1f} mph in his last 3 starts, from {change['norm']:.1f}"
+        f"four-seamer {change['recent']:.1f} mph in his last 3 starts, from {change['norm']:.1f} "
+        "(Apr 6 to May 31)"
     )
 
 
@@ -148,6 +149,51 @@ def test_a_cold_spell_across_the_league_is_allowed_for():
     league = pl.concat(map(starter, range(1, 41))).with_columns(SPEED - 0.9 * LATE)
     assert found(league.filter(pitcher=1)).height
     assert found(league).is_empty()
+
+
+def relief_then_starts(starts):
+    """Last year he threw 20 pitches at a time, 2 mph harder."""
+    relief = starter().group_by("game_pk", maintain_order=True).head(20)
+    relief = relief.with_columns(
+        SPEED + 2, START - 100, pl.col("game_date").dt.offset_by("-1y"), inning=8
+    )
+    return pl.concat([relief, starter().filter(starts > START)], how="diagonal")
+
+
+def test_a_new_role_is_named_until_it_has_a_norm_of_its_own():
+    changes = found(relief_then_starts(8)).filter(pl.col("game_date") >= day(0))
+    assert set(changes["game_date"]) <= {day(0), day(1), day(2)}
+    (change,) = changes.filter(game_date=day(2)).to_dicts()
+    assert (change["norm_from"], change["norm_to"]) == (date(2023, 4, 1), date(2023, 6, 15))
+    assert change["change"].endswith(
+        "(Apr 1 to Jun 15, 2023); he has moved from relief to starting"
+    )
+
+
+def test_a_slower_arm_in_a_new_role_is_held_against_that_role():
+    pitches = relief_then_starts(16).with_columns(SPEED - 1.5 * LATE)
+    (change,) = found(pitches).filter(game_date=day(15)).to_dicts()
+    assert change["norm"] == pytest.approx(94, abs=0.2) and not change["new_role"]
+
+
+def test_a_short_start_is_not_a_new_role():
+    early_exit = (START != 12) | (pl.int_range(pl.len()) % 100 < 30)
+    pitches = starter().filter(early_exit).with_columns(SPEED - 2 * (START >= 12))
+    changes = found(pitches)
+    assert changes.height and set(changes["role"]) == {"starter"} and not changes["new_role"].any()
+
+
+def test_a_layoff_is_named_and_no_window_reaches_over_it():
+    delay = pl.duration(days=35 * (START >= 14))
+    shapes = summed(starter().with_columns(SPEED - 2 * LATE, pl.col("game_date") + delay))
+    last, league = day(15) + timedelta(35), league_speeds(shapes)
+    (change,) = find_changes(shapes, league, last, pitched=shapes)["change"]
+    assert "last 2 starts" in change and change.endswith("he is just back after 40 days away")
+    # If he pitched in between, and those outings are stored only in part, he was not away.
+    between = pl.DataFrame({"game_date": [day(16), day(19)], "pitcher_id": 1})
+    pitched = pl.concat([shapes.select(between.columns), between], how="vertical_relaxed")
+    (change,) = find_changes(shapes, league, last, pitched)["change"]
+    assert "last 3 starts, which span 6 weeks" in change and "away" not in change
 
 
 def test_a_board_reads_nothing_later_and_lapses():

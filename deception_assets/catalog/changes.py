@@ -47,7 +47,7 @@ def outing_shapes(context: BuildContext, pitches: Rows, graded: Rows, models: Ro
 
 @artifact(
     group=GROUP,
-    inputs={"shapes": outing_shapes, "before": previous(outing_shapes)},
+    inputs={"shapes": outing_shapes, "before": previous(outing_shapes), "pitches": season_pitches},
     columns=[
         Column("game_date", pl.Date, "The board's date: nothing later was read"),
         PITCHER_ID,
@@ -64,15 +64,23 @@ def outing_shapes(context: BuildContext, pitches: Rows, graded: Rows, models: Ro
         Column("n_norm_pitches", pl.Int32, "Pitches of any type behind `norm`"),
         Column("first_outing", pl.Date, "The first of the recent outings"),
         Column("last_outing", pl.Date, "The last of them"),
-        Column("role", pl.String, "His role in them", among=("starter", "reliever")),
+        Column("norm_from", pl.Date, "The first of the outings behind `norm`"),
+        Column("norm_to", pl.Date, "The last of them"),
+        Column("new_role", pl.Boolean, "Most of those were in the other role"),
+        Column("days_away", pl.Int16, "The layoff that he is just back from", nullable=True),
+        Column("role", pl.String, "His role in the recent outings", among=("starter", "reliever")),
         *WHO,
     ],
     key=[*OUTING, "kind", "pitch_type"],
     by_date=True,
 )
-def changes(context: BuildContext, shapes: Rows, before: Rows | None) -> pl.DataFrame:
+def changes(
+    context: BuildContext, shapes: Rows, before: Rows | None, pitches: Rows
+) -> pl.DataFrame:
     """Each date's board of new and dropped pitches, and of shifts against a pitcher's own norm."""
     from deception_assets.changes.alarms import daily_boards
+    from deception_assets.grades.inputs import competitive_pitches
 
     since = max(context.since, date(context.season, 1, 1))
-    return daily_boards(both_seasons(shapes, before).collect(), since)
+    pitched = competitive_pitches(pitches).select("game_date", pitcher_id="pitcher").unique()
+    return daily_boards(both_seasons(shapes, before).collect(), since, pitched.collect())

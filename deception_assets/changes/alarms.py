@@ -4,10 +4,11 @@ from datetime import date, timedelta
 
 import polars as pl
 
+from deception_assets.changes.context import returns
 from deception_assets.changes.labels import PITCH, WINDOW, without_relabelling
 from deception_assets.changes.league import league_speeds
 from deception_assets.changes.terms import ALL, DAYS_LISTED, MEASURES, MIX, OUTING, USAGE
-from deception_assets.changes.windows import compare_windows
+from deception_assets.changes.windows import CONTEXT, compare_windows
 from deception_assets.changes.words import in_words
 from deception_assets.pitches.measures import is_most_used_fastball
 
@@ -21,11 +22,14 @@ FEWEST_PITCHES, FEWEST_NORM_PITCHES = 10, 40  # of the type whose measure shifte
 STRAY_SHARE = 0.005  # a type that is rarer is not in his arsenal
 NEW_PITCHES, NEW_SHARE = 6, 0.04
 DROPPED_PITCHES, DROPPED_SHARE = 15, 0.08  # that his norm would have him throw
+JUST_BACK = 3  # outings after a layoff
 
-STARTING = 2 * pl.col("started") >= pl.col("n_outings")
+STARTING = pl.col("starting")
 
 
-def daily_boards(shapes: pl.DataFrame, since: date) -> pl.DataFrame:
+def daily_boards(
+    shapes: pl.DataFrame, since: date, pitched: pl.DataFrame | None = None
+) -> pl.DataFrame:
     """For each date from `since` on, return the changes that stood after everyone's last outing."""
     earliest = since - timedelta(DAYS_LISTED)
     active = shapes.filter(pl.col("game_date") >= earliest)
@@ -39,7 +43,7 @@ def daily_boards(shapes: pl.DataFrame, since: date) -> pl.DataFrame:
     )
     dates = active.filter(pl.col("game_date") >= since)["game_date"].unique()
     return (
-        find_changes(shapes, league_speeds(shapes), earliest)
+        find_changes(shapes, league_speeds(shapes), earliest, pitched)
         .join(outings, on=OUTING)
         .explode("listed")
         .rename({"game_date": "last_outing", "listed": "game_date"})
@@ -47,16 +51,32 @@ def daily_boards(shapes: pl.DataFrame, since: date) -> pl.DataFrame:
     )
 
 
-def find_changes(shapes: pl.DataFrame, league: pl.DataFrame, since: date) -> pl.DataFrame:
-    """Return the changes that stand after each outing from `since` on, in figures and in words."""
+def find_changes(
+    shapes: pl.DataFrame, league: pl.DataFrame, since: date, pitched: pl.DataFrame | None = None
+) -> pl.DataFrame:
+    """Return the changes that stand after each outing from `since` on, in figures and in words.
+
+    `pitched` lists all of everyone's outings. Without it, a gap may be only in the data, so none
+    is taken for a layoff.
+    """
     active = shapes.filter((pl.col("game_date") >= since).any().over("pitcher_id"))
     fastball = is_most_used_fastball(pl.col("norm_n"), WINDOW)
-    windows = compare_windows(active, league, since).with_columns(main_fastball=fastball)
+    layoffs = returns(shapes.clear() if pitched is None else pitched)
+    back, length = pl.col("outings_back"), pl.col("n_outings")
+    windows = (
+        compare_windows(active, league, since)
+        .join(layoffs, on=OUTING, how="left", maintain_order="left")
+        .filter(pl.col("days_away").is_null() | (back >= length))  # none reaches over a layoff
+        .with_columns(
+            pl.when(back <= length.clip(JUST_BACK)).then("days_away"), main_fastball=fastball
+        )
+    )
     tests = [*((name, *_shift(name)) for name in MEASURES), *_usage_tests()]
     alarms = pl.concat(
         windows.filter(strength >= 1).select(
             *PITCH,
-            "first_outing",
+            *CONTEXT,
+            "days_away",
             "main_fastball",
             n_starts="started",
             role=pl.when(STARTING).then(pl.lit("starter")).otherwise(pl.lit("reliever")),

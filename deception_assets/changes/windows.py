@@ -1,10 +1,11 @@
-"""After each outing, compare a pitcher's last few outings with the ones before them."""
+"""After each outing, compare a pitcher's last few outings with earlier ones in the same role."""
 
 from datetime import date
 
 import numpy as np
 import polars as pl
 
+from deception_assets.changes.context import in_starters_role
 from deception_assets.changes.terms import ALL, MEASURES, MIX, OUTING, USAGE, Measure
 from deception_assets.numerics.threads import in_threads
 
@@ -15,6 +16,7 @@ FEWEST_NORM_OUTINGS, FEWEST_NORM_PITCHES = 3, 100
 PRIOR_OUTINGS = 8  # the weight of the league's noise against his own
 LARGEST_STEP = 5  # in standard deviations; a larger one is a change, not noise
 COUNTS = ("n", "n_left", "total", "total_left", "started")
+CONTEXT = ("first_outing", "norm_from", "norm_to", "starting", "new_role")
 GRID = 2.0**26  # values are scaled by this and rounded, so that running sums are exact
 
 
@@ -63,11 +65,29 @@ def compare_windows(shapes: pl.DataFrame, league: pl.DataFrame, since: date) -> 
 
 
 def _outings(shapes: pl.DataFrame, league: pl.DataFrame) -> pl.DataFrame:
-    return (
+    """List the outings in tracks, within which a window and its norm are runs of rows.
+
+    A pitcher has a track for each role, since he throws harder in relief. One who has had both has
+    a third with all of his outings, for when a role is too new to have a norm.
+    """
+    role = pl.col("starting")
+    outings = (
         shapes.filter(pitch_type=ALL)
         .join(league, on="game_date")
         .sort("pitcher_id", "game_date")
-        .select(*OUTING, "started", "league_speed", total="n", total_left="n_left")
+        .with_columns(starting=in_starters_role())
+        .with_columns(
+            turn=pl.int_range(pl.len()).over("pitcher_id"),
+            in_role=pl.int_range(1, pl.len() + 1).over("pitcher_id", role),
+        )
+        .rename({"n": "total", "n_left": "total_left"})
+        .select(*OUTING, "started", "league_speed", "total", "total_left", role, "turn", "in_role")
+    )
+    both = outings.filter(role.n_unique().over("pitcher_id") > 1)
+    return (
+        pl.concat([outings.with_columns(new_role=False), both.with_columns(new_role=True)])
+        .with_columns(track=3 * pl.col("pitcher_id") + pl.when("new_role").then(2).otherwise(role))
+        .sort("track", "game_date")
         .with_columns(outing=pl.int_range(pl.len()))
     )
 
@@ -78,33 +98,50 @@ def _every_type(shapes: pl.DataFrame, outings: pl.DataFrame) -> pl.DataFrame:
     return (
         outings.join(shapes.select("pitcher_id", "pitch_type").unique(), on="pitcher_id")
         .join(shapes.select(*key, "n", "n_left", *MEASURES), on=key, how="left")
-        .sort(key)
+        .sort("track", "pitch_type", "game_date")
         .with_columns(
             pl.col("n", "n_left").fill_null(0),
             row=pl.int_range(pl.len()),
-            series=pl.struct("pitcher_id", "pitch_type").rle_id(),
+            series=pl.struct("track", "pitch_type").rle_id(),
         )
     )
 
 
 def _windows(outings: pl.DataFrame, length: int) -> pl.DataFrame:
-    """List the windows of this length that lie within one season and have a norm before them."""
+    """List the windows of this length that have a norm before them.
+
+    A window is his last outings of all, in one season and one role.
+    """
     pitches, outing = _cumulative(outings["total"].to_numpy()), outings["outing"].to_numpy()
-    debut = outings.select(pl.min("outing").over("pitcher_id")).to_series().to_numpy()
+    debut = outings.select(pl.min("outing").over("track")).to_series().to_numpy()
     start = np.maximum(outing + 1 - length, debut)
     enough = pitches.searchsorted(pitches[start] - NORM_PITCHES, "right") - 1
     first = np.maximum.reduce([debut, start - NORM_OUTINGS, enough])
-    return outings.select(
-        "outing",
-        *OUTING,
-        first_outing=outings["game_date"][start],
-        n_outings=length,
-        norm_outings=start - first,
-    ).filter(
-        pl.col("first_outing").dt.year() == pl.col("game_date").dt.year(),
-        pl.col("norm_outings") >= FEWEST_NORM_OUTINGS,
-        pitches[start] - pitches[first] >= FEWEST_NORM_PITCHES,
-        (pitches[outing + 1] - pitches[start] <= MOST_PITCHES) | (length < LENGTHS[-1]),
+    dates, opening = outings["game_date"], outings[start]
+    unbroken = (pl.col("turn") - opening["turn"] == length - 1) & (
+        (pl.col("in_role") - opening["in_role"] == length - 1)
+        & (pl.col("starting") == opening["starting"])
+    )
+    is_new = (pl.col("in_role") <= FEWEST_NORM_OUTINGS) & (
+        opening["turn"] >= 2 * opening["in_role"]  # most of the norm is of the other role
+    )
+    return (
+        outings.with_columns(
+            first_outing=dates[start],
+            n_outings=length,
+            norm_outings=start - first,
+            norm_from=dates[first],
+            norm_to=dates[np.maximum(start - 1, 0)],
+        )
+        .filter(
+            unbroken,
+            ~pl.col("new_role") | is_new,
+            pl.col("first_outing").dt.year() == pl.col("game_date").dt.year(),
+            pl.col("norm_outings") >= FEWEST_NORM_OUTINGS,
+            pitches[start] - pitches[first] >= FEWEST_NORM_PITCHES,
+            (pitches[outing + 1] - pitches[start] <= MOST_PITCHES) | (length < LENGTHS[-1]),
+        )
+        .select("outing", *OUTING, "n_outings", "norm_outings", *CONTEXT)
     )
 
 

@@ -1,5 +1,6 @@
 """Say a change as a scout would."""
 
+from datetime import date
 from typing import Any
 
 from deception_assets.changes.terms import STUFF, USAGE
@@ -20,14 +21,37 @@ PHRASES = {
     USAGE: ("{pitch} {} of his pitches", ".0%"),
 }
 IN_FEET = ("release_height", "release_side", "extension")
+RECENT_DAYS = 21  # outings that reach further back are said to
 
 
 def in_words(change: dict[str, Any]) -> str:
-    """Word a change, as in "four-seamer 92.0 mph in his last 3 starts, from 93.5"."""
+    """Word a change, with its norm's dates and what may explain it.
+
+    For example: "four-seamer 92.0 mph in his last 3 starts, from 93.5 (Apr 1 to May 31)".
+    """
+    first, last, year = change["norm_from"], change["norm_to"], change["game_date"].year
+    dates = f"{_day(first, first.year != last.year)} to {_day(last, first.year != year)}"
+    norm = f"not a pitch of his from {dates}" if change["kind"] == "new_pitch" else dates
+    parts = [f"{_what_changed(change)} ({norm})"]
+    if change["new_role"]:
+        moved = "from relief to starting" if change["starting"] else "from starting to relief"
+        parts.append(f"he has moved {moved}")
+    if change["days_away"]:
+        parts.append(f"he is just back after {change['days_away']} days away")
+    return "; ".join(parts)
+
+
+def _day(day: date, with_year: bool) -> str:
+    return f"{day:%b} {day.day}, {day.year}" if with_year else f"{day:%b} {day.day}"
+
+
+def _what_changed(change: dict[str, Any]) -> str:
     measure, recent, norm = change["measure"], change["recent"], change["norm"]
     pitch, count = PITCH_NAMES.get(change["pitch_type"]), change["n_outings"]
     outing = "start" if change["n_starts"] == count else "outing"
     lately = f"in his last {count} {outing}s" if count > 1 else f"in his last {outing}"
+    if (days := (change["game_date"] - change["first_outing"]).days) > RECENT_DAYS:
+        lately += f", which span {round(days / 7)} weeks"
     if change["kind"] == "new_pitch":
         speed = "" if change["speed"] is None else f" at {change['speed']:.1f} mph"
         thrown = f"{change['n_pitches']} thrown {lately}"
