@@ -77,7 +77,11 @@ def test_a_verdict_follows_the_seasons_own_figures():
 def test_surprise_pays_only_if_it_beats_its_placebo(placebo, verdict):
     rows = trust.published().figures.filter(section="surprise_pays")
     value = pl.when(pl.col("subject").str.starts_with("placebo")).then(placebo).otherwise(0.15)
-    rows = rows.with_columns(value=value, low=value - 0.1, high=value + 0.1)
+    lead = pl.lit("surprise less the placebo")
+    rows = rows.filter(group="centred on other dates").with_columns(value=value)
+    leads = rows.filter(pl.col("subject").str.starts_with("placebo"))
+    rows = pl.concat([rows, leads.with_columns(group=lead, value=0.15 - pl.col("value"))])
+    rows = rows.with_columns(low=pl.col("value") - 0.1, high=pl.col("value") + 0.1)
     assert answers(rows)["payoff"].verdict == verdict
 
 

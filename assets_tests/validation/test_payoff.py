@@ -37,6 +37,8 @@ def test_a_planted_effect_is_found_and_the_placebos_show_none():
         assert found[group, "surprise"].value == pytest.approx(1, abs=0.15)
         for placebo in ("placebo: shuffled", "placebo: from his last outing"):
             assert found[group, placebo].value == pytest.approx(0, abs=0.15)
+    lead = found["surprise less the placebo", "placebo: shuffled"]
+    assert 0.7 < lead.low < 1 < lead.high < 1.3
 
 
 def test_results_that_steer_the_mix_fool_only_the_season_mean_and_its_placebo_tells():
@@ -45,3 +47,5 @@ def test_results_that_steer_the_mix_fool_only_the_season_mean_and_its_placebo_te
     assert found["centred on his season", "placebo: from his last outing"].low > 0.1
     sound = found["centred on other dates", "surprise"]
     assert sound.low < 0 < sound.high
+    lead = found["surprise less the placebo", "placebo: from his last outing"]
+    assert lead.low < 0 < lead.high

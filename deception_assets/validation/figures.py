@@ -80,10 +80,24 @@ def ratio(outings: pl.DataFrame, numerator: pl.Expr, denominator: pl.Expr) -> Es
     return ratio_of_sums(outings["pitcher_id"].to_numpy(), numerators, denominators, pitches)
 
 
-def ratio_of_sums(
-    pitchers: np.ndarray, numerators: np.ndarray, denominators: np.ndarray, n: int
-) -> Estimate | None:
-    """Divide one sum by another, with a delta-method interval that is clustered by pitcher."""
+class Linearised(NamedTuple):
+    """A ratio of sums, and each pitcher's part in its error, by the delta method."""
+
+    value: float
+    errors: np.ndarray
+
+    def estimate(self, n: int) -> Estimate:
+        margin = Z_95 * self.errors.std(ddof=1) * np.sqrt(len(self.errors))
+        return Estimate(self.value, self.value - margin, self.value + margin, n)
+
+    def less(self, other: "Linearised") -> "Linearised":
+        """Subtract a ratio of the same pitchers, so that the noise that they share cancels."""
+        return Linearised(self.value - other.value, self.errors - other.errors)
+
+
+def linearised_ratio(
+    pitchers: np.ndarray, numerators: np.ndarray, denominators: np.ndarray
+) -> Linearised | None:
     runs = np.flatnonzero(np.diff(pitchers, prepend=-1))  # long, where rows are single pitches
     _, who = np.unique(pitchers[runs], return_inverse=True)
     a, b = (
@@ -92,5 +106,12 @@ def ratio_of_sums(
     if np.count_nonzero(b) < FEWEST:
         return None
     value = a.sum() / b.sum()
-    margin = Z_95 * (a - value * b).std(ddof=1) * np.sqrt(len(a)) / abs(b.sum())
-    return Estimate(value, value - margin, value + margin, n)
+    return Linearised(value, (a - value * b) / b.sum())
+
+
+def ratio_of_sums(
+    pitchers: np.ndarray, numerators: np.ndarray, denominators: np.ndarray, n: int
+) -> Estimate | None:
+    """Divide one sum by another, with a delta-method interval that is clustered by pitcher."""
+    found = linearised_ratio(pitchers, numerators, denominators)
+    return found.estimate(n) if found else None

@@ -15,7 +15,8 @@ import polars as pl
 from deception_assets.numerics.threads import in_threads
 from deception_assets.pitches.schema import PITCH_KEY
 from deception_assets.pitches.vocabulary import REGULAR
-from deception_assets.validation.figures import Figure, ratio_of_sums
+from deception_assets.validation.figures import Figure, Linearised, linearised_ratio
+from deception_assets.validation.sections import BEYOND_PLACEBO, OTHER_DATES
 
 RESULTS = {
     "runs_saved": pl.col("runs_saved") - pl.col("expected_runs_saved"),
@@ -50,22 +51,26 @@ def payoff(
     }
     results = {name: panel.centred(panel.residual(name)) for name in RESULTS}
 
-    def slopes(subject: str) -> Iterator[Figure]:
+    def slopes(subject: str) -> Iterator[tuple[tuple[str, str, str], tuple[Linearised, int]]]:
         x = panel.centred(causes[subject])
         for measure, y in results.items():
             # Today's results steer his later mix, so his season's mean surprise has seen them.
             # Centring the cause on earlier dates and the result on later ones avoids that.
             methods = {
-                "centred on other dates": (x.earlier * y.later, x.earlier * x.later),
+                OTHER_DATES: (x.earlier * y.later, x.earlier * x.later),
                 "centred on his season": (x.season * y.season, x.season**2),
             }
             for group, (numerator, denominator) in methods.items():
-                slope = ratio_of_sums(
-                    panel.pitchers, 100 * numerator, denominator, int((denominator != 0).sum())
-                )
-                yield Figure("surprise_pays", group, subject, measure, slope)
+                if slope := linearised_ratio(panel.pitchers, 100 * numerator, denominator):
+                    yield (group, subject, measure), (slope, int((denominator != 0).sum()))
 
-    yield from chain(*in_threads(lambda subject: list(slopes(subject)), causes))
+    found = dict(chain(*in_threads(lambda subject: list(slopes(subject)), causes)))
+    for (group, subject, measure), (slope, n) in found.items():
+        yield Figure("surprise_pays", group, subject, measure, slope.estimate(n))
+        real = found.get((group, "surprise", measure))
+        if real and group == OTHER_DATES and subject.startswith("placebo"):
+            lead = real[0].less(slope).estimate(real[1])
+            yield Figure("surprise_pays", BEYOND_PLACEBO, subject, measure, lead)
 
 
 class Centred(NamedTuple):

@@ -10,6 +10,8 @@ PREDICTORS = {
     "own": "pitcher's logit",
     "model": "model",
 }
+# Two groups of `surprise_pays`: the sound method, and surprise's lead by it over each placebo.
+OTHER_DATES, BEYOND_PLACEBO = "centred on other dates", "surprise less the placebo"
 
 SECTIONS = {
     "next_season": "Correlation of last season's scores with this season's, at 500 pitches in both",

@@ -186,13 +186,16 @@ def _payoff(evidence: Evidence) -> Finding | None:
     bars = bars_of(
         rows, lambda r: r["subject"].capitalize(), lambda r: "placebo" not in r["subject"]
     )
-    found, control = bars[0], max([0, *(bar.value for bar in bars if not bar.ours)])
-    pays = (found.low or 0) > control
+    found = bars[0]
+    leads = evidence.of_model.filter(group="surprise less the placebo", measure="runs_saved")
+    pays = (found.low or 0) > 0 and leads.height > 0 and bool((leads["low"] > 0).all())
     answer = (
         "Against the same pitcher's same pitch, of the same quality, one that the model found "
         f"about a third as likely saved {found.value:+z.2f} runs per 100. That is "
         f"{'' if pays else 'not '}clear of both chance and the placebos, which can have no effect."
     )
+    for lead, low, high in leads.bottom_k(1, by="low").select("value", "low", "high").rows():
+        answer += f" Its lead over the closer one is {lead:+z.2f} ({low:+z.2f} to {high:+z.2f})."
     scale = "Runs saved per 100 pitches."
     return Finding("Yes" if pays else "No", answer, bars, scale, "{:+z.2f}", (-0.5, 0.5))
 
