@@ -9,7 +9,6 @@ of one file of the league's four dates. Equal rows get equal grades, so the rows
 import sys
 from collections import Counter
 from pathlib import Path
-from unittest.mock import patch
 
 import polars as pl
 
@@ -51,8 +50,7 @@ def planted(rows: pl.DataFrame, fault: str, where: pl.Expr) -> pl.DataFrame:
 def outcomes(clean: pl.DataFrame, given: pl.DataFrame) -> Counter[str]:
     """Count the pitchers who come back clean, refused or wrong."""
     # A refusal then blanks its pitches and doesn't end the call, so one call judges every file.
-    with patch.object(physics, "FAULTY_SHARE", 1.0):
-        mended, _ = physics.check_physics(given, pl.col("file"))
+    mended, _ = physics.check_physics(given, pl.col("file"), refuse=False)
     names = [name for name in MEASURES if name in clean]
     off = [(mended[name] - clean[name]).abs() > 1e-3 for name in names]
     blank = [mended[name].is_null() & clean[name].is_not_null() for name in names]

@@ -120,6 +120,25 @@ def test_two_processes_at_once_mend_slipped_columns_once(tmp_path):
     assert_frame_equal(Store().read("mlb", raw_pitches, day).collect(), right)
 
 
+def test_measurements_that_were_stored_in_a_wrong_unit_are_mended_and_kept(tmp_path):
+    root, store = unpacked("0.2.0", tmp_path), Store()
+    days = store.partitions("mlb", raw_pitches)[:3]
+    right = [store.read("mlb", raw_pitches, day).collect() for day in days]
+    in_inches = right[0].with_columns(pl.col("pfx_x", "pfx_z") * 12)
+    in_no_unit = right[1].with_columns(pl.col("release_extension") * 100)
+    for day, rows in zip(days, (in_inches, in_no_unit), strict=False):
+        store.put("mlb", raw_pitches, day, rows, **store.manifest("mlb", raw_pitches, day).notes)
+    (root / "store.json").write_text('{"format_version":1,"simulated":true}')
+
+    opened = [Store().read("mlb", raw_pitches, day).collect() for day in days]
+    right[1] = right[1].with_columns(release_extension=pl.lit(None, pl.Float64))
+    for found, expected in zip(opened, right, strict=True):
+        assert_frame_equal(found, expected)
+    kept = sorted((root / "before-upgrade").iterdir())
+    assert len(kept) == 2
+    assert_frame_equal(pl.read_parquet(kept[1]), in_no_unit)
+
+
 @pytest.mark.parametrize("last", ["dagster.yaml", ".parquet", "manifest.json", "store.json"])
 def test_a_migration_that_is_cut_short_is_finished_next_time(tmp_path, monkeypatch, last):
     root = unpacked("0.2.0", tmp_path)

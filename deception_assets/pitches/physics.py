@@ -24,15 +24,17 @@ HAND_OR_SIGN = (
 )
 
 
-def check_physics(rows: Rows, source: object) -> tuple[Rows, list[str]]:
+def check_physics(rows: Rows, source: object, refuse: bool = True) -> tuple[Rows, list[str]]:
     """Return the rows in Savant's units and signs, each with the hand that threw it, and notes.
 
     `rows` has Savant's names and types, but may lack any column, and `pitcher_name` may stand in
     for `pitcher`. Their order and other columns are kept. `source` names the file in messages; for
     several files at once, it is an expression such as `pl.col("file")`. Raises `InputError` where
     the measurements can't be true and more than one repair, or none, would make them so.
+    Without `refuse`, those measurements are left blank, with a note.
     """
-    check = _Check(rows.lazy(), source if isinstance(source, pl.Expr) else pl.lit(str(source)))
+    name = source if isinstance(source, pl.Expr) else pl.lit(str(source))
+    check = _Check(rows.lazy(), name, FAULTY_SHARE if refuse else 1.0)
     for quantity in units.quantities():
         check.convert(quantity)
     for turned in (
@@ -75,8 +77,8 @@ def check_physics(rows: Rows, source: object) -> tuple[Rows, list[str]]:
 class _Check:
     """The rows as mended so far, with the evidence that they give and what was done to them."""
 
-    def __init__(self, rows: pl.LazyFrame, source: pl.Expr) -> None:
-        self.schema = rows.collect_schema()
+    def __init__(self, rows: pl.LazyFrame, source: pl.Expr, faulty_share: float) -> None:
+        self.schema, self.faulty_share = rows.collect_schema(), faulty_share
         self.key = [name for name in OUTING if name == SOURCE or name in self.schema]
         self.rows = rows.with_columns(source.alias(SOURCE))
         self.notes: list[str] = []
@@ -122,7 +124,7 @@ class _Check:
             return
         outings = self.outings.with_columns(flag=flags)
         share = ((pl.col("n") * pl.col("flag")).sum() / pl.col("n").sum()).over(SOURCE)
-        if refusals := _sentences(outings, pl.col("flag") & (share > FAULTY_SHARE), found):
+        if refusals := _sentences(outings, pl.col("flag") & (share > self.faulty_share), found):
             raise InputError(f"{refusals[0]} {remedy}")
         self._note(pl.lit(flags), found, f"Left {', '.join(columns)} blank there.")
         if refresh:

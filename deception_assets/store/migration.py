@@ -3,15 +3,18 @@
 Each step replaces whole files and does nothing the second time, so it can be cut short anywhere.
 """
 
+import logging
 import re
 import shutil
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from deception_assets.levels import LEVELS, Level
-from deception_assets.pitches.schema import SAVANT_SCHEMA
+from deception_assets.pitches.physics import check_physics
+from deception_assets.pitches.schema import PITCH_ORDER, SAVANT_SCHEMA
 from deception_assets.pitches.slipped import SLIP_COLUMNS, TELLTALES, put_back, slipped_rows
 from deception_assets.store.declare import Source
 from deception_assets.store.files import replace_file
@@ -19,6 +22,9 @@ from deception_assets.store.files import replace_file
 if TYPE_CHECKING:
     from deception_assets.store.folder import Store
 
+log = logging.getLogger(__name__)
+
+ORIGINALS = "before-upgrade"
 RAW = Source(name="raw_pitches", description="", group="", columns=[], key=[])
 DAGSTER_YAML = "dagster/dagster.yaml"
 OLD_EVENT_LOG = b"deception_assets.graph.event_log"
@@ -36,6 +42,8 @@ def migrate(store: "Store") -> None:
         _move_leaderboards(store.root / level)
         for day in store.partitions(level, RAW):
             _mend_slipped_columns(store, level, day)
+        for month, days in groupby(store.partitions(level, RAW), lambda day: day[:7]):
+            _mend_measurements(store, level, month, list(days))
 
 
 def names_old_event_log(root: Path) -> bool:
@@ -74,3 +82,32 @@ def _mend_slipped_columns(store: "Store", level: Level, day: str) -> None:
         numbers = rows.with_columns(v119=None).select(SLIP_COLUMNS).cast(pl.Float64)
         mended = rows.with_columns(put_back(numbers, slipped)).cast(SAVANT_SCHEMA)
         store.write(level, RAW, day, [("all", mended)], manifest)
+
+
+def _mend_measurements(store: "Store", level: Level, month: str, days: list[str]) -> None:
+    """Earlier releases believed any unit, sign or hand. Each changed date is first copied aside."""
+    manifests = {day: store.manifest(level, RAW, day) for day in days}
+    stored, imported = {}, []
+    for day, manifest in manifests.items():
+        if manifest and not store.damage(level, RAW, day):
+            path = store.folder(level, RAW, day) / manifest.files["all"].name
+            rows = pl.scan_parquet(path, glob=False, schema=SAVANT_SCHEMA, missing_columns="insert")
+            stored[day] = manifest, path, rows
+            types = manifest.notes.get("game_types", {}).values()
+            downloaded = [game for games in types for game in games.get("downloaded", [])]
+            imported.append(rows.filter(~pl.col("game_pk").is_in(downloaded)))
+    if not imported:
+        return
+    mended, notes = check_physics(pl.concat(imported), f"Stored {level} {month}", refuse=False)
+    if not notes:
+        return
+    originals, changed = store.root / ORIGINALS, mended.collect()
+    for day, (manifest, path, scan) in stored.items():
+        rows = scan.collect()
+        new = rows.update(changed, on=PITCH_ORDER, include_nulls=True, maintain_order="left")
+        if not new.equals(rows):
+            originals.mkdir(exist_ok=True)
+            if not (copy := originals / f"{level}-{day}.parquet").exists():
+                replace_file(copy, path.read_bytes())
+            store.write(level, RAW, day, [("all", new)], manifest)
+    log.warning(" ".join([*notes, f"The dates as they were are kept in {originals}."]))
