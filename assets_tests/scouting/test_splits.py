@@ -72,6 +72,12 @@ def test_splits_keep_a_planted_gap_and_call_a_chance_one_luck(spread):
     assert shrunk < (raw if spread else raw / 20)
     assert found["caveat"][0] is None if spread else "read them as luck" in found["caveat"][0]
 
+    # Alone, he would be shrunk toward his own gaps.
+    his = pitches.filter(pitcher_id=0)
+    alone = pitcher_splits(his, his, outings.filter(pitcher_id=0), scales)
+    assert alone["deception_plus"].count() == 0 < alone["raw_diff"].count()
+    assert "too few pitchers" in alone["note"][0]
+
 
 def test_leverage_rises_as_the_game_gets_late_close_and_crowded():
     rising = pl.DataFrame(

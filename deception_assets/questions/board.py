@@ -156,8 +156,9 @@ def _reliability(rows: pl.DataFrame) -> Iterator[str]:
     rated = rows.drop_nulls("deception_plus_reliability").sort("n_pitches_test")
     if rated.height:
         middle = rated.row(rated.height // 2, named=True)
+        which = ", the median here" if rated.height > 1 else ""
         yield (
-            f"Reliability at {middle['n_pitches_test']:,} pitches, the median here: "
+            f"Reliability at {middle['n_pitches_test']:,} pitches{which}: "
             f"Deception+ {middle['deception_plus_reliability']:.2f}, "
             f"Surprise+ {middle['surprise_plus_reliability']:.2f} (0 is noise, 1 is exact)."
         )

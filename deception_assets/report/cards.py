@@ -39,6 +39,7 @@ SPLIT = (
     "deception_plus_low",
     "deception_plus_high",
     "caveat",
+    "note",
 )
 OUTLOOK = (
     *(n + end for n in FORECASTS for end in ("", "_forecast", "_forecast_low", "_forecast_high")),

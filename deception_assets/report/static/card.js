@@ -210,9 +210,10 @@ function mix() {
 }
 
 function splits() {
-  const rows = records(DATA.splits).filter((row) => row.deception_plus != null);
+  const stored = records(DATA.splits), rows = stored.filter((row) => row.deception_plus != null);
+  const why = stored[0]?.note ? `None is given: ${stored[0].note}.` : "Too few scored pitches.";
   const ends = rows.flatMap((row) => [row.deception_plus_low ?? 100, row.deception_plus_high ?? 100]);
-  fill("splits", !rows.length && empty("Too few scored pitches."), rows.map((row) =>
+  fill("splits", !rows.length && empty(why), rows.map((row) =>
     h("div", { class: "split" },
       h("span", {}, sentence(row.split), h("small", {}, `${format("n_pitches_test", row.n_pitches_test)} pitches`)),
       h("span", {}, intervalBar("deception_plus", row, Math.min(95, ...ends), Math.max(105, ...ends)),

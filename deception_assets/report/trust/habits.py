@@ -23,7 +23,6 @@ SPLITS = {
 }
 PUBLISHED_SPLITS = {"side": 0.04, "times_through_order": 0.06, "leverage": -0.07, "catcher": 0.25}
 PUBLISHED_CATCHERS = 0.52
-HALVES = f"One half of the season against the other. {CORRELATION}"
 
 
 def _tells(evidence: Evidence) -> Finding:
@@ -59,12 +58,12 @@ def _splits(evidence: Evidence) -> Finding:
     bars = [Bar(SPLITS[kind], found[kind][0]) for kind in kinds]
     verdicts = [holds(bar) if found[k][1] else "No" for k, bar in zip(kinds, bars, strict=True)]
     answer = (
-        "Of two pitchers, the one with the larger gap in one half of the season has it in the "
-        f"other {same_order(max(bar.value for bar in bars))} at best. A coin would manage 50. "
+        "Of two pitchers, the one with the larger gap in half of his outings has it in the other "
+        f"half {same_order(max(bar.value for bar in bars))} at best. A coin would manage 50. "
         "That is why splits are shrunk toward his season's score."
     )
     source = MEASURED if own else MANUAL
-    return Finding(overall(verdicts), answer, bars, HALVES, source=source)
+    return Finding(overall(verdicts), answer, bars, CORRELATION, source=source)
 
 
 def _catchers(evidence: Evidence) -> Finding:
@@ -72,13 +71,13 @@ def _catchers(evidence: Evidence) -> Finding:
     value, clear = own.get("all", (PUBLISHED_CATCHERS, True))
     bar = Bar("Catchers' effects", value)
     answer = (
-        "Of two catchers, the one with the larger effect in one half of the season has it in the "
-        f"other {same_order(value)}. A coin would manage 50."
+        "Of two catchers, the one with the larger effect on half of his pitchers has it on the "
+        f"other half {same_order(value)}. A coin would manage 50."
     )
     if not clear:
         answer += " With so few catchers, that may be chance."
     source = MEASURED if own else MANUAL
-    return Finding(holds(bar) if clear else "No", answer, [bar], HALVES, source=source)
+    return Finding(holds(bar) if clear else "No", answer, [bar], CORRELATION, source=source)
 
 
 QUESTIONS = (

@@ -18,6 +18,8 @@ TIMES = {1: "1st time through", 2: "2nd time through", 3: "3rd time through or l
 SITUATION = ("stand", "times_through_order", "high_leverage", "catcher")
 SPLIT = ["pitcher_id", "kind", "split", "catcher_id"]
 FEWEST_IN_HALF = 100  # pitches, for a split to count toward the persistence of its kind
+FEWEST_PITCHERS = 10  # with fewer, the league's usual gap would be little more than his own
+NO_LEAGUE = "a split is told from luck by the league's splits, and too few pitchers are stored"
 
 
 def leverage() -> pl.Expr:
@@ -44,7 +46,8 @@ def pitcher_splits(
 ) -> pl.DataFrame:
     """Return a row for each pitcher and split of the regular season, on the seasons' scale.
 
-    A split's Deception+ is his season's, plus the split's gap from it after shrinkage.
+    A split's Deception+ is his season's, plus the split's gap from it after shrinkage. It is
+    blank without a league to shrink by.
     """
     outings = outings.filter(game_type=REGULAR).drop_nulls("mean_surp_model").sort(OUTING)
     outings = outings.with_columns(half=pl.int_range(pl.len()).over("pitcher_id") % 2)
@@ -76,7 +79,11 @@ def pitcher_splits(
         )
         for kind, words in SPLITS.items()
     )
-    return pl.concat(kinds).with_columns(n_pitches_test="n_pitches").sort(SPLIT)
+    rows = pl.concat(kinds).with_columns(n_pitches_test="n_pitches").sort(SPLIT)
+    if seasons.height >= FEWEST_PITCHERS:
+        return rows
+    blanks = pl.when(False).then(pl.col("^deception_plus.*$")).name.keep()
+    return rows.with_columns(blanks, note=pl.lit(NO_LEAGUE))
 
 
 def _pool(parts: pl.DataFrame, by: list[str]) -> pl.DataFrame:
