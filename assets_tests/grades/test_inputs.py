@@ -8,6 +8,7 @@ from deception_assets.grades import terms
 from deception_assets.grades.inputs import fit_zones, model_inputs
 from deception_assets.grades.run_values import OUTCOMES, first_that_fits, fit_count_values, results
 from deception_assets.pitches.clean import KEPT
+from deception_assets.pitches.measures import is_main_fastball
 from deception_assets.pitches.plate import plate_location
 
 PITCH = {
@@ -67,7 +68,44 @@ def test_gaps_are_from_his_main_fastball_so_far():
         *[sinker] * 3,
         change | {"game_date": NEXT_DAY},
     )
-    assert inputs_of(rows).filter(pitch_type="CH")["speed_gap"].to_list() == [-11, -5]
+    # Beyond its first, he has thrown twice as many sinkers, which so count four times as much.
+    gaps = inputs_of(rows).filter(pitch_type="CH")["speed_gap"].to_list()
+    assert gaps == pytest.approx([85 - 96, 85 - (96 + 4 * 90) / 5])
+
+
+@pytest.mark.parametrize("code", ["FF", "SI", "FC"])
+@pytest.mark.parametrize("speed", [70.0, 99.0])
+def test_one_stray_does_not_become_a_cutter_pitchers_fastball(code, speed):
+    cutters = [{"pitch_type": "FC", "release_speed": 88.0}] * 6
+    stray = {"pitch_type": code, "release_speed": speed}
+    found = inputs_of(pitches({"pitch_type": "CU", "release_speed": 76.0}, *cutters, stray))
+    assert found["speed_gap"][0] == pytest.approx(-12, abs=0.05)
+
+
+def test_the_board_of_changes_watches_the_same_fastball():
+    counts = {1: (9, 0, 60), 2: (20, 0, 50), 3: (10, 11, 0), 4: (0, 0, 0)}
+    rows = pl.DataFrame(
+        [
+            (p, *pair)
+            for p, ns in counts.items()
+            for pair in zip(("FF", "SI", "FC"), ns, strict=True)
+        ],
+        ["pitcher", "pitch_type", "n"],
+        orient="row",
+    )
+    main = rows.filter(is_main_fastball(pl.col("n"), ["pitcher"]))
+    assert dict(main["pitcher", "pitch_type"].rows()) == {1: "FC", 2: "FF", 3: "SI"}
+
+
+def test_savants_middle_of_the_plate_is_raised_to_the_front_without_a_path():
+    later = {"game_date": date(2026, 5, 1)}
+    found = pitches(later | {"sz_top": 3.2}, later).select(**plate_location()).collect()
+    assert found["plate_z"].to_list() == pytest.approx([2 + 1 / 12, 2], abs=0.005)
+
+
+def test_under_challenges_a_batters_zone_is_the_one_listed():
+    listed = {"sz_top": 3.418, "game_date": date(2026, 5, 1)}
+    assert inputs_of(pitches(listed))["zone_top"].item() == pytest.approx(0.2, abs=1e-4)
 
 
 def test_a_cutter_stands_in_for_a_fastball_and_a_switch_pitcher_has_one_for_each_arm():

@@ -212,16 +212,17 @@ def test_a_season_without_locations_teaches_stuff(train, later, graded_with):
         (lambda p: p.filter(pl.col("game_date") == pl.col("game_date").min()), {terms.NO_MODEL}),
         (lambda p: p.with_columns(pl.col("pitcher") % 3), {terms.NO_MODEL}),
         (lambda p: p.with_columns(pfx_x=None, plate_x=None, vx0=None), {terms.NO_TRACKING}),
-        (lambda p: p.with_columns(incomplete=True), {terms.FILTERED}),
+        (lambda p: p.with_columns(incomplete=True), {terms.NO_MODEL}),
         (lambda p: p.clear(), set()),
     ],
 )
 def test_too_little_data_gives_blank_grades_and_a_reason(train, cut, notes):
     table = WhiffModel().fit(cut(train)).to_table()
     rows = WhiffModel.from_table(table).predict(cut(train)).lazy()
-    arsenals = rollups.arsenals(rows.filter("graded"), rows.filter(graded=False))
+    fitted = Parameters.from_table(table)
+    arsenals = rollups.arsenals(rows.filter("graded"), rows.filter(graded=False), fitted)
     assert not has(arsenals)
-    assert not Parameters.from_table(table).n_pitches
+    assert not fitted.n_pitches
     assert set(arsenals.filter(pitch_type="ALL")["note"]) == notes
 
 

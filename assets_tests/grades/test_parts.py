@@ -32,13 +32,19 @@ def test_a_planted_park_is_taken_out_of_another_season(train, later):
 
 
 def test_only_a_known_park_is_corrected_and_a_high_one_by_its_elevation():
-    effects = {"offset": {"COL": 0.0, "OAK": 0.0}, "factor": {"COL": 0.8}, "kind_offset": {}}
-    games = [("COL", "OAK"), ("COL", "ATH"), ("COL", "TOL"), ("ABQ", "TAC"), (None, None)]
-    rows = pl.DataFrame(games, ["home_team", "away_team"], orient="row").with_columns(
-        pfx_x=0.0, pfx_z=1.0, p_throws=pl.lit("R"), pitch_type=pl.lit("FF"), pitcher=1, game_date=1
+    effects = {"offset": {}, "factor": {"19": 0.8, "10": 1.25, "12": 2.0}, "kind_offset": {}}
+    games = [
+        ("COL", "OAK", 2024, 1.25), ("COL", "TOL", 2024, 1), ("OAK", "SEA", 2024, 0.8),
+        ("ATH", "SEA", 2024, 0.8), ("ATH", "SEA", 2025, 1), ("TB", "SEA", 2024, 0.5),
+        ("TB", "SEA", 2025, 1), ("ABQ", "TAC", 2024, math.exp(4600 / 27000)), (None, None, 2024, 1),
+    ]  # fmt: skip
+    rows = pl.DataFrame(games, ["home_team", "away_team", "year", "right"], orient="row")
+    rows = rows.with_columns(
+        **{"pfx_x": 0.0, "pfx_z": 1.0, "p_throws": pl.lit("R"), "pitch_type": pl.lit("FF")},
+        **{"pitcher": 1, "game_date": pl.date("year", 6, 1), "game_type": pl.lit("R")},
     )
     found = in_neutral_park(rows.lazy(), {"pfx_z": effects}).collect()["pfx_z"].to_list()
-    assert found == pytest.approx([1.25, 1.25, 1, math.exp(4600 / 27000), 1])
+    assert found == pytest.approx(rows["right"].to_list())
 
 
 def test_a_missing_input_is_its_regression_on_the_others():

@@ -4,7 +4,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 import pytest
-from scipy.stats import percentileofscore
+from scipy.stats import norm, percentileofscore
 from sklearn.metrics import log_loss, roc_auc_score, roc_curve
 
 from assets_tests.folders import build_all
@@ -15,7 +15,6 @@ from deception_assets.grades import rollups, terms
 from deception_assets.grades.diagnostics import diagnose
 from deception_assets.grades.inputs import competitive_pitches
 from deception_assets.grades.picture import draw_diagnostics
-from deception_assets.grades.scales import ranks
 from deception_assets.grades.whiff_forecast import NO_BLEND, forecast_whiffs
 from deception_assets.sources.simulated import simulate
 from deception_assets.store.folder import Store
@@ -23,7 +22,7 @@ from deception_assets.store.folder import Store
 
 @pytest.fixture(scope="module")
 def season(train, model):
-    """Graded and ungraded pitches, with some of each kind that a roll-up must leave out."""
+    """Graded and ungraded pitches, with other game types, a filtered date and knuckleballs."""
     day = pl.col("game_date").dt.day()
     mixed = train.with_columns(
         game_type=pl.when(day == 1)
@@ -43,8 +42,9 @@ def counted(season):
     return season[0].filter(game_type="R", incomplete=False).collect()
 
 
-def test_arsenals_are_means_of_whole_regular_season_outings(season, counted):
-    table = rollups.arsenals(*season)
+def test_arsenals_are_means_of_the_regular_seasons_pitches(season, model):
+    table = rollups.arsenals(*season, model.parameters_)
+    counted = season[0].filter(game_type="R").collect()
     for row in table.filter("qualified").head(10).to_dicts():
         his = counted.filter(pitcher_id=row["pitcher_id"])
         his = his if row["pitch_type"] == "ALL" else his.filter(pitch_type=row["pitch_type"])
@@ -58,8 +58,8 @@ def test_arsenals_are_means_of_whole_regular_season_outings(season, counted):
 def test_percentiles_and_scouting_grades_rank_within_the_pitch_type(train, later, model):
     def fastballs(pitches):
         rows = model.predict(pitches).lazy()
-        table = rollups.arsenals(rows.filter("graded"), rows.filter(graded=False))
-        return ranks(model.parameters_.league, table).filter(pitch_type="FF")
+        both = rows.filter("graded"), rows.filter(graded=False)
+        return rollups.arsenals(*both, model.parameters_).filter(pitch_type="FF")
 
     table = fastballs(later)
     values = table["stuff_runs_plus"].to_numpy()
@@ -96,28 +96,43 @@ def test_splits_agree_with_the_raw_pitches(built_folder):
 
 def test_xwoba_is_blank_without_tracked_contact(later, model):
     rows = model.predict(later.drop("estimated_woba_using_speedangle")).lazy()
-    table = rollups.arsenals(rows.filter("graded"), rows.filter(graded=False)).filter("qualified")
+    both = rows.filter("graded"), rows.filter(graded=False)
+    table = rollups.arsenals(*both, model.parameters_).filter("qualified")
     assert table["xwoba"].count() == 0
     assert table["runs_saved_per_100"].count() == table.height > 10
 
 
-def test_outings_include_the_postseason_and_explain_blanks(season):
-    table = rollups.outings(*season)
+def test_outings_include_the_postseason_and_explain_blanks(season, model):
+    table = rollups.outings(*season, model.parameters_)
     assert set(table["game_type"]) == {"R", "D"}
     notes = table.filter(pl.col("stuff_plus").is_null()).select(
         pl.col("game_date").dt.day(), "note"
     )
-    assert set(notes.rows()) == {(3, terms.FILTERED), (4, terms.OTHER_TYPE)}
+    assert set(notes.rows()) == {(4, terms.OTHER_TYPE)}
 
 
-def test_best_pitches_are_the_highest(season):
-    best = rollups.best_pitches(season[0]).filter(ranked_by="pitching_plus", pitch_group="breaking")
-    every = season[0].filter(game_type="R", pitch_group="breaking").collect()["pitching_plus"]
-    assert best.sort("rank")["pitching_plus"].to_list() == sorted(every, reverse=True)[:25]
+def test_best_pitches_are_the_highest_of_their_count(season, model):
+    # Full counts are given the most at stake by far, which must not fill the list with them.
+    full = (pl.col("balls") == 3) & (pl.col("strikes") == 2)
+    graded = season[0].with_columns(
+        pl.col("command_runs_saved") * pl.when(full).then(9).otherwise(1)
+    )
+    table = rollups.best_pitches(graded, model.parameters_)
+    best = table.filter(ranked_by="command_plus")
+    assert best.select(full.mean()).item() < 0.2
+    every = graded.filter(pl.col("novelty").fill_null(0) <= terms.UNUSUAL, game_type="R").collect()
+    for row in best.filter(rank=1).to_dicts():
+        peers = every.filter(balls=row["balls"], strikes=row["strikes"])["command_runs_saved"]
+        share = ((peers.drop_nulls() < row["command_runs_saved"]).sum() + 0.5) / peers.count()
+        assert share > 0.99
+        assert row["command_plus_in_count"] == pytest.approx(norm.ppf(share, 100, 15), abs=0.1)
+    stuff = table.filter(ranked_by="stuff_plus", pitch_group="breaking").sort("rank")["stuff_plus"]
+    highest = every.filter(pitch_group="breaking")["stuff_plus"].top_k(25).sort(descending=True)
+    assert stuff.to_list() == highest.to_list()
 
 
 def test_diagnostics_agree_with_scikit_learn(season, counted, model):
-    arsenals = rollups.arsenals(*season).lazy()
+    arsenals = rollups.arsenals(*season, model.parameters_).lazy()
     table = diagnose(season[0], model.parameters_, arsenals, arsenals)
     figures = table.filter(pitch_group="fastball", model="pitching")
     whiff, chance = counted.filter(pitch_group="fastball")["whiff", "p_pitching"]
@@ -159,6 +174,7 @@ def planted(year, talent, stuff, seed):
                 "pitcher_id": range(len(talent)),
                 "game_date": date(year, month, 1),
                 "game_type": "R",
+                "incomplete": False,
                 "n_pitches": 400,
                 "whiff_rate": random.binomial(400, talent) / 400,
                 "p_stuff": stuff,

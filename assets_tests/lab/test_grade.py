@@ -89,7 +89,7 @@ def test_every_row_is_kept_in_order_with_its_reason():
     ]
     graded = api.grade(pl.DataFrame(rows))
     assert graded.pitches["reason"].to_list() == [
-        None, "a repeat of an earlier row", "no tracking", "not a graded pitch type",
+        None, "a repeat of an earlier row", "no tracking", "not a pitch type whose stuff is graded",
         "no pitcher, throwing hand or date", "no speed or movement", "he averages under 68 mph",
         None,
     ]  # fmt: skip

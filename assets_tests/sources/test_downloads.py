@@ -1,4 +1,5 @@
 from datetime import date, timedelta
+from functools import partial
 
 import polars as pl
 import pytest
@@ -16,12 +17,16 @@ from assets_tests.sources.helpers import (
     without_last_game,
 )
 from assets_tests.sources.mlb import AAA_SHIFT, as_csv, listing
+from deception_assets import catalog
 from deception_assets.catalog.pitches import season_pitches
 from deception_assets.catalog.raw import players, raw_pitches
 from deception_assets.errors import DeceptionError, InputError
 from deception_assets.pitches.clean import clean_pitches
 from deception_assets.sources import http
+from deception_assets.store.build import ensure
 from deception_assets.store.declare import Request
+from deception_assets.store.folder import Store
+from deception_assets.store.lineage import Node
 
 ALWAYS = 50
 BAD_REPLIES = {
@@ -289,3 +294,23 @@ def test_only_unknown_players_are_asked_for_and_a_failure_only_warns(mlb, raw, c
     everyone = sorted({*mlb.rows["pitcher"], *mlb.rows["fielder_2"], *mlb.rows["batter"]})
     assert sorted(mlb.people_asked) == everyone
     assert raw.store.read("mlb", players, "2024").collect()["player_id"].to_list() == everyone
+
+
+def test_the_schedules_venues_are_kept_and_a_new_date_rebuilds_no_earlier_one(mlb, monkeypatch):
+    london, abroad = 5381, on(mlb.rows, FIRST)["game_pk"][0]
+    for game, day in mlb.rows["game_pk", "game_date"].unique().rows():
+        mlb.listings.append(listing(game, day))
+        mlb.listings[-1]["games"][0]["venue"] = {"id": london if game == abroad else 3}
+    clean, cleaned = clean_pitches, []
+    monkeypatch.setattr(
+        "deception_assets.pitches.clean.clean_pitches",
+        lambda raw: cleaned.append(clean(raw)) or cleaned[-1],
+    )
+    new_plan, node = partial(catalog.plan, Store(), "mlb"), Node(season_pitches, 2024)
+    for days in (DAYS[:2], DAYS[:3]):
+        fetch(days=days)
+        list(ensure(new_plan, node))
+    assert set(cleaned[-1]["game_date"]) == {DAYS[2]}
+    venues = dict(new_plan().read(node).select("game_pk", "venue_id").collect().rows())
+    assert venues.pop(abroad) == london
+    assert set(venues.values()) == {3}

@@ -12,16 +12,21 @@ from deception_assets.catalog.shared_columns import (
     PITCHER_NAME,
     number,
 )
-from deception_assets.grades import rollups, terms
+from deception_assets.grades import terms
 from deception_assets.store.columns import Column
 
 CHANCE = (0, 1)
 PITCH_GROUP = Column(
-    "pitch_group", pl.String, "fastball, breaking or offspeed", among=tuple(terms.GROUPS)
+    "pitch_group",
+    pl.String,
+    "fastball, breaking or offspeed; blank for other types",
+    True,
+    among=tuple(terms.GROUPS),
 )
 PROVISIONAL = Column("provisional", pl.Boolean, "The models come from this unfinished season")
 MODEL = Column("model", pl.String, "Which grade's model", among=tuple(terms.GRADES))
 SEASON = Column("season", pl.Int32, "The year")
+INCOMPLETE = Column("incomplete", pl.Boolean, "The outing lacks pitches, as in a filtered export")
 N_GRADED = Column("n_pitches", pl.Int32, "Pitches graded")
 
 GRADES = {
@@ -38,7 +43,20 @@ PREDICTIONS = {
     "command_runs_saved": "The runs a pitch behind command_plus",
     **{f"p_{m}": f"The {m} model's chance of a whiff" for m in terms.WHIFF_MODELS},
     "expected_runs_saved": "What `runs_saved` should be, from stuff as it flew, location and count",
+    "novelty": "How far from the pitches of its kind that the stuff model learnt on; "
+    f"over {terms.UNUSUAL:g} is unusual",
 }
+SAMPLES = [
+    Column(name, pl.Int32, f"Pitches behind {grade}")
+    for name, grade in zip(terms.SAMPLES, terms.RUN_GRADES, strict=True)
+]
+INTERVALS = [
+    number(
+        f"{grade}_{end}", f"The {end} end of its 80% interval, for his other pitches this season"
+    )
+    for grade in terms.RUN_GRADES
+    for end in ("low", "high")
+]
 SHAPE = {
     "speed": "Miles an hour at release",
     "arm_side_break": "Inches toward his arm side",
@@ -77,13 +95,15 @@ _PITCH = [
     ),
     Column("contact_tracked", pl.Boolean, "On a ball in play: it has an xwOBA", nullable=True),
     *_singles(SHAPE),
-    Column("incomplete", pl.Boolean, "The outing lacks pitches, so no roll-up counts this one"),
+    INCOMPLETE,
 ]
 PITCH_GRADES = [
     *_PITCH,
     PITCH_GROUP,
     *_singles(PREDICTIONS | GRADES),
     Column("reason", pl.String, "Why some grades are blank", nullable=True, among=terms.REASONS),
+    Column("fastball_assumed", pl.Boolean, "He has thrown none to compare it with", nullable=True),
+    *_singles({"stuff_doubt": "Points by which that, or its novelty, may put its stuff out"}),
     BATTER,
     Column("balls", pl.Int8, "Before the pitch", nullable=True),
     Column("strikes", pl.Int8, "Before the pitch", nullable=True),
@@ -99,7 +119,15 @@ UNGRADED = [*_PITCH, Column("reason", pl.String, "Why it has no grade", among=te
 _SUMMARY = [
     N_GRADED,
     *(number(name, doc) for name, doc in GRADES.items()),
-    Column("n_thrown", pl.Int32, "Pitches thrown in whole outings, graded or not"),
+    Column("n_thrown", pl.Int32, "Pitches stored, graded or not"),
+    *SAMPLES,
+    *INTERVALS,
+    *(
+        number(f"{grade}_fixed", "With 100 at the calibration season's average, to compare seasons")
+        for grade in terms.RUN_GRADES
+    ),
+    Column("unusual", pl.Boolean, "The stuff model learnt on no pitch like these"),
+    Column("stuff_note", pl.String, "What stuff leaves out or assumes, if anything", nullable=True),
     number("whiff_rate", "Whiffs a pitch thrown", CHANCE),
     number("called_strike_rate", "Called strikes a pitch thrown", CHANCE),
     number("xwoba", "Of the plate appearances that ended; blank unless most contact was tracked"),
@@ -107,7 +135,7 @@ _SUMMARY = [
     *(number(name, doc) for name, doc in PREDICTIONS.items()),
     Column("note", pl.String, "Why grades are blank, if any are", nullable=True),
 ]
-OUTINGS = [GAME_DATE, GAME_TYPE, PITCHER_ID, *_SUMMARY]
+OUTINGS = [GAME_DATE, GAME_TYPE, PITCHER_ID, *_SUMMARY, INCOMPLETE]
 SPLITS = [
     PITCHER_ID,
     PITCHER_NAME,
@@ -116,7 +144,7 @@ SPLITS = [
         "kind",
         pl.String,
         "The batter's side, or the time through the order",
-        among=[*rollups.SPLITS],
+        among=[*terms.SPLITS],
     ),
     Column("split", pl.String, "Which side, or which time"),
     *_SUMMARY,
@@ -134,10 +162,9 @@ ARSENALS = [
     number("usage", "The share of his pitches", CHANCE),
     *(number(name, f"{doc}; blank for ALL") for name, doc in SHAPE.items()),
     Column("qualified", pl.Boolean, f"{terms.BOARD_PITCHES} or more graded: listed on boards"),
+    Column("scale_season", pl.Int32, "Whose pitchers average 100, and are the peers", True),
     *(
-        number(
-            f"{model}_percentile", "Among the calibration season's pitches of this type", (0, 100)
-        )
+        number(f"{model}_percentile", "Among that season's pitches of this type", (0, 100))
         for model in terms.GRADES
     ),
     *(
@@ -153,6 +180,10 @@ BEST_PITCHES = [
     Column("ranked_by", pl.String, "The grade", among=tuple(GRADES)),
     Column("rank", pl.Int16, "1 for the best of its pitch group"),
     PITCHER_NAME,
+    *(
+        number(f"{grade}_in_count", "Its rank in its count, on a normal curve of 100 ± 15")
+        for grade in GRADES
+    ),
     *PITCH_GRADES,
 ]
 WHIFF_FORECASTS = [

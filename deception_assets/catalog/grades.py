@@ -1,5 +1,7 @@
 """The run grades and the whiff grades, from the fitted models to each roll-up."""
 
+import json
+
 import polars as pl
 
 from deception_assets.catalog import grade_columns as columns
@@ -12,8 +14,9 @@ from deception_assets.catalog.grade_checks import (
     TREES_FITTED,
 )
 from deception_assets.catalog.pitches import roster, season_pitches
-from deception_assets.grades import rollups
+from deception_assets.grades import terms
 from deception_assets.pitches.schema import PITCH_ORDER
+from deception_assets.pitches.vocabulary import REGULAR
 from deception_assets.report.previews import preview
 from deception_assets.settings import Settings
 from deception_assets.store.declare import BuildContext, Fit, artifact, calibration, previous
@@ -26,6 +29,13 @@ Rows = pl.LazyFrame
 def _named(context: BuildContext, rows: pl.DataFrame, who: Rows) -> pl.DataFrame:
     named = rows.join(who.collect(), on="pitcher_id")
     return named.with_columns(season=context.season, provisional=context.calibration.provisional)
+
+
+def scale_season(scales: Rows, season: int) -> int | None:
+    """Return the season whose average is 100 by `grade_scales`, or by a grade model's table."""
+    parts = scales.filter(pl.col("part").str.starts_with(terms.SEASON_PART)).select("part")
+    years = [int(part.removeprefix(terms.SEASON_PART)) for part in parts.collect()["part"]]
+    return terms.nearest(years, season)
 
 
 def without_whiff_params(settings: Settings) -> Settings:
@@ -77,7 +87,11 @@ def whiff_models(context: BuildContext, pitches: Rows, run_model: Rows) -> pl.Da
     by_date=True,
 )
 def pitch_grades(context: BuildContext, pitches: Rows, models: Rows) -> pl.DataFrame:
-    """The grades and the result of each regular-season and postseason pitch that has any grade."""
+    """The grades and the result of each regular-season and postseason pitch that has any grade.
+
+    So that a new date regrades nothing, 100 is here the average of the nearest season that the
+    model knows. The tables that sum these pitches up move it to the season's own.
+    """
     from deception_assets.grades.inputs import competitive_pitches
     from deception_assets.grades.whiffs import WhiffModel
 
@@ -104,10 +118,41 @@ def ungraded_pitches(context: BuildContext, pitches: Rows, models: Rows) -> pl.D
 
 @artifact(
     group=GROUP,
+    inputs={"graded": pitch_grades, "models": whiff_models},
+    columns=columns.MODELS,
+    key=["part"],
+    for_span="whole",
+)
+def grade_scales(context: BuildContext, graded: Rows, models: Rows) -> pl.DataFrame:
+    """What is average in this season, how its pitchers are spread, and how much a mean can vary.
+
+    Until enough of a league is stored, it is the nearest season that the model knows.
+    """
+    from deception_assets.grades import scales
+    from deception_assets.grades.parameters import Parameters
+
+    fitted, regular = Parameters.from_table(models), graded.filter(game_type=REGULAR)
+    kept = Parameters(scales=fitted.scales, noise=fitted.noise)
+    if nearest := fitted.scale_season(context.season):
+        known = fitted.seasons[nearest]
+        if scales.is_a_league(regular, known):
+            names = ("pitcher_id", "pitch_type", *terms.GRADES.values(), *terms.OUTPUTS)
+            own = scales.fit_season(regular.select(names).collect(), fitted.scales, known)
+            kept.seasons = {context.season: own}
+        else:
+            kept.seasons = {nearest: known}
+    parts = {part: json.dumps(value) for part, value in kept.parts().items() if value}
+    return pl.DataFrame({"part": list(parts), "parameters": list(parts.values())}).with_columns(
+        booster=None
+    )
+
+
+@artifact(
+    group=GROUP,
     inputs={
         "graded": pitch_grades,
         "ungraded": ungraded_pitches,
-        "models": whiff_models,
+        "scales": grade_scales,
         "who": roster,
     },
     columns=columns.ARSENALS,
@@ -116,14 +161,13 @@ def ungraded_pitches(context: BuildContext, pitches: Rows, models: Rows) -> pl.D
     for_span="rebuilt",
 )
 def arsenals(
-    context: BuildContext, graded: Rows, ungraded: Rows, models: Rows, who: Rows
+    context: BuildContext, graded: Rows, ungraded: Rows, scales: Rows, who: Rows
 ) -> pl.DataFrame:
     """Each pitcher's regular-season grades and results, by pitch type and for `ALL` his pitches."""
+    from deception_assets.grades import rollups
     from deception_assets.grades.parameters import Parameters
-    from deception_assets.grades.scales import ranks
 
-    ranked = ranks(Parameters.from_table(models).league, rollups.arsenals(graded, ungraded))
-    return _named(context, ranked, who)
+    return _named(context, rollups.arsenals(graded, ungraded, Parameters.from_table(scales)), who)
 
 
 @artifact(
@@ -132,6 +176,7 @@ def arsenals(
         "graded": pitch_grades,
         "ungraded": ungraded_pitches,
         "situations": pitch_features,
+        "scales": grade_scales,
         "who": roster,
     },
     columns=columns.SPLITS,
@@ -139,35 +184,46 @@ def arsenals(
     for_span="rebuilt",
 )
 def grade_splits(
-    context: BuildContext, graded: Rows, ungraded: Rows, situations: Rows, who: Rows
+    context: BuildContext, graded: Rows, ungraded: Rows, situations: Rows, scales: Rows, who: Rows
 ) -> pl.DataFrame:
     """Each arsenal's grades and results, by the batter's side and the time through the order."""
-    return _named(context, rollups.splits(graded, ungraded, situations), who)
+    from deception_assets.grades import rollups
+    from deception_assets.grades.parameters import Parameters
+
+    splits = rollups.splits(graded, ungraded, situations, Parameters.from_table(scales))
+    return _named(context, splits, who)
 
 
 @artifact(
     group=GROUP,
-    inputs={"graded": pitch_grades, "ungraded": ungraded_pitches},
+    inputs={"graded": pitch_grades, "ungraded": ungraded_pitches, "scales": grade_scales},
     columns=columns.OUTINGS,
     key=["game_date", "pitcher_id"],
-    by_date=True,
 )
-def outing_grades(context: BuildContext, graded: Rows, ungraded: Rows) -> pl.DataFrame:
-    """Each pitcher's mean grades on each date."""
-    new = pl.col("game_date") >= context.since
-    return rollups.outings(graded.filter(new), ungraded.filter(new))
+def outing_grades(
+    context: BuildContext, graded: Rows, ungraded: Rows, scales: Rows
+) -> pl.DataFrame:
+    """Each pitcher's mean grades on each date, with 100 at the season's average."""
+    from deception_assets.grades import rollups
+    from deception_assets.grades.parameters import Parameters
+
+    return rollups.outings(graded, ungraded, Parameters.from_table(scales))
 
 
 @artifact(
     group=GROUP,
-    inputs={"graded": pitch_grades, "who": roster},
+    inputs={"graded": pitch_grades, "scales": grade_scales, "who": roster},
     columns=columns.BEST_PITCHES,
     key=["ranked_by", "pitch_group", "rank"],
     for_span="rebuilt",
 )
-def best_pitches(context: BuildContext, graded: Rows, who: Rows) -> pl.DataFrame:
-    """The regular season's 25 best single pitches, for each grade and pitch group."""
-    return rollups.best_pitches(graded).join(who.collect(), on="pitcher_id")
+def best_pitches(context: BuildContext, graded: Rows, scales: Rows, who: Rows) -> pl.DataFrame:
+    """The regular season's 25 best single pitches for their count, by grade and pitch group."""
+    from deception_assets.grades import rollups
+    from deception_assets.grades.parameters import Parameters
+
+    best = rollups.best_pitches(graded, Parameters.from_table(scales))
+    return best.join(who.collect(), on="pitcher_id")
 
 
 @artifact(

@@ -2,12 +2,13 @@
 
 import polars as pl
 
-from deception_assets.catalog.raw import players, raw_pitches
+from deception_assets.catalog.raw import players, raw_pitches, venues
 from deception_assets.catalog.raw_columns import SAVANT_DOCS
 from deception_assets.catalog.shared_columns import PITCHER_ID, PITCHER_NAME
 from deception_assets.levels import Level
 from deception_assets.pitches import clean, names
 from deception_assets.pitches.schema import PITCH_KEY, PITCH_ORDER, REQUIRED
+from deception_assets.pitches.venues import with_venues
 from deception_assets.pitches.vocabulary import AUTOMATIC, COMPETITIVE
 from deception_assets.sources.raw_dates import RawDates
 from deception_assets.store.columns import Column
@@ -64,7 +65,7 @@ TYPED = Check(
 
 @artifact(
     group="pitches",
-    inputs={"raw": raw_pitches},
+    inputs={"raw": raw_pitches, "scheduled": optional(venues)},
     columns=[
         *(
             Column(name, dtype, SAVANT_DOCS[name], nullable=name not in REQUIRED)
@@ -73,17 +74,21 @@ TYPED = Check(
         Column("is_bunt", pl.Boolean, "A bunt put in play"),
         Column("runners_known", pl.Boolean, "If false, a blank `on_1b` and so on means unknown"),
         Column("incomplete", pl.Boolean, "The outing lacks pitches, as in a filtered export"),
+        Column("venue_id", pl.Int32, "By the schedule, or else the club and date; MLB only", True),
     ],
     key=PITCH_ORDER,
     by_date=True,
     checks=[AS_SCHEDULED, UNIQUE, TYPED],
 )
-def season_pitches(context: BuildContext, raw: pl.LazyFrame) -> pl.DataFrame:
+def season_pitches(
+    context: BuildContext, raw: pl.LazyFrame, scheduled: pl.LazyFrame | None
+) -> pl.DataFrame:
     """The season's rows in pitch order, cut to the columns that the metrics read.
 
     Materializing it first downloads the dates that are missing.
     """
-    return clean.clean_pitches(raw.filter(pl.col("game_date") >= context.since))
+    rows = clean.clean_pitches(raw.filter(pl.col("game_date") >= context.since))
+    return with_venues(rows.lazy(), scheduled).collect()
 
 
 @artifact(

@@ -13,7 +13,7 @@ from deception_assets.store.declare import Request, Source
 def _fetch_pitches(request: Request) -> Iterator[str]:
     from deception_assets.sources.downloads import fetch_pitches
 
-    return fetch_pitches(request, raw_pitches)
+    return fetch_pitches(request, raw_pitches, venues)
 
 
 def _fetch_players(request: Request) -> Iterator[str]:
@@ -34,6 +34,20 @@ raw_pitches = Source(
     key=PITCH_KEY,
     daily=True,
     fetch=_fetch_pitches,
+)
+
+venues = Source(
+    name="venues",
+    description="Where each stored MLB game was played, by the schedule. It is stored with the "
+    "pitches.",
+    group="pitches",
+    columns=[
+        Column("game_date", pl.Date, "The date that its pitches are stored under"),
+        Column("game_pk", pl.Int64, "MLB's id of the game"),
+        Column("venue_id", pl.Int32, "MLB's id of the venue"),
+    ],
+    key=["game_date", "game_pk"],
+    by_date=True,
 )
 
 players = Source(

@@ -1,5 +1,8 @@
 """The three answers side by side, and the site."""
 
+from dataclasses import replace
+from typing import cast
+
 import polars as pl
 
 from deception_assets.catalog.advance import batter_names
@@ -20,7 +23,7 @@ from deception_assets.catalog.triple_a import call_ups, mlb_scale_arsenals
 from deception_assets.catalog.unpredictability import Rows, pitch_scores
 from deception_assets.catalog.validation import validation
 from deception_assets.report import summary
-from deception_assets.report.about import About
+from deception_assets.report.about import About, scale_season
 from deception_assets.report.previews import preview
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import BuildContext, artifact, optional
@@ -28,7 +31,7 @@ from deception_assets.store.declare import BuildContext, artifact, optional
 GROUP = "report"
 SUMMARY = [
     *pitcher_seasons.columns,
-    *(column for column in arsenals.columns if column.name in summary.GRADES),
+    *(replace(c, nullable=True) for c in arsenals.columns if c.name in summary.GRADES),
     Column("grades_note", pl.String, "Why grades are blank, if any are", nullable=True),
     *(Column(c.name, c.dtype, c.doc, True) for c in forecasts.columns if c.name in summary.LINE),
 ]
@@ -87,6 +90,7 @@ def report(context: BuildContext, **tables: Rows | None) -> pl.DataFrame:
         context.settings.model,
         context.calibration,
         context.simulated,
+        scale_season=scale_season(cast(Rows, tables["arsenals"])),
     )
     stored = {name: rows for name, rows in tables.items() if rows is not None}
     return build_site(stored, about.tried_on(stored["pitch_scores"]))

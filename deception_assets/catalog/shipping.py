@@ -9,10 +9,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+import polars as pl
+
 from deception_assets import catalog
 from deception_assets.calibration import shipped
 from deception_assets.calibration.records import record_of
+from deception_assets.catalog.grades import grade_models, grade_scales, whiff_models
 from deception_assets.errors import InputError, StaleError
+from deception_assets.grades.terms import SEASON_PART
 from deception_assets.numerics.model import save_table
 from deception_assets.store.declare import Artifact, Shipped, Table
 from deception_assets.store.files import replace_file
@@ -47,7 +51,7 @@ def export(store: Store, season: int | None, out: Path | None, names: Sequence[s
         raise InputError(f"{out} holds other files, such as {strangers[0]}. Choose another.")
     fits = [fit for name, fit in known.items() if name in names or not names]
     nodes = [node for fit in fits for node in _exportable(plan, fit, season)]
-    tables = [(record_of(plan, node), plan.read(node).collect()) for node in nodes]
+    tables = [(record_of(plan, node), _parameters(plan, node)) for node in nodes]
     if not tables:
         raise StaleError("No forecast was fitted on two stored seasons. Build them first.")
 
@@ -68,6 +72,18 @@ def export(store: Store, season: int | None, out: Path | None, names: Sequence[s
             for fit in filter(_files, fits):
                 _record_check(trial, fit)
     return sorted(paths)
+
+
+def _parameters(plan: Plan, node: Node) -> pl.DataFrame:
+    """Read a model. A grade model also takes the scales of the later seasons that it has graded."""
+    table = plan.read(node).collect()
+    if node.table not in (grade_models, whiff_models):
+        return table
+    for year in (year for year in plan.built(plan.raw) if year > node.season):
+        if plan.policy.fitted_on(Node(node.table, year)).season == node.season:
+            scales = plan.read(Node(grade_scales, year)).filter(part=f"{SEASON_PART}{year}")
+            table = pl.concat([table, scales.collect()])
+    return table.sort("part")
 
 
 def _exportable(plan: Plan, fit: Artifact, season: int | None) -> list[Node]:

@@ -6,6 +6,7 @@ import polars as pl
 
 from deception_assets.catalog import grades
 from deception_assets.catalog.forecast import season_lines
+from deception_assets.catalog.grade_columns import INTERVALS
 from deception_assets.catalog.pitches import roster, season_pitches
 from deception_assets.catalog.plus_scores import scored_appearances
 from deception_assets.catalog.shared_columns import number
@@ -72,7 +73,7 @@ def mlb_scale_arsenals(
     context: BuildContext, runs: Rows, whiffs: Rows | None, **tables: Rows
 ) -> pl.DataFrame:
     """Each Triple-A pitcher's grades and percentiles as if he had thrown those pitches in MLB."""
-    return grades.arsenals.build(context, models=runs if whiffs is None else whiffs, **tables)
+    return grades.arsenals.build(context, scales=runs if whiffs is None else whiffs, **tables)
 
 
 @artifact(
@@ -82,6 +83,7 @@ def mlb_scale_arsenals(
         "outings": scored_appearances,
         "graded": grades.outing_grades,
         "ungraded": grades.ungraded_pitches,
+        "scales": grades.grade_scales,
         "minors": at_level("aaa", optional(mlb_scale_pitch_grades)),
         "minors_before": at_level("aaa", previous(mlb_scale_pitch_grades)),
         "lines": optional(season_lines),
@@ -91,6 +93,7 @@ def mlb_scale_arsenals(
         *(column for column in scored_appearances.columns if column.name in arrivals.OUTING),
         Column("kind", pl.String, "Why he is listed", among=arrivals.KINDS),
         *(number(name, "In this outing") for name in arrivals.GRADES),
+        *INTERVALS,
         Column("aaa_pitches", pl.Int32, "His graded Triple-A pitches since last season began"),
         *(number(f"aaa_{name}", "Of those, on MLB's scale") for name in arrivals.GRADES),
     ],
@@ -101,12 +104,17 @@ def call_ups(
     outings: Rows,
     graded: Rows,
     ungraded: Rows,
+    scales: Rows,
     minors: Rows | None,
     minors_before: Rows | None,
     lines: Rows | None,
     past: Mapping[int, Rows],
 ) -> pl.DataFrame:
     """Each debut, and each first outing back from Triple-A, beside the pitcher's grades there."""
+    from deception_assets.grades.parameters import Parameters
+
+    if minors is not None:
+        minors = minors.with_columns(**Parameters.from_table(scales).run_grades())
     stored = [rows for rows in (minors_before, minors) if rows is not None]
     pitchers = arrivals.without_fielders(outings, ungraded, lines)
     return arrivals.call_ups(context.season, pitchers, graded, stored, past)

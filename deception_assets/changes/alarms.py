@@ -10,7 +10,7 @@ from deception_assets.changes.league import league_speeds
 from deception_assets.changes.terms import ALL, DAYS_LISTED, MEASURES, MIX, OUTING, USAGE
 from deception_assets.changes.windows import CONTEXT, compare_windows
 from deception_assets.changes.words import in_words
-from deception_assets.pitches.measures import is_most_used_fastball
+from deception_assets.pitches.measures import is_main_fastball
 
 # The standard errors that a change must reach. They were chosen on 2024, to hold false alarms under
 # one a season. A slower fastball is the usual first sign of an injury, so it gets most of that one.
@@ -60,7 +60,7 @@ def find_changes(
     is taken for a layoff.
     """
     active = shapes.filter((pl.col("game_date") >= since).any().over("pitcher_id"))
-    fastball = is_most_used_fastball(pl.col("norm_n"), WINDOW)
+    fastball = is_main_fastball(pl.col("norm_n"), WINDOW)
     layoffs = returns(shapes.clear() if pitched is None else pitched)
     back, length = pl.col("outings_back"), pl.col("n_outings")
     windows = (

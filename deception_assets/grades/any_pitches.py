@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from deception_assets.grades import inputs, pitch_types, rollups, scales, terms
+from deception_assets.grades import inputs, pitch_types, rollups, terms
 from deception_assets.grades.models import GradeModel
 from deception_assets.pitches.vocabulary import AUTOMATIC, REGULAR
 
@@ -170,8 +170,10 @@ def sessions(model: GradeModel, graded: pl.DataFrame, who: pl.DataFrame) -> pl.D
 def summarise(model: GradeModel, graded: pl.DataFrame) -> pl.DataFrame:
     """Sum up `model.predict`'s rows as `arsenals` does, without the results that need a game."""
     rows = graded.lazy().with_columns(game_type=pl.lit(REGULAR))
-    table = rollups.arsenals(rows.filter("graded"), rows.filter(~pl.col("graded")))
-    kept = (*rollups.ARSENAL, "n_thrown", "n_pitches", "usage", *rollups.SHAPE, *GRADES)
-    return scales.ranks(
-        model.parameters_.league, table.select(*kept, "whiff_rate", "called_strike_rate")
+    both = rows.filter("graded"), rows.filter(~pl.col("graded"))
+    ranks = (f"{name}_{rank}" for name in terms.GRADES for rank in ("percentile", "20_80"))
+    return rollups.arsenals(*both, model.parameters_).select(
+        *(*rollups.ARSENAL, "n_thrown", "n_pitches", "usage", *rollups.SHAPE, *GRADES),
+        *("whiff_rate", "called_strike_rate", *ranks, *terms.INTERVALS, *terms.SAMPLES),
+        *(*terms.FIXED, "scale_season", "novelty", "unusual", "stuff_note"),
     )

@@ -46,6 +46,7 @@ def diagnose(
 ) -> pl.DataFrame:
     """Measure each model on the regular season's pitches. `before` is last season's arsenals."""
     pitches = graded.filter(pl.col("game_type") == REGULAR, ~pl.col("incomplete"))
+    pitches = pitches.drop_nulls("pitch_group")
     columns = ["pitch_group", "whiff", *terms.PREDICTIONS.values(), *terms.GRADES.values()]
     groups = pitches.select(columns).collect().partition_by("pitch_group", as_dict=True)
 

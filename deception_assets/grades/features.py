@@ -87,7 +87,11 @@ def _derived() -> dict[str, pl.Expr]:
         break_along_arm=run * arm_run + rise * arm_rise,
         break_across_arm=run * arm_rise - rise * arm_run,
         seam_break=_length(run, rise) * shift.radians().sin(),
-        **{kind: pl.col("pitch_type").is_in(codes) for kind, codes in terms.KINDS.items()},
+        # A pitch of no known kind, such as a knuckleball, is a little of each.
+        **{
+            kind: (kind == terms.KIND).cast(pl.Float32).fill_null(1 / len(terms.KINDS))
+            for kind in terms.KINDS
+        },
         **{group: pl.col("pitch_group") == group for group in terms.GROUPS},
     )
 

@@ -32,6 +32,7 @@ RELEVANT = {
     "p_stuff": ~_WITH_ZONE,
     "stuff_runs_saved": ~_WITH_ZONE,
     "command_runs_saved": _WITH_ZONE & (PAIRS[0] == PAIRS[1]),
+    "novelty": np.zeros_like(_WITH_ZONE),
 }
 FEWEST_MEASURED = 0.1  # of the training pitches; an input with fewer is ignored
 FEWEST_OF_TYPE = 500  # pitches; a rarer type borrows from its group
@@ -91,7 +92,8 @@ def impute(imputer: Imputer, rows: pl.DataFrame) -> pl.DataFrame:
     patterns = (
         rows.select(pl.col(names).is_null(), kind=kind.otherwise("pitch_group"))
         .with_row_index()
-        .filter(pl.any_horizontal(False, *names))
+        # A pitch of no group gets command alone, which needs none of these.
+        .filter(pl.any_horizontal(False, *names), pl.col("kind").is_not_null())
     )
     if patterns.is_empty():
         return rows

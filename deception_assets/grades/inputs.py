@@ -5,26 +5,21 @@ from datetime import date
 import polars as pl
 
 from deception_assets.errors import InputError
-from deception_assets.grades import terms
+from deception_assets.grades import called_zone, fastball, terms
 from deception_assets.grades.parks import Parks, in_neutral_park
 from deception_assets.numerics import exact
 from deception_assets.pitches.clean import KEPT
-from deception_assets.pitches.measures import (
-    ARM_SIDE_BREAK,
-    MAIN_FASTBALL_FAMILIES,
-    VERTICAL_BREAK,
-    main_fastball,
-)
+from deception_assets.pitches.measures import ARM_SIDE_BREAK, VERTICAL_BREAK
 from deception_assets.pitches.plate import plate_location
 from deception_assets.pitches.sides import AWAY, TOWARD_ARM
-from deception_assets.pitches.vocabulary import AUTOMATIC, COMPETITIVE, FAMILIES
+from deception_assets.pitches.vocabulary import AUTOMATIC, COMPETITIVE
 
 # For each of `ZONE`, the feet by which each batter's edge is above the league's, by his id.
 Zones = dict[str, dict[str, float]]
 
 SHAPE = ("speed", "arm_side_break", "vertical_break")  # no stuff grade can do without these
 DELIVERY = ("spin_rate", "release_side", "release_height", "extension", "axis_shift", "arm_slot")
-# Each of these is a measure minus its mean: for his main fastball, and for his own pitch type.
+# Each of these is a measure minus its usual value: for his fastball, and for his own pitch type.
 GAPS = dict(zip(("speed_gap", "arm_side_gap", "vertical_gap"), SHAPE, strict=True))
 DRIFTS = {f"{name}_drift": name for name in (*SHAPE, "spin_rate", "release_height", "extension")}
 STUFF = (*SHAPE, *DELIVERY, *GAPS, *DRIFTS)
@@ -40,6 +35,7 @@ PLACE_COLUMNS = ("plate_x", "plate_z", "balls", "strikes", "stand")
 ARM = ["pitcher_id", "p_throws"]  # a switch pitcher has an arsenal for each
 ARM_DATE = [*ARM, "game_date"]
 LOBS = ("EP", "FA")  # what Statcast calls most of a position player's pitches
+THROWN_AWAY = ("PO", "IN", "AB")  # pitchouts and intentional balls
 SLOWEST_PITCHER = 68  # mph, over all his pitches
 ARM_DEGREES_A_FOOT = 18  # of release height
 USUAL_USAGE, USAGE_PITCHES = 1 / 3, 15  # his first pitches' usage is shrunk toward a third
@@ -78,19 +74,25 @@ def model_inputs(
 
     A row depends only on its own pitcher's pitches through its date. With `parks`, the measures
     are those that a neutral park would have shown. `has_shape` and `has_place` say which kinds of
-    grade its inputs allow, and `reason` says why it lacks any.
+    grade its inputs allow, and `reason` says why it lacks any. `fastball_share` is how much of
+    the fastball that its gaps are measured from is its own family.
     """
     active = pitches.filter(pl.col("game_date") >= since).select(pl.col("pitcher").unique())
     his = pl.col("pitcher").is_in(active.collect()["pitcher"].implode())
     thrown = pitches.filter(his).with_columns(**plate_location(), pitcher_id="pitcher")
     thrown = (in_neutral_park(thrown, parks) if parks else thrown).with_columns(**_measures())
-    days = _daily_sums(thrown)
+    measured = thrown.select(*ARM_DATE, "pitch_type", *SHAPE, *DELIVERY).collect().lazy()
+    fastballs = fastball.fastballs_to_date(measured, ARM, SHAPE)
     group_of = {code: group for group, codes in terms.GROUPS.items() for code in codes}
     return (
         thrown.filter(pl.col("game_date") >= since)
-        .join(_main_fastball_means(days), on=ARM_DATE, how="left", maintain_order="left")
+        .join(_arm_totals(measured), on=ARM_DATE, how="left", maintain_order="left")
+        .join(fastballs, on=ARM_DATE, how="left", maintain_order="left")
         .join(
-            _pitch_type_means(days), on=[*ARM_DATE, "pitch_type"], how="left", maintain_order="left"
+            _usual_by_type(measured),
+            on=[*ARM_DATE, "pitch_type"],
+            how="left",
+            maintain_order="left",
         )
         .with_columns(
             *(pl.col(name).fill_null(pl.col(f"usual_{name}")) for name in DELIVERY),
@@ -99,7 +101,8 @@ def model_inputs(
         .with_columns(
             **{gap: pl.col(of) - pl.col(f"fastball_{of}") for gap, of in GAPS.items()},
             **{drift: pl.col(of) - pl.col(f"usual_{of}") for drift, of in DRIFTS.items()},
-            **{edge: _batters_edge(zones.get(edge, {})) for edge in ZONE},
+            **{edge: _batters_edge(edge, zones.get(edge, {})) for edge in ZONE},
+            fastball_share=fastball.own_share(),
             plate_away=pl.col("plate_x") * AWAY,
             balls=pl.col("balls").clip(0, 3),
             strikes=pl.col("strikes").clip(0, 2),
@@ -111,15 +114,18 @@ def model_inputs(
         .with_columns(pl.col("plate_x", *INPUTS).cast(pl.Float32))
         .with_columns(has_shape=_known(*SHAPE), has_place=_known(*LOCATION, "same_side"))
         .with_columns(reason=_reason())
-        .with_columns(pl.col("has_shape", "has_place") & ~_never_graded())
+        .with_columns(
+            pl.col("has_shape") & _is_meant() & pl.col("pitch_group").is_not_null(),
+            pl.col("has_place") & _is_meant(),
+        )
     )
 
 
 def fit_zones(pitches: pl.LazyFrame) -> Zones:
     """Learn how far each batter's zone is above the league's.
 
-    A pitch's own zone gives the answer away: it was set by hand only when the batter didn't swing.
-    Measuring from each date's mean cancels the change of definition in 2026.
+    Until 2025 a pitch's own zone gives the answer away: it was set by hand only when the batter
+    didn't swing. Measuring from each date's mean cancels the change of definition in 2026.
     """
     above = {
         edge: pl.col(column) - exact.mean(column).over("game_date") for edge, column in ZONE.items()
@@ -136,9 +142,10 @@ def fit_zones(pitches: pl.LazyFrame) -> Zones:
     return {edge: {str(b): feet for b, feet in batters["batter", edge].rows()} for edge in ZONE}
 
 
-def _batters_edge(by_batter: dict[str, float]) -> pl.Expr:
+def _batters_edge(edge: str, by_batter: dict[str, float]) -> pl.Expr:
     known = {int(batter): feet for batter, feet in by_batter.items()}
-    return pl.col("batter").replace_strict(known, default=None, return_dtype=pl.Float32)
+    learnt = pl.col("batter").replace_strict(known, default=None, return_dtype=pl.Float32)
+    return pl.coalesce(called_zone.listed_edge(edge), learnt)
 
 
 def _known(*names: str) -> pl.Expr:
@@ -165,8 +172,10 @@ def _measures() -> dict[str, pl.Expr]:
     return {name: pl.when(value.abs() < 1e4).then(value) for name, value in measures.items()}
 
 
-def _never_graded() -> pl.Expr:
-    return pl.col("position_player").fill_null(False) | pl.col("pitch_group").is_null()
+def _is_meant() -> pl.Expr:
+    """Flag a pitcher's real try at a pitch, which a position player's lob or a pitchout is not."""
+    thrown_away = pl.col("pitch_type").is_in(THROWN_AWAY)
+    return ~(pl.col("position_player") | thrown_away).fill_null(False)
 
 
 def _reason() -> pl.Expr:
@@ -181,59 +190,26 @@ def _reason() -> pl.Expr:
     return pl.coalesce(pl.when(fits).then(pl.lit(why)) for why, fits in first_that_fits.items())
 
 
-def _daily_sums(thrown: pl.LazyFrame) -> pl.LazyFrame:
-    """Add up each date's measures by pitch type. The sums are exact, so their order is free."""
+def _usual_by_type(thrown: pl.LazyFrame) -> pl.LazyFrame:
+    """Give his medians for each pitch type through each date, and how many he has thrown."""
     measures = (*SHAPE, *DELIVERY)
+    medians = fastball.medians_to_date(thrown, [*ARM, "pitch_type"], measures)
+    return medians.rename({name: f"usual_{name}" for name in measures} | {"n": "of_type"})
+
+
+def _arm_totals(thrown: pl.LazyFrame) -> pl.LazyFrame:
+    """Count his typed pitches through each date, and say whether he is a position player."""
+    lobs = pl.col("pitch_type").is_in(LOBS).sum()
     return (
         thrown.drop_nulls("pitch_type")
-        .group_by(*ARM_DATE, "pitch_type")
-        .agg(*map(exact.total, measures), pl.col(measures).count().name.prefix("n_"), n=pl.len())
-        .sort("game_date")
-        .collect()
-        .lazy()
-    )
-
-
-def _pitch_type_means(days: pl.LazyFrame) -> pl.LazyFrame:
-    """Return his averages for each pitch type through each date, and how many he has thrown."""
-    means = {
-        f"usual_{name}": pl.col(name).cum_sum() / pl.col(f"n_{name}").cum_sum()
-        for name in (*SHAPE, *DELIVERY)
-    }
-    so_far = {name: mean.over(*ARM, "pitch_type").fill_nan(None) for name, mean in means.items()}
-    of_type = pl.col("n").cum_sum().over(*ARM, "pitch_type")
-    return days.select(*ARM_DATE, "pitch_type", **so_far, of_type=of_type)
-
-
-def _main_fastball_means(days: pl.LazyFrame) -> pl.LazyFrame:
-    """Average his main fastball through each date, and say whether he is a position player."""
-    totals = ("n", *SHAPE, *(f"n_{name}" for name in SHAPE))
-    kinds = {family: FAMILIES[family] for family in MAIN_FASTBALL_FAMILIES} | {"lob": LOBS}
-    by_kind = {
-        f"{kind}_{name}": pl.when(pl.col("pitch_type").is_in(codes)).then(name).otherwise(0)
-        for kind, codes in kinds.items()
-        for name in totals
-    }
-    main = main_fastball(lambda family: pl.col(f"{family}_n"))
-
-    def fastball_mean(name: str) -> pl.Expr:
-        means = (
-            pl.when(main == kind).then(pl.col(f"{kind}_{name}") / pl.col(f"{kind}_n_{name}"))
-            for kind in MAIN_FASTBALL_FAMILIES
-        )
-        return pl.coalesce(means).fill_nan(None).alias(f"fastball_{name}")
-
-    return (
-        days.select(*ARM_DATE, *totals, **by_kind)
         .group_by(ARM_DATE)
-        .sum()
+        .agg(exact.total("speed"), n=pl.len(), n_speed=pl.count("speed"), lobs=lobs)
         .sort(ARM_DATE)
         .with_columns(pl.exclude(ARM_DATE).cum_sum().over(ARM))
         .select(
             *ARM_DATE,
-            *map(fastball_mean, SHAPE),
             of_any_type="n",
-            position_player=(pl.col("lob_n") > pl.col("n") / 2)
+            position_player=(pl.col("lobs") > pl.col("n") / 2)
             | (pl.col("speed") < SLOWEST_PITCHER * pl.col("n_speed")),
         )
     )

@@ -2,18 +2,32 @@
 
 import json
 from collections.abc import Callable, Sequence
+from copy import copy
+from dataclasses import replace
 from datetime import date
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from deception_assets.grades import imputation, inputs, predictors, scales, terms, training, trees
+from deception_assets.grades import (
+    called_zone,
+    imputation,
+    inputs,
+    intervals,
+    novelty,
+    predictors,
+    scales,
+    terms,
+    training,
+    trees,
+)
 from deception_assets.grades.folds import FOLD, FOLDS
 from deception_assets.grades.parameters import Parameters
 from deception_assets.grades.parks import fit_parks
 from deception_assets.grades.run_values import fit_count_values, results
+from deception_assets.numerics import exact
 from deception_assets.numerics.model import Model
 from deception_assets.numerics.threads import in_threads, side_by_side
 from deception_assets.pitches.schema import PITCH_ORDER
@@ -32,6 +46,9 @@ NEUTRAL_LABELS = ("game_date", "pitcher_id", "pitch_type", "pitch_group")
 BLOCK = 20_000  # pitches that one thread grades at a time
 CORRECTION_SAMPLE = 24_000  # pitches of each group behind the corrections for missing inputs
 IMPORTANCE_SAMPLE = 500  # and behind each feature's importance
+# Points: about how much one kind of pitch differs between pitchers, which is all that is known of
+# one that is far from them.
+FAR_DOUBT = 12
 
 
 class GradeModel(Model):
@@ -65,7 +82,11 @@ class GradeModel(Model):
                 self.grade_params,
                 self.seed,
             )
-        self._calibrate(self._predict_group, self._limit_to_fitted(rows), neutral, usable)
+        rows = self._limit_to_fitted(rows)
+        graded = self._calibrate(self._predict_group, rows, neutral, usable)
+        fitted.seasons = {fitted.year: scales.fit_season(graded, fitted.scales, None)}
+        fitted.noise = intervals.fit_noise(graded)
+        fitted.without_fastball = self._miss_without_fastball(rows)
         return self
 
     def predict(self, pitches: Pitches, since: date = date.min) -> pl.DataFrame:
@@ -74,14 +95,32 @@ class GradeModel(Model):
         `pitches` has Savant's columns, and may lack all but the pitcher, his hand, the date, the
         pitch type, and either speed and movement or location, count and the batter's side. The
         result has what `describe` gives, and each model's prediction and grade. The whiff grades
-        are blank unless this is a `WhiffModel`.
+        are blank unless this is a `WhiffModel`. A run grade of 100 is the average of the nearest
+        season that the model knows. `novelty` is how far the pitch is from those that it learnt
+        on, and `stuff_doubt` the points by which that, or an assumed fastball, may put it out.
         """
         rows, neutral = side_by_side(
             lambda: self.describe(pitches, since),
             lambda: self._neutral(inputs.with_every_column(pitches), since),
         )
-        grades = scales.plus_grades(self.parameters_.scales)
-        return rows.hstack(self._outputs(self._predict_group, rows, neutral)).with_columns(**grades)
+        fitted = self.parameters_
+        grades = scales.plus_grades(fitted.scales, fitted.seasons)
+        assumed = pl.when("has_shape").then(pl.col("speed_gap").is_null())
+        missed = pl.col("pitch_group").replace_strict(
+            fitted.without_fastball, default=0.0, return_dtype=pl.Float64
+        )
+        far = FAR_DOUBT * (1 - novelty.kept_share(pl.col("novelty")))
+        doubt = (far**2 + pl.when(assumed).then(missed**2).otherwise(0)).sqrt()
+        outputs = self._outputs(self._predict_group, rows, neutral)
+        return rows.hstack(outputs).with_columns(
+            **grades, fastball_assumed=assumed, stuff_doubt=doubt
+        )
+
+    def with_scales(self, table: Pitches) -> Self:
+        """Return a copy that also knows what is average in the season of a `grade_scales` table."""
+        model, seasons = copy(self), Parameters.from_table(table).seasons
+        model.parameters_ = replace(self.parameters_, seasons=self.parameters_.seasons | seasons)
+        return model
 
     def describe(
         self, pitches: Pitches, since: date = date.min, wanted: Sequence[str] = inputs.INPUTS
@@ -100,7 +139,8 @@ class GradeModel(Model):
 
     def to_table(self) -> pl.DataFrame:
         """Return the fitted parameters as JSON, with a row for each part. No pitch is in it."""
-        parts: dict[str, Any] = vars(self.parameters_) | {"stuff": self.predictors_.stuff}
+        parts = self.parameters_.parts()
+        parts |= {"stuff": self.predictors_.stuff, "known": self.predictors_.known}
         for number, fold in zip(FOLDS, self.predictors_.folds, strict=True):
             parts |= {f"{part}/{number}": vars(fold)[part] for part in FOLD_PARTS}
         written = [(part, json.dumps(value), None) for part, value in parts.items()]
@@ -115,7 +155,8 @@ class GradeModel(Model):
             predictors.Fold(**{part: json.loads(texts[f"{part}/{n}"]) for part in FOLD_PARTS})
             for n in FOLDS
         ]
-        model.predictors_ = predictors.Predictors(folds, json.loads(texts["stuff"]))
+        stuff, known = (json.loads(texts[part]) for part in ("stuff", "known"))
+        model.predictors_ = predictors.Predictors(folds, stuff, known)
         model.parameters_ = Parameters.from_table(rows)
         return model
 
@@ -137,6 +178,7 @@ class GradeModel(Model):
         fitted.dates = [str(train["game_date"].min()), str(train["game_date"].max())]
         with threadpool_limits(1, "blas"):
             fitted.parks, fitted.imputer = fit_parks(whole), imputation.fit_imputer(train)
+        fitted.year = int(fitted.dates[-1][:4])
         shape, place = train["has_shape"].all(), train["has_place"].all()
         lacked = {*inputs.STUFF, "same_side"} - set(fitted.imputer["features"])
         lacked |= set() if shape else {*inputs.STUFF, "left_handed", "usage"}
@@ -161,7 +203,9 @@ class GradeModel(Model):
     def _limit_to_fitted(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Narrow each pitch's grades to those that the model learnt, and say why."""
         fitted, shape, place = self.parameters_, pl.col("has_shape"), pl.col("has_place")
-        known = pl.col("pitch_group").is_in(list(fitted.n_pitches)).fill_null(False)
+        # A pitch of no group gets command from whatever the model has learnt.
+        known = pl.col("pitch_group").is_in(list(fitted.n_pitches))
+        known = known.fill_null(bool(fitted.n_pitches))
         shape_model, place_model = "speed" in fitted.features, "plate_z" in fitted.features
         first, last = map(date.fromisoformat, fitted.dates) if fitted.dates else (date.max,) * 2
         reason = (
@@ -181,7 +225,9 @@ class GradeModel(Model):
         ).with_columns(graded=shape | place)
 
     def _predict_group(self, rows: pl.DataFrame, neutral: pl.DataFrame) -> pl.DataFrame:
-        return predictors.predict(self.predictors_, rows, neutral)
+        chance = called_zone.under_another_rule(self.parameters_.year)
+        called = rows.with_columns(strike_chance=chance)
+        return predictors.predict(self.predictors_, called, called if neutral is rows else neutral)
 
     def _outputs(self, predict: Predict, rows: pl.DataFrame, neutral: pl.DataFrame) -> pl.DataFrame:
         """Impute, predict and correct in blocks. The outputs that `predict` lacks are blank."""
@@ -193,7 +239,7 @@ class GradeModel(Model):
                 imputation.impute(imputer, measured),
                 imputation.impute(imputer, neutral[block["index"]]),
             )
-            corrections = self.parameters_.corrections[block["pitch_group"][0]]
+            corrections = self.parameters_.corrections.get(block["pitch_group"][0], {})
             return block.hstack(imputation.correct(imputer, corrections, measured, outputs))
 
         fold = pl.when("in_calibration").then(FOLD)
@@ -208,8 +254,8 @@ class GradeModel(Model):
 
     def _calibrate(
         self, predict: Predict, rows: pl.DataFrame, neutral: pl.DataFrame, usable: pl.Series
-    ) -> None:
-        """Add the corrections, importances, scales and percentiles of what `predict` gives."""
+    ) -> pl.DataFrame:
+        """Add the corrections, importances and scales of `predict`, and return its grades."""
         fitted = self.parameters_
 
         def outputs(imputed: pl.DataFrame) -> pl.DataFrame:
@@ -231,9 +277,26 @@ class GradeModel(Model):
         for group, (corrections, importance) in zip(groups, studied, strict=True):
             fitted.corrections.setdefault(group, {}).update(corrections)
             fitted.importance.setdefault(group, {}).update(importance)
-        who = rows.select("pitcher_id", "pitch_type", "pitch_group")
+        who = rows.select("game_date", "pitcher_id", "pitch_type", "pitch_group")
         predicted = who.hstack(self._outputs(predict, rows, neutral)).filter(rows["graded"])
         fitted.scales |= scales.fit_scales(predicted)
-        graded = predicted.with_columns(**scales.plus_grades(fitted.scales))
-        for pitch_type, peers in scales.fit_league(graded).items():
-            fitted.league.setdefault(pitch_type, {}).update(peers)
+        return predicted.with_columns(**scales.plus_grades(fitted.scales, {}))
+
+    def _miss_without_fastball(self, rows: pl.DataFrame) -> dict[str, float]:
+        """Measure by group how far a pitch type's stuff moves once his fastball is hidden."""
+        fitted = self.parameters_
+        sample = rows.filter("has_shape", pl.col("speed_gap").is_not_null())
+        sample = sample.gather_every(sample.height // CORRECTION_SAMPLE + 1)
+        hidden = sample.with_columns(pl.lit(None, pl.Float32).alias(gap) for gap in inputs.GAPS)
+        grade = scales.fixed_grades(fitted.scales)[terms.GRADES["stuff_runs"]]
+        known, assumed = (
+            self._outputs(self._predict_group, given, given).select(grade).to_series()
+            for given in (sample, hidden)
+        )
+        misses = (
+            sample.with_columns(miss=assumed - known)
+            .with_columns(exact.mean("miss").over("pitcher_id", "pitch_type"))
+            .group_by("pitch_group")
+            .agg(exact.mean(pl.col("miss") ** 2).sqrt())
+        )
+        return dict(misses.sort("pitch_group").rows())

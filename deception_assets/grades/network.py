@@ -10,10 +10,11 @@ from typing import Any, TypedDict
 import numpy as np
 import polars as pl
 
-from deception_assets.grades.run_values import COUNT, COUNTS
+from deception_assets.grades.run_values import COUNT, COUNTS, NO_CONTACT
 from deception_assets.numerics.network import Design, Examples, forward, train
 
 HALF_SEASON = 350_000
+CALLS = [list(NO_CONTACT).index(name) for name in ("called_strike", "ball")]
 MAX_Z = 5  # standard deviations, so that a tracking error can't run away
 
 
@@ -73,11 +74,21 @@ def fit_network(
 
 
 def chances(network: Network, features: pl.DataFrame) -> np.ndarray:
-    """Give each outcome's chance, with shape (pitches, outcomes)."""
+    """Give each outcome's chance, with shape (pitches, outcomes).
+
+    Where `features` has a `strike_chance`, that divides the takes into called strikes and balls.
+    """
     layers = [np.array(layer) for layer in network["layers"]]
     logits = forward(standardize(network["scaler"], features), layers)
     odds = np.exp(logits.clip(-50, 50), dtype=float)
-    return odds / odds.sum(1, keepdims=True)
+    chance = odds / odds.sum(1, keepdims=True)
+    if "strike_chance" in features.columns and set(CALLS) <= set(network["outcomes"]):
+        strike, ball = (network["outcomes"].index(call) for call in CALLS)
+        given = features["strike_chance"].to_numpy()
+        at = np.flatnonzero(~np.isnan(given))
+        taken = chance[at, strike] + chance[at, ball]
+        chance[at, strike], chance[at, ball] = taken * given[at], taken * (1 - given[at])
+    return chance
 
 
 def expected_runs(

@@ -8,7 +8,7 @@ import polars as pl
 
 from deception_assets.grades import terms
 from deception_assets.numerics import exact
-from deception_assets.pitches.measures import PARK
+from deception_assets.pitches.venues import HOME_VENUES, LAS_VEGAS, MEXICO_CITY, PARK, with_venues
 
 
 class Effects(TypedDict):
@@ -27,24 +27,26 @@ MEASURES = (
     "release_extension", "arm_angle",
 )  # fmt: skip
 PITCH = ("pitcher", "p_throws", "pitch_type")
-DAY = (*PITCH, "game_date", "park", "away_team")
+DAY = (*PITCH, "game_date", "park")
 # A cell is one such pitch in one park. More pitches soon add little to it, since days differ too.
 HALF_WEIGHT = 5
 # An offset is halved when only this many cells of full weight show it.
 SHRINKAGE, KIND_SHRINKAGE = 3.0, 10.0
 
-# Feet above the sea, for the high parks that a model fitted on the other level has never seen.
-ELEVATIONS = {"ABQ": 5100, "RNO": 4500, "SL": 4400, "ELP": 3750, "LV": 3000}
+# Feet above the sea, for the high parks that a calibration season may lack.
+ELEVATIONS = {
+    "ABQ": 5100, "RNO": 4500, "SL": 4400, "ELP": 3750, "LV": 3000, str(HOME_VENUES["COL"]): 5200,
+    str(MEXICO_CITY): 7350, str(LAS_VEGAS): 3000,
+}  # fmt: skip
 USUAL_ELEVATION = 500
 SCALE_HEIGHT = 27_000  # feet over which the air thins by a factor of e
-# A club that has moved is still the same visitor, though its park is a new one.
-OTHER_CODES = {"ATH": "OAK", "OAK": "ATH"}
 
 
 def fit_parks(pitches: pl.LazyFrame) -> Parks:
     """Compare each pitcher's pitch of one type in a park with the same pitch in other parks."""
     cells = (
-        pitches.with_columns(park=PARK)
+        with_venues(pitches)
+        .with_columns(park=PARK)
         .drop_nulls(["park", *PITCH])
         .group_by(*PITCH, "park")
         .agg(*map(exact.mean, MEASURES), weight=pl.len() / (pl.len() + HALF_WEIGHT))
@@ -68,19 +70,17 @@ def in_neutral_park(pitches: pl.LazyFrame, parks: Parks) -> pl.LazyFrame:
         return found.fill_null(otherwise)
 
     def shift(name: str, effects: Effects) -> pl.Expr:
-        # Columbus and Colorado are both COL, so a park is known only if the visitors are too.
-        clubs = [*effects["offset"], *(OTHER_CODES.get(club, club) for club in effects["offset"])]
-        park = pl.when(pl.col("away_team").is_in(clubs)).then("park")
+        park = pl.col("park")
         offset = look_up(park, effects["offset"], 0)
         if name not in MOVEMENT:
             return -offset
         offset += look_up(_kind_in(park), effects["kind_offset"], 0)
-        air = look_up(park, effects["factor"], look_up(pl.col("park"), thin, 1))
+        air = look_up(park, effects["factor"], look_up(park, thin, 1))
         # Only his mean for the day is rescaled. The scatter around it is partly the cameras'
         # error, which thin air doesn't shrink.
         return (pl.col(name) * (1 / air - 1) - offset / air).cast(pl.Float32)
 
-    pitches = pitches.with_columns(park=PARK)
+    pitches = with_venues(pitches).with_columns(park=PARK)
     days = pitches.group_by(DAY).agg(map(exact.mean, MOVEMENT))
     shifts = days.select(*DAY, **{f"shift_{name}": shift(name, e) for name, e in parks.items()})
     return (
@@ -93,18 +93,18 @@ def in_neutral_park(pitches: pl.LazyFrame, parks: Parks) -> pl.LazyFrame:
 def _effects(cells: pl.DataFrame, name: str) -> Effects:
     from sklearn.linear_model import Ridge
 
-    clubs = cells["park"].unique().sort().to_list()
+    venues = cells["park"].unique().sort().to_list()
     pitch = cells.select(pl.struct(PITCH).rle_id()).to_series().to_numpy()
     starts = np.flatnonzero(np.diff(pitch.astype(int), prepend=-1))
     weight = cells["weight"].to_numpy()[:, None]
-    values = cells.select(name, *((pl.col("park") == c).alias(c) for c in clubs)).to_numpy()
+    values = cells.select(name, *((pl.col("park") == c).alias(c) for c in venues)).to_numpy()
     means = (np.add.reduceat(weight * values, starts) / np.add.reduceat(weight, starts))[pitch]
     change, park = (values - means)[:, 0], (values - means)[:, 1:]
 
     design = np.hstack([park, park * means[:, :1]]) if name in MOVEMENT else park
     ridge = Ridge(SHRINKAGE, fit_intercept=False).fit(design, change, weight[:, 0])
-    offsets, slopes = np.split(ridge.coef_, [len(clubs)])
-    found: Effects = {"offset": _by_key(clubs, offsets), "factor": {}, "kind_offset": {}}
+    offsets, slopes = np.split(ridge.coef_, [len(venues)])
+    found: Effects = {"offset": _by_key(venues, offsets), "factor": {}, "kind_offset": {}}
     if name in MOVEMENT:
         # Air acts on spin and on seams differently, so one factor doesn't suit every kind of pitch.
         left_over = pl.col("weight") * pl.col("residual")
@@ -115,15 +115,13 @@ def _effects(cells: pl.DataFrame, name: str) -> Effects:
             .drop_nulls()
             .sort("kind")
         )
-        found["factor"] = _by_key(clubs, 1 + slopes)
+        found["factor"] = _by_key(venues, 1 + slopes)
         found["kind_offset"] = _by_key(kinds["kind"].to_list(), kinds["offset"].to_numpy())
     return found
 
 
 def _kind_in(park: pl.Expr) -> pl.Expr:
-    kinds = {code: kind for kind, codes in terms.KINDS.items() for code in codes}
-    kind = pl.col("pitch_type").replace_strict(kinds, default=None)
-    return pl.concat_str(park, "p_throws", kind, separator=" ")
+    return pl.concat_str(park, "p_throws", terms.KIND, separator=" ")
 
 
 def _by_key(keys: list[str], values: np.ndarray) -> dict[str, float]:

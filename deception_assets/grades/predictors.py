@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from deception_assets.grades import command, features, network, terms, usage
+from deception_assets.grades import command, features, network, novelty, terms, usage
 from deception_assets.grades.command import Command, fit_command, predict_command
 from deception_assets.grades.folds import FOLD, FOLDS, each_fold, groups_of, mean_of_folds
 from deception_assets.grades.network import Network
@@ -22,7 +22,7 @@ from deception_assets.grades.usage import Steps
 # stuff alone, which a pitcher repeats better than his locations.
 NETWORK_SHARE = 0.4
 TREE_INPUTS = (*features.EVERYTHING, "usage")
-FOLD_INPUTS = tuple(dict.fromkeys((*TREE_INPUTS, *command.FEATURES)))
+FOLD_INPUTS = tuple(dict.fromkeys((*TREE_INPUTS, *command.FEATURES, "strike_chance")))
 
 
 @dataclass
@@ -38,6 +38,7 @@ class Fold:
 class Predictors:
     folds: Sequence[Fold] = field(default_factory=lambda: [Fold() for _ in FOLDS])
     stuff: Stuff | None = None
+    known: dict[str, novelty.Known] = field(default_factory=dict)  # by kind of pitch
 
 
 def tree_models(rows: pl.DataFrame) -> list[str]:
@@ -91,8 +92,10 @@ def fit_predictors(
         return fitted
 
     folds = each_fold(fit_fold)
-    stuff = fit_stuff(neutral, beyond_location, seed) if "stuff" in models else None
-    return Predictors(folds, stuff)
+    if "stuff" not in models:
+        return Predictors(folds)
+    stuff = fit_stuff(neutral, beyond_location, seed)
+    return Predictors(folds, stuff, novelty.fit_known(neutral, stuff))
 
 
 def predict(predictors: Predictors, rows: pl.DataFrame, neutral: pl.DataFrame) -> pl.DataFrame:
@@ -101,14 +104,14 @@ def predict(predictors: Predictors, rows: pl.DataFrame, neutral: pl.DataFrame) -
     The expected runs are for the pitch as it flew, in `rows`. The grades are for the same pitch as
     it would have flown in a `neutral` park.
     """
-    names = (*terms.RUN_OUTPUTS, "usage_runs", "neutral_runs")
+    names = (*terms.RUN_OUTPUTS, "usage_runs", "neutral_runs", "location_runs", "usual_runs")
     means = mean_of_folds(_each_prediction(predictors, rows, neutral), names, rows.height)
-    overall = (
-        NETWORK_SHARE * pl.col("neutral_runs")
-        + (1 - NETWORK_SHARE) * pl.col("stuff_runs_saved")
-        + pl.col("usage_runs")
-    )
-    return means.with_columns(overall_runs_saved=overall).select(terms.RUN_OUTPUTS)
+    distance, usual = pl.col("novelty"), pl.col("usual_runs")
+    stuff = novelty.fall_back(pl.col("stuff_runs_saved"), usual, distance)
+    both = novelty.fall_back(pl.col("neutral_runs"), usual + pl.col("location_runs"), distance)
+    overall = NETWORK_SHARE * both + (1 - NETWORK_SHARE) * stuff + pl.col("usage_runs")
+    means = means.with_columns(overall_runs_saved=overall, stuff_runs_saved=stuff)
+    return means.select(terms.RUN_OUTPUTS)
 
 
 def _each_prediction(
@@ -117,20 +120,26 @@ def _each_prediction(
     group, measured = rows["pitch_group"][0], features.derive(rows, FOLD_INPUTS)
     if predictors.stuff and (shape := rows["has_shape"]).any():
         seen = rows["in_calibration"].filter(shape)
-        runs = predict_stuff(predictors.stuff, neutral.filter(shape), seen)
-        yield "stuff_runs_saved", shape, runs
+        shaped = neutral.filter(shape)
+        yield "stuff_runs_saved", shape, predict_stuff(predictors.stuff, shaped, seen)
+        distance, usual = novelty.novelty(predictors.known, shaped)
+        yield "novelty", shape, distance
+        yield "usual_runs", shape, usual
     for number, fold in zip(FOLDS, predictors.folds, strict=True):
         held_out = rows.select(~pl.col("in_calibration") | (number == FOLD)).to_series()
         located = held_out & rows["has_place"]
         if fold.command and located.any():
-            runs, _ = predict_command(fold.command, measured.filter(located))
+            runs, in_full = predict_command(fold.command, measured.filter(located))
             yield "command_runs_saved", located, runs
+            yield "location_runs", located, in_full
         if fold.network and (both := located & rows["has_shape"]).any():
             test = network.with_predictions(fold.network, measured.filter(both))
-            yield "usage_runs", both, usage.predict_steps(fold.usage[group], test["usage"])
+            yield "usage_runs", both, usage.predict_smoothly(fold.usage[group], test["usage"])
             yield terms.EXPECTED_RUNS, both, test["network_runs"].to_numpy()
             if neutral is not rows:
-                test = tree_features(neutral.filter(both), fold.network)
+                derived = features.derive(neutral.filter(both), TREE_INPUTS)
+                derived = derived.with_columns(test["strike_chance"])
+                test = network.with_predictions(fold.network, derived)
             yield "neutral_runs", both, test["network_runs"].to_numpy()
 
 

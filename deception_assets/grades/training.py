@@ -29,7 +29,7 @@ def trainable(rows: pl.DataFrame) -> pl.Series:
     If too few rows have both shape and location, one alone will do. A pitch group with too few
     whiffs is left out.
     """
-    known = pl.all_horizontal(pl.col("runs_saved", *TARGETS).is_not_null())
+    known = pl.all_horizontal(pl.col("runs_saved", "pitch_group", *TARGETS).is_not_null())
     for needed in (TRACKING, *((part,) for part in TRACKING)):
         usable = known & pl.all_horizontal(needed)
         pitchers = rows.select(pl.col("pitcher_id").filter(usable)).to_series()

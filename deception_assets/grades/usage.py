@@ -23,6 +23,7 @@ TREES = Trees(
     defaults={"rounds": 10, "max_depth": 2, "eta": 0.2, "min_child_weight": 5000},
     increasing=("usage",),
 )
+BLUR = 0.1  # of usage, on each side
 
 
 class Steps(TypedDict):
@@ -42,3 +43,11 @@ def as_steps(booster: "Booster") -> Steps:
 def predict_steps(steps: Steps, usage: pl.Series) -> np.ndarray:
     """Return the runs that each pitch's `usage` adds, with shape (pitches,)."""
     return np.array(steps["values"])[np.searchsorted(steps["cuts"], usage, "right")]
+
+
+def predict_smoothly(steps: Steps, usage: pl.Series) -> np.ndarray:
+    """Average `predict_steps` over nearby usages, so that one more pitch can't cross a step."""
+    grid = np.linspace(0, 1, 101)
+    nearby = (grid[:, None] + np.linspace(-BLUR, BLUR, 21)).clip(0, 1)
+    values = predict_steps(steps, pl.Series(nearby.ravel())).reshape(nearby.shape)
+    return np.interp(usage, grid, values.mean(1))

@@ -88,7 +88,9 @@ def stuff_map(
     assert stuff
     rows = inputs.model_inputs(inputs.with_every_column(pitches), fitted.zones, fitted.parks)
     mine = rows.filter("has_shape", pitch_type=shape["pitch_type"], p_throws=shape["p_throws"])
-    mine = mine.select("game_date", "pitcher_id", "pitch_type", "pitch_group", *inputs.INPUTS)
+    mine = mine.select(
+        "game_date", "pitcher_id", "pitch_type", "pitch_group", "fastball_share", *inputs.INPUTS
+    )
     sample = imputation.impute(fitted.imputer, _evenly(mine.collect(), MAP_PITCHES))
 
     squares = _squares(shape, league)
@@ -96,13 +98,13 @@ def stuff_map(
         run=(pl.col("arm_side_break") - shape["arm_side_break"]).append(0.0),
         rise=(pl.col("vertical_break") - shape["vertical_break"]).append(0.0),
     )
-    # The gaps are measured from his main fastball, so they stay wherever this pitch is that one.
-    gaps_move = (pl.col("speed_gap") - pl.col("speed_drift")).abs() > 1e-4
+    # The gaps are measured from his main fastball, so they stay as far as this pitch is that one.
+    gaps_move = 1 - pl.col("fastball_share").fill_null(0)
     moved = moves.join(sample, how="cross", maintain_order="left_right").with_columns(
         pl.col("arm_side_break") + pl.col("run"),
         pl.col("vertical_break") + pl.col("rise"),
-        pl.col("arm_side_gap") + pl.when(gaps_move).then("run").otherwise(0),
-        pl.col("vertical_gap") + pl.when(gaps_move).then("rise").otherwise(0),
+        pl.col("arm_side_gap") + gaps_move * pl.col("run"),
+        pl.col("vertical_gap") + gaps_move * pl.col("rise"),
     )
     first, last = map(date.fromisoformat, fitted.dates)
     seen = moved["game_date"].is_between(first, last)

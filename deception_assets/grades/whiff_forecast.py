@@ -40,7 +40,8 @@ def forecast_whiffs(outings: pl.DataFrame, before: pl.DataFrame | None) -> pl.Da
 
 
 def _graded(outings: pl.DataFrame) -> pl.DataFrame:
-    return outings.filter(pl.col("game_type") == REGULAR).drop_nulls(RATES)
+    """A filtered export may have picked its pitches by their results, so it foretells nothing."""
+    return outings.filter(game_type=REGULAR, incomplete=False).drop_nulls(RATES)
 
 
 def _halves(outings: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -17,6 +17,7 @@ from deception_assets.grades import (
     inputs,
     network,
     predictors,
+    scales,
     terms,
     training,
 )
@@ -96,7 +97,11 @@ class WhiffModel(GradeModel):
         self.tree_dates_ = train["game_date"].sort().gather([0, -1]).to_list()
         for boosters in each_fold(partial(self._fit_fold, train)):
             self.boosters_ |= boosters
-        self._calibrate(self._predict_whiffs, rows, rows, usable)
+        graded = self._calibrate(self._predict_whiffs, rows, rows, usable)
+        league = scales.fit_season(graded, self.parameters_.scales, None)["league"]
+        for season in self.parameters_.seasons.values():
+            for pitch_type, peers in league.items():
+                season["league"].setdefault(pitch_type, {}).update(peers)
         return self
 
     def to_table(self) -> pl.DataFrame:

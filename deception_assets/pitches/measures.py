@@ -19,36 +19,35 @@ IS_SWING = pl.col("description").is_in(SWINGS)
 IS_MISS = pl.col("description").is_in(MISSES)
 IS_WHIFF = pl.col("description").is_in(WHIFFS)
 
-# Savant's rows name no venue, so a park is known by its home club.
-PARK = pl.col("home_team")
-
 # The pitch types behind a pitcher's or a league's fastball speed. Cutters are not among them.
 FASTBALLS = (*FAMILIES["four_seam"], *FAMILIES["sinker"])
 IS_FASTBALL = pl.col("pitch_type").is_in(FASTBALLS)
-MAIN_FASTBALL_FAMILIES = ("four_seam", "sinker", "cutter")
+# What one pitch of each family counts for, in deciding which fastball he really throws. A cutter
+# counts for less, since many are thrown as a breaking ball beside a faster pitch.
+FASTBALL_WEIGHTS = {"four_seam": 1.0, "sinker": 1.0, "cutter": 1 / 3}
+FASTBALL_FAMILY = pl.col("pitch_type").replace_strict(
+    {code: family for family in FASTBALL_WEIGHTS for code in FAMILIES[family]}, default=None
+)
 
 
 def main_fastball(count: Callable[[str], pl.Expr]) -> pl.Expr:
-    """Name the family of the fastball that the grades measure a pitcher's other pitches against.
+    """Name the family of the fastball that a pitcher really throws.
 
-    It is the four-seamer or the sinker, whichever he throws more, and the cutter only if he throws
-    neither. `count` gives the number of his pitches in one of `MAIN_FASTBALL_FAMILIES`.
+    It is the one that counts most by `FASTBALL_WEIGHTS`, and the earlier there in a tie. `count`
+    gives the number of his pitches in a family.
     """
-    return (
-        pl.when(count("sinker") > count("four_seam"))
-        .then(pl.lit("sinker"))
-        .when(count("four_seam") > 0)
-        .then(pl.lit("four_seam"))
-        .otherwise(pl.lit("cutter"))
-    )
+    uses = {family: weight * count(family) for family, weight in FASTBALL_WEIGHTS.items()}
+    most = pl.max_horizontal(uses.values())
+    return pl.coalesce(pl.when(use == most).then(pl.lit(family)) for family, use in uses.items())
 
 
-def is_most_used_fastball(count: pl.Expr, pitcher: Sequence[str]) -> pl.Expr:
-    """Flag the fastball whose speed the board of changes watches, among rows of pitch types.
+def is_main_fastball(count: pl.Expr, pitcher: Sequence[str]) -> pl.Expr:
+    """Flag his `main_fastball` among rows of pitch types.
 
-    Unlike `main_fastball`, it is the cutter if he throws three times as many of those. `count` is
-    each row's number of pitches, and `pitcher` names the columns that group one pitcher's rows.
+    `count` is each row's number of pitches, and `pitcher` names the columns that group his rows.
     """
-    weights = dict.fromkeys(FASTBALLS, 3.0) | dict.fromkeys(FAMILIES["cutter"], 1.0)
-    use = pl.col("pitch_type").replace_strict(weights, default=0.0) * count
-    return (use > 0) & (use == use.max().over(pitcher))
+
+    def thrown(family: str) -> pl.Expr:
+        return pl.when(family == FASTBALL_FAMILY).then(count).sum().over(pitcher)
+
+    return ((count > 0) & (main_fastball(thrown) == FASTBALL_FAMILY)).fill_null(False)

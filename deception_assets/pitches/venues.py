@@ -84,7 +84,7 @@ def with_venues(pitches: pl.LazyFrame, scheduled: pl.LazyFrame | None = None) ->
     rows = pitches.join(venues, game, "left", nulls_equal=True, maintain_order="left")
     if scheduled is None:
         return rows
-    listed = scheduled.select("game_pk", listed="venue_id")
+    listed = scheduled.select("game_pk", listed="venue_id").unique()
     return (
         rows.join(listed, "game_pk", "left", maintain_order="left")
         .with_columns(venue_id=pl.coalesce("listed", "venue_id"))

@@ -7,12 +7,14 @@ import polars as pl
 import polars.selectors as cs
 
 from deception_assets import catalog
+from deception_assets.grades import terms
 from deception_assets.questions.answer import Answer
 from deception_assets.questions.selection import Filters, Selection, check_day, find_board
 from deception_assets.report.boards import CHANGES, DAILY, Board
 from deception_assets.report.document import Document, Grid, Section
 from deception_assets.report.export import flat
 from deception_assets.report.fields import FIELDS, INTERVALS, REASONS, Field
+from deception_assets.report.noise import without_noise
 from deception_assets.season.dates import WHOLE, Span, season_of
 from deception_assets.season.reader import Season
 from deception_assets.store.folder import Store
@@ -34,9 +36,11 @@ class BoardRows(Answer):
         return self.whole
 
     def section(self) -> Section:
-        shown = self.rows.lazy().select(self.columns).with_columns(cs.binary().bin.size())
-        values = flat(shown).collect()
-        fields = {name: self._field(name, dtype) for name, dtype in values.schema.items()}
+        # On a board, a run grade's interval is drawn beside it.
+        ends = [name for name in terms.INTERVALS if self.board.columns and name in self.rows]
+        shown = self.rows.lazy().select(*dict.fromkeys([*self.columns, *ends]))
+        values = flat(shown.with_columns(cs.binary().bin.size())).collect()
+        fields = {name: self._field(name, values.schema[name]) for name in self.columns}
         return Section(table=Grid.of(values, fields), lines=self.footnotes)
 
     def document(self) -> Document:
@@ -70,6 +74,8 @@ def board(
         selection.add_detail(column, needed=False)
     filters = _with_defaults(selection, asked)
     rows, unscored = kind.rows(selection.matching(filters)), pl.DataFrame()
+    if kind.columns:
+        rows = without_noise(rows)
     if kind.scored_only:
         unscored = rows.filter(pl.col("status") != "evaluated").collect()
         rows = rows.filter(status="evaluated")
@@ -88,6 +94,7 @@ def board(
         footnotes=[
             _extent(shown.height, total, filters),
             *_interval_note(columns if kind.columns and total else []),
+            *_grade_notes(shown, columns if kind.columns else []),
             *_reliability(shown),
             *_forecast_notes(shown),
             *_unscored(unscored),
@@ -147,6 +154,18 @@ def _interval_note(columns: list[str]) -> Iterator[str]:
     if len(names := _with_interval(columns)) == 1:
         share, label = INTERVALS[names[0]], FIELDS[names[0]].label
         yield f"Low and High are the ends of the {share:.0%} interval of {label}."
+
+
+def _grade_notes(rows: pl.DataFrame, columns: list[str]) -> Iterator[str]:
+    """Say what a run grade's ± is, and whose stuff leaves something out or assumes it."""
+    if not any(name in columns and f"{name}_low" in rows for name in terms.RUN_GRADES):
+        return
+    if rows.height:
+        yield "A grade's ± is its 80% interval. One that would be all noise is blank."
+    if "stuff_note" in rows and "pitcher_name" in rows:
+        noted = rows.drop_nulls("stuff_note").group_by("stuff_note", maintain_order=True)
+        for (note,), group in noted:
+            yield f"{_some(group['pitcher_name'].unique(maintain_order=True).to_list())}: {note}."
 
 
 def _reliability(rows: pl.DataFrame) -> Iterator[str]:

@@ -44,6 +44,7 @@ class Files(NamedTuple):
             simulated=bool(rows["simulated"].any()),
             subject=f"{counted(rows.height)} from {' and '.join(devices)}",
             from_statcast="Savant" in devices,
+            scale_season=self.model.parameters_.scale_season(days[-1].year) if len(days) else None,
         )
 
 

@@ -34,6 +34,7 @@ class About:
     subject: str = ""  # what was judged, where that is not a league's season
     from_statcast: bool = True
     losing_months: tuple[int, ...] = ()  # in which the model guesses worse than its baseline
+    scale_season: int | None = None  # whose average pitcher has a run grade of 100
 
     @property
     def league(self) -> str:
@@ -44,7 +45,13 @@ class About:
     def method(self) -> str:
         model = self.model and f"{self.model} model"
         calibrated = f"calibrated on {self.calibration.label}" if self.calibration else ""
-        return " · ".join(filter(None, [model, calibrated]))
+        return " · ".join(filter(None, [model, calibrated, self.borrowed_scale]))
+
+    @property
+    def borrowed_scale(self) -> str:
+        """Whose average a run grade of 100 is, unless the answer is about that season's league."""
+        own = self.scale_season == self.season and not self.subject
+        return "" if own or not self.scale_season else f"grade 100 is {self.scale_season}'s average"
 
     @property
     def period(self) -> str:
@@ -99,6 +106,11 @@ class About:
         if self.calibration:
             rows = rows.with_columns(calibration=pl.lit(self.calibration.label))
         return rows.with_columns(simulated=True) if self.simulated else rows
+
+
+def scale_season(grades: pl.DataFrame | pl.LazyFrame) -> int | None:
+    """Return the season whose average is 100 in a table of arsenals."""
+    return grades.lazy().select(pl.max("scale_season")).collect().item()
 
 
 def losing_months(scores: pl.LazyFrame) -> pl.DataFrame:

@@ -105,6 +105,7 @@ def falls(name: str) -> bool:
 WHO = "pitcher_name team p_throws* role"
 DECEPTION = "deception_plus deception_plus_low deception_plus_high deception_plus_reliability"
 RUN_GRADES = "run_value_plus stuff_runs_plus command_plus"
+IN_COUNT = " ".join(f"{grade}_in_count" for grade in RUN_GRADES.split())
 WHIFF_GRADES = "pitching_plus stuff_plus location_plus"
 FORECAST = "era_forecast era_forecast_low era_forecast_high"
 RATE_FORECASTS = "k_pct_forecast bb_pct_forecast whip_forecast"
@@ -152,13 +153,13 @@ BOARDS = {
         "leaderboard",
         "Leaderboard",
         "How good his pitches are, how hard he is to guess, and what comes next.",
-        f"pitcher_name team p_throws* role* n_pitches_test {RUN_GRADES} deception_plus "
-        "surprise_plus* era fra* era_forecast",
+        f"pitcher_name team p_throws* role* total_pitches {RUN_GRADES} n_pitches_test "
+        "deception_plus surprise_plus* era fra* era_forecast",
         [*RUN_GRADES.split(), "deception_plus", "unpredictability_ratio"],
-        span_columns=f"pitcher_name team n_pitches_test {RUN_GRADES} deception_plus ip k_pct "
+        span_columns=f"pitcher_name team total_pitches {RUN_GRADES} deception_plus ip k_pct "
         "bb_pct k_bb_pct",
         notes={"run_value_plus": "grades_note", "deception_plus": "note"},
-        size="n_pitches_test",
+        size="total_pitches",
         minimum=SEASON_PITCHES,
     ),
     "pitchers": Board(
@@ -245,9 +246,10 @@ BOARDS = {
     "best_pitches": Board(
         "best_pitches",
         "Best pitches",
-        "The season's single pitches that should save most runs. Full counts put most at stake.",
-        f"pitcher_name team* p_throws* role* pitch_type {RUN_GRADES} speed whiff* game_date",
-        RUN_GRADES.split(),
+        "The season's single pitches that should save most runs, each judged within its count.",
+        f"pitcher_name team* p_throws* role* pitch_type balls strikes {IN_COUNT} speed whiff* "
+        "game_date",
+        IN_COUNT.split(),
         # A pitch can lead on several grades, and is listed once.
         where=_BY_RUNS & pl.struct(*PITCH_KEY, _BY_RUNS).is_first_distinct(),
     ),

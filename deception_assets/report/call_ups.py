@@ -6,7 +6,7 @@ from functools import partial
 import polars as pl
 
 from deception_assets.forecast.progress import from_opening_day
-from deception_assets.grades.terms import POSITION_PLAYER
+from deception_assets.grades.terms import INTERVALS, POSITION_PLAYER
 from deception_assets.numerics import exact
 
 KINDS = DEBUT, FIRST_STORED, CALL_UP, RETURN = ("debut", "first stored outing", "call-up", "return")
@@ -77,7 +77,7 @@ def call_ups(
         .with_columns(pl.col("aaa_pitches").fill_null(0), kind=kind)
         .drop_nulls("kind")
         .drop("left", "went_down")
-        .join(graded.select(*KEY, *GRADES).collect(), on=KEY, how="left")
+        .join(graded.select(*KEY, *GRADES, *INTERVALS).collect(), on=KEY, how="left")
     )
 
 

@@ -9,12 +9,14 @@ import polars as pl
 from deception_assets.grades import terms
 from deception_assets.report.about import About
 from deception_assets.report.fields import FIELDS, Field
+from deception_assets.report.noise import without_noise
 
 
 class Cell(NamedTuple):
     text: str
     change: str = ""
     z: float | None = None  # a score's distance from average, in standard deviations
+    doubt: str = ""  # half of a run grade's interval, as in "±4"
     interval: str = ""
 
 
@@ -46,6 +48,7 @@ class Grid:
         if not isinstance(columns, Mapping):
             known = {name: FIELDS[name] for name in columns}  # so that a misspelt name fails
             columns = {name: known[name] for name in known if name in rows and rows[name].count()}
+        rows = without_noise(rows)
         guessed = "unusual" in rows and rows["unusual"].any()
         cells = [
             [_cell(row, name, shown, guessed) for name, shown in columns.items()]
@@ -124,6 +127,8 @@ def _cell(row: dict[str, Any], name: str, shown: Field, guessed: bool) -> Cell:
         return Cell(shown.text(value), change)
     # A grade is a guess if it rests on a shape that nobody throws.
     uses_shape = name not in ("command_plus", "location_plus")
-    if guessed and uses_shape and (row["unusual"] or row["pitch_type"] == terms.ALL or change):
+    if guessed and uses_shape and (row["unusual"] or change):
         return Cell(f"{value:.0f}?", change)
-    return Cell(shown.text(value), change, (value - 100) / shown.spread)
+    high = row.get(f"{name}_high") if name in terms.RUN_GRADES and not change else None
+    doubt = "" if high is None else f"±{max(high - value, 1):.0f}"
+    return Cell(shown.text(value), change, (value - 100) / shown.spread, doubt)

@@ -37,6 +37,15 @@ def _score(label: str, about: str, spread: float = 10) -> Field:
     return Field(label, f"{about} 100 is average.", 1, better=1, spread=spread)
 
 
+def _in_count(name: str) -> Field:
+    return _score(f"{name} rank", f"Its {name}+ among single pitches in the same count.", 15)
+
+
+def _fixed(name: str) -> Field:
+    about = f"{name} with 100 at the calibration season's average, to compare seasons."
+    return Field(f"{name} fixed", about, 1, better=1, spread=10)
+
+
 def _runs(label: str, about: str) -> Field:
     return Field(label, about, 2, better=-1)
 
@@ -108,6 +117,21 @@ FIELDS = {
     "stuff_plus": _score("Whiff Stuff+", "Whiffs expected from speed, movement and release.", 8),
     "location_plus": _score("Whiff Location+", "Whiffs expected from location and count.", 3),
     "pitching_plus": _score("Whiff Pitching+", "Whiffs expected from stuff and location.", 5),
+    "run_value_plus_in_count": _in_count("Overall"),
+    "stuff_runs_plus_in_count": _score("Stuff rank", "Stuff runs+ among single pitches.", 15),
+    "command_plus_in_count": _in_count("Command"),
+    "run_value_plus_fixed": _fixed("Overall+"),
+    "stuff_runs_plus_fixed": _fixed("Stuff runs+"),
+    "command_plus_fixed": _fixed("Command+"),
+    "n_run_value": Field("Graded", "The pitches behind Overall+.", 0),
+    "n_stuff_runs": Field("Stuff pitches", "The pitches behind Stuff runs+.", 0),
+    "n_command": Field("Command pitches", "The pitches behind Command+.", 0),
+    "novelty": Field(
+        "Novelty", "How far from the pitches that the model learnt on. Over 3 is unusual.", 1
+    ),
+    "stuff_note": Field("Note"),
+    "balls": Field("Balls", digits=0),
+    "strikes": Field("Strikes", digits=0),
     "run_value_percentile": Field("Pctl", "Overall+ among pitches of its type.", 0, better=1),
     "stuff_runs_percentile": Field("Stuff pctl", "Stuff runs+ within its type.", 0, better=1),
     "command_percentile": Field("Command pctl", "Command+ within its type.", 0, better=1),

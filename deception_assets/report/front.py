@@ -83,14 +83,17 @@ def _outings(rows: pl.DataFrame, day: date, role: str, score: str, title: str) -
 
 def _leaders(rows: pl.DataFrame, role: str, score: str) -> Story:
     board, field = BOARDS["leaderboard"], FIELDS[score]
-    enough = pl.col("n_pitches_test") >= board.default_minimum(rows.lazy())
+    size, counted = ("total_pitches", "pitches")
+    if score == "deception_plus":
+        size, counted = ("n_pitches_test", "scored pitches")
+    enough = pl.col(size) >= board.default_minimum(rows.lazy())
     return Story(
         field.label,
         field.about,
         f"{BOARD_FILES['leaderboard']}#role={role}&sort={score}",
         _lines(
             _best(rows.filter(enough, role=role), score),
-            lambda row: [f"{row['n_pitches_test']:,} scored pitches"],
+            lambda row: [f"{row[size]:,} {counted}"],
             score,
         ),
         f"No {role} has this score yet. The board says why.",

@@ -28,6 +28,7 @@ from deception_assets.report.doubt import doubt_key
 from deception_assets.report.export import FORMULA
 from deception_assets.report.fields import FIELDS, INTERVALS
 from deception_assets.report.graphics import daily_graphics
+from deception_assets.report.noise import without_noise
 from deception_assets.report.outings import days_of, described
 from deception_assets.report.payload import encode, payload
 from deception_assets.report.percentiles import RANKED, SAMPLES, peers
@@ -43,6 +44,7 @@ def build_site(stored: Tables, about: About) -> pl.DataFrame:
 
     A board whose table isn't among them gets no page.
     """
+    stored = {name: without_noise(rows) for name, rows in stored.items()}
     outings = described(stored).lazy()
     tables = {**stored, "scored_appearances": outings}
     tables["pitchers"] = cards.everyone(tables).lazy()
@@ -81,6 +83,7 @@ def build_site(stored: Tables, about: About) -> pl.DataFrame:
 
 def one_card(stored: Tables, about: About, pitcher_id: int, notes: list[str]) -> str:
     """Return one pitcher's card as a single file, with no site around it."""
+    stored = {name: without_noise(rows) for name, rows in stored.items()}
     tables = {**stored, "scored_appearances": described(stored).lazy()}
     tables["pitchers"] = cards.everyone(tables).lazy()
     line_period = _line_period(tables, about)

@@ -4,7 +4,10 @@ import polars as pl
 
 from deception_assets.grades import terms
 
-GRADES = (*terms.GRADES.values(), "whiff_rate")
+GRADES = (
+    *terms.GRADES.values(), "whiff_rate", *terms.INTERVALS, *terms.SAMPLES, *terms.FIXED,
+    "stuff_note", "scale_season",
+)  # fmt: skip
 # These can be counted from the pitches of any dates. The rest of a line takes a season.
 COUNTED = ("ip", "k_pct", "bb_pct", "k_bb_pct", "avg_exit_velocity", "avg_launch_angle")
 LINE = (

@@ -86,7 +86,9 @@ def _fit(section: Section, room: int) -> Section:
 
 
 def _widest(table: Grid, column: int) -> int:
-    return max(cell_len(row[column].text) for row in table.rows)
+    cells = [row[column] for row in table.rows]
+    beside = max(len(_aside(cell)) for cell in cells)
+    return max(cell_len(cell.text) for cell in cells) + (beside + 1 if beside else 0)
 
 
 def _table(table: Grid, is_board: bool) -> Table:
@@ -110,4 +112,5 @@ def _table(table: Grid, is_board: bool) -> Table:
 
 
 def _aside(cell: Cell) -> str:
-    return " ".join(filter(None, [cell.interval and f"({cell.interval})", cell.change]))
+    doubt = f"({cell.interval})" if cell.interval else cell.doubt
+    return " ".join(filter(None, [doubt, cell.change]))

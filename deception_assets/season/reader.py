@@ -8,6 +8,13 @@ from typing import Any, Self
 import polars as pl
 
 from deception_assets import catalog
+from deception_assets.catalog.grades import (
+    grade_models,
+    grade_scales,
+    pitch_grades,
+    scale_season,
+    whiff_models,
+)
 from deception_assets.catalog.unpredictability import outings, pitch_scores
 from deception_assets.errors import InputError
 from deception_assets.levels import Level, check_level, check_season
@@ -109,8 +116,10 @@ class Season:
         return None if rows is None else self.span.cut(rows)
 
     def model(self, table: Table) -> Any:
-        """Load the fitted model that the table holds."""
-        return load_model(self.plan, table.name, self.year)
+        """Load the fitted model that the table holds. A grade model knows this season's average."""
+        model: Any = load_model(self.plan, table.name, self.year)
+        is_grading = table in (grade_models, whiff_models) and self.is_fresh(grade_scales)
+        return model.with_scales(self.read(grade_scales)) if is_grading else model
 
     def calibration(self, table: Table) -> Calibration | None:
         """Return what the fitted models behind the table learnt from, if it has any."""
@@ -142,11 +151,23 @@ class Season:
             self.plan.store.simulated,
             postseason_only=not days and bool(self.dates()),
         )
+        about = replace(about, scale_season=self._scale_season(table))
         if not days and self.span != WHOLE and self.whole.dates():
             about = replace(about, subject=about.league)  # pitches are stored, on other dates
         if about.is_untried and self.is_fresh(pitch_scores):
             return about.tried_on(self.whole.read(pitch_scores))
         return about
+
+    def _scale_season(self, table: Table) -> int | None:
+        """Find the season whose average is 100 in the table's run grades, if it has any."""
+        is_model = table in (grade_models, whiff_models)
+        if (is_model or grade_scales in ancestors(table)) and self.is_fresh(grade_scales):
+            scales = self.read(grade_scales)
+        elif is_model or table is pitch_grades:
+            scales = self.read(table if is_model else whiff_models)
+        else:
+            return None
+        return scale_season(scales, self.year)
 
     def _rebuild(self, table: Artifact) -> pl.DataFrame:
         if not self.dates([REGULAR]):

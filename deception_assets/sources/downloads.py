@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, timedelta
 
+import polars as pl
 from rich.console import Console
 from rich.progress import track
 
@@ -33,10 +34,14 @@ FAILURES_IN_A_ROW = 4  # then the host is taken to be down
 PATCHY = {("aaa", 2022)}  # Savant tracked only the Pacific Coast League and Charlotte's park
 
 
-def fetch_pitches(request: Request, source: Source) -> Iterator[str]:
+def fetch_pitches(request: Request, source: Source, venues: Source) -> Iterator[str]:
     """Yield each date stored. Those that fail are named in one error at the end."""
     with request.store.lock("download"):
-        yield from _SeasonDownload(request, source).run()
+        download = _SeasonDownload(request, source)
+        try:
+            yield from download.run()
+        finally:
+            download.store_venues(venues)
 
 
 def nightly_seasons(store: Store, level: Level, source: Source, as_of: date) -> list[int]:
@@ -109,6 +114,21 @@ class _SeasonDownload:
             causes = failures | dict.fromkeys(left, "the download stopped before it")
             by_date = {str(day): cause for day, cause in causes.items()}
             raise DatesFailed(self._explain(failures), by_date, only_partial)
+
+    def store_venues(self, venues: Source) -> None:
+        """Keep the schedule's venue for each stored MLB game, under the date of its pitches."""
+        store, level, season = self.request.store, self.request.level, self.request.season
+        if level != "mlb" or self.schedule is None:
+            return
+        rows = [
+            (day, game, venue)
+            for day, types in self.raw.season(season).items()
+            for game in games_in(types) & self.schedule.keys()
+            if (venue := self.schedule[game].venue_id)
+        ]
+        if rows:
+            games = pl.DataFrame(rows, ["game_date", "game_pk", "venue_id"], orient="row")
+            store.put(level, venues, str(season), games)
 
     def _days(self) -> list[date]:
         """List the dates that this request covers and that have, or may have, games."""

@@ -29,6 +29,7 @@ class Game(NamedTuple):
     day: date  # the date that its pitches are filed under
     last_day: date  # later than `day` if it was suspended and resumed
     final: bool
+    venue_id: int | None = None
 
 
 def get_json(path: str, params: Mapping[str, Any]) -> dict[str, Any]:
@@ -73,7 +74,8 @@ def schedule(level: Level, season: int) -> list[Game]:
                     day = date.fromisoformat(game.get("officialDate", listing["date"]))
                     last_day = max(day, date.fromisoformat(listing["date"]))
                     pk = game["gamePk"]
-                    games[pk] = Game(pk, game["gameType"], day, last_day, final=state == "F")
+                    venue = (game.get("venue") or {}).get("id")
+                    games[pk] = Game(pk, game["gameType"], day, last_day, state == "F", venue)
     except (KeyError, TypeError, ValueError) as error:
         raise ServiceError(f"{STATS_API.name} sent an unreadable schedule ({error!r})") from None
     return list(games.values())

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from datetime import date
 from functools import cache
-from hashlib import sha256
 from importlib import metadata
 from typing import Any, NoReturn, cast
 
@@ -15,6 +14,7 @@ from deception_assets.loading import FILES, RESTART, is_touched
 from deception_assets.store.columns import conform
 from deception_assets.store.declare import Artifact, BuildContext, Input
 from deception_assets.store.fingerprint import Code
+from deception_assets.store.hashes import hash_dates
 from deception_assets.store.lineage import Node
 from deception_assets.store.manifest import Manifest, Recipe, digest
 from deception_assets.store.site import unpack
@@ -91,7 +91,7 @@ def _build(plan: Plan, node: Node) -> None:
     if on_disk != trace or any(map(is_touched, trace.hashes.keys() & FILES.keys())):
         raise DeceptionError(f"Nothing was written: the code of {artifact.name} {RESTART}")
     if artifact.by_date:
-        manifest = manifest.model_copy(update={"dates": manifest.dates | _hash_dates(rows)})
+        manifest = manifest.model_copy(update={"dates": manifest.dates | hash_dates(rows)})
     parts = _months(rows, kept) if artifact.by_date else [("all", rows)]
     plan.store.write(plan.level, artifact, node.partition, parts, manifest)
 
@@ -173,19 +173,6 @@ def _reuse_earlier_dates(
         pl.col("game_date").is_between(since.replace(day=1), since, "left")
     )
     return new.model_copy(update={"files": files, "dates": dates}), since, kept.collect()
-
-
-def _hash_dates(rows: pl.DataFrame) -> dict[str, str]:
-    """A hash of each date's rows. Floats go by their bits, since polars hashes -0.0 as 0.0."""
-    bits = (
-        pl.col(pl.Float32).reinterpret(dtype=pl.UInt32),
-        pl.col(pl.Float64).reinterpret(dtype=pl.UInt64),
-    )
-    hashed = rows.select("game_date", row=rows.with_columns(bits).hash_rows())
-    return {
-        str(day): sha256(part["row"].to_numpy().tobytes()).hexdigest()[:16]
-        for (day,), part in hashed.partition_by("game_date", as_dict=True).items()
-    }
 
 
 def _months(rows: pl.DataFrame, kept: pl.DataFrame | None) -> Iterator[tuple[str, pl.DataFrame]]:

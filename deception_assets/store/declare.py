@@ -143,6 +143,8 @@ class Source(Table):
     """A downloaded or imported table, which is never stale. `fetch` yields what it stored."""
 
     daily: bool = False
+    # It is one table with a `game_date`, and a change to one date leaves earlier ones standing.
+    by_date: bool = False
     fetch: Callable[[Request], Iterable[str]] | None = None
 
 

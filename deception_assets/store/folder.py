@@ -30,7 +30,7 @@ from deception_assets.store import migration
 from deception_assets.store.columns import conform
 from deception_assets.store.declare import Source, Table
 from deception_assets.store.files import DRAFT, discard, new_folder, replace_file, retry_while_open
-from deception_assets.store.hashes import first_damaged
+from deception_assets.store.hashes import first_damaged, hash_dates
 from deception_assets.store.manifest import FORMAT_VERSION, File, Manifest, digest
 
 MANIFEST = "manifest.json"
@@ -208,7 +208,8 @@ class Store:
             rows = conform(f"{level}/{source.name} {partition}", rows, source.columns, source.key)
         sound = not self.damage(level, source, partition)
         before = self.manifest(level, source, partition) if sound else None
-        after = self.write(level, source, partition, [("all", rows)], Manifest(notes=notes))
+        manifest = Manifest(notes=notes, dates=hash_dates(rows) if source.by_date else {})
+        after = self.write(level, source, partition, [("all", rows)], manifest)
         return not before or (after.files, after.notes) != (before.files, before.notes)
 
     def write(

@@ -4,6 +4,7 @@ import hashlib
 from contextlib import suppress
 from pathlib import Path
 
+import polars as pl
 from pydantic import TypeAdapter, ValidationError
 
 from deception_assets.loading import Stamp, stamp
@@ -56,3 +57,16 @@ def _saved(root: Path) -> Hashes:
     with suppress(OSError, ValidationError):
         return TypeAdapter(Hashes).validate_json((root / SAVED).read_bytes())
     return {}
+
+
+def hash_dates(rows: pl.DataFrame) -> dict[str, str]:
+    """A hash of each date's rows. Floats go by their bits, since polars hashes -0.0 as 0.0."""
+    bits = (
+        pl.col(pl.Float32).reinterpret(dtype=pl.UInt32),
+        pl.col(pl.Float64).reinterpret(dtype=pl.UInt64),
+    )
+    hashed = rows.select("game_date", row=rows.with_columns(bits).hash_rows())
+    return {
+        str(day): hashlib.sha256(part["row"].to_numpy().tobytes()).hexdigest()[:16]
+        for (day,), part in hashed.partition_by("game_date", as_dict=True).items()
+    }
