@@ -2,12 +2,15 @@
 
 import shutil
 
+import numpy as np
 import polars as pl
 import pytest
 
+from assets_tests.lab.device_files import ARSENAL, session
 from deception_assets import api
 from deception_assets.errors import InputError, StaleError
-from deception_assets.grades import inputs, whatif
+from deception_assets.grades import inputs, new_pitches, whatif
+from deception_assets.questions.new_pitches import in_a_sentence
 
 STUFF = "stuff_runs_plus"
 
@@ -78,7 +81,7 @@ def test_run_is_toward_the_arm_and_the_spin_turns_with_it(hand, pfx_x):
 
 
 def test_a_square_of_the_map_is_the_what_if_that_moves_the_pitch_there(him, monkeypatch):
-    monkeypatch.setattr(whatif, "MAP_PITCHES", 120)
+    monkeypatch.setattr(whatif, "SAMPLE", 600)
     his = api.load("arsenals", 2025).filter(pitcher_id=him).sort("n_pitches")["pitch_type"]
     other = his.filter(~his.is_in(["FF", "ALL"]))[-1]
     for code in ("FF", other):
@@ -118,13 +121,14 @@ def test_a_shape_that_nobody_throws_is_flagged_everywhere(him, cli, tmp_path):
         assert "SIMULATED" in text
         assert "calibrated on stored" in text
     assert "?" in next(line for line in ran.output.splitlines() if line.startswith("Four-seamer"))
-    assert pl.read_csv(table).filter("unusual")["pitch_type"].to_list() == ["FF"]
+    assert pl.read_csv(table).filter("unusual")["pitch_type"][0] == "FF"
 
 
 @pytest.mark.parametrize(
     ("asked", "message"),
     [
-        ({}, "either --pitch"),
+        ({"speed": 1}, "either --pitch"),
+        ({"retag": True}, "goes with --file"),
         ({"pitch": "FF", "speed": 96}, "it is a change"),
         ({"pitch": "FF", "speed": float("nan")}, "can't be nan"),
         ({"add": "FO", "speed": 1}, "the pitch's own"),
@@ -139,6 +143,94 @@ def test_a_shape_that_nobody_throws_is_flagged_everywhere(him, cli, tmp_path):
 def test_what_cannot_be_meant_is_refused(him, asked, message):
     with pytest.raises(InputError, match=message):
         api.whatif(him, **asked)
+
+
+def test_a_loaded_subject_is_regraded_without_a_map_or_a_league(him):
+    subject = api.subject(him)
+    found = api.whatif(subject, "FF", speed=1)
+    assert found.summary().lead == found.answer
+    assert not {"map", "like", "shapes"} & {*vars(found), *vars(subject.peers)}
+    assert found.arsenal.equals(api.whatif(him, "FF", speed=1).arsenal)
+
+
+@pytest.fixture(scope="module")
+def pen():
+    """Doe, with three stray sweepers, and a teammate who really throws one."""
+    strays = ARSENAL | {"Sweeper": (11, 0, -14, 2500, 0.01)}
+    sweeper = ARSENAL | {"Sweeper": (12, 1, -14, 2500, 0.3)}
+    return [
+        session(mph=92, arsenal=strays, count=300),
+        session("Roe, Mo", 92, arsenal=sweeper, count=90),
+    ]
+
+
+def test_with_no_change_the_pitches_that_he_lacks_are_ranked(pen):
+    found = api.whatif("Doe", file=pen)
+    pitches = found.pitches
+    assert {"SI", "FC", "ST", "CU"} <= set(pitches["pitch_type"]) <= {"SI", "FC", "ST", "CU", "FS"}
+    assert pitches[STUFF].is_sorted(descending=True)
+    assert (pitches[f"{STUFF}_low"] + 5 < pitches[STUFF]).all()
+    sweeper = pitches.filter(pitch_type="ST").row(0, named=True)
+    assert 76 < sweeper["speed"] < 84 and sweeper["arm_side_break"] < -10
+    assert sweeper["stuff_vs_right"] > sweeper["stuff_vs_left"]
+    assert sweeper["thrown_by"] == "Mo Roe"
+    assert found.answer in str(found)
+    assert "Sweeper" not in str(found).partition("His arsenal now")[2]
+
+    added = api.whatif("Doe", add="sweeper", file=pen)
+    assert row(added, "ST")[STUFF] == pytest.approx(sweeper[STUFF], abs=0.01)
+    assert row(added, "ST")[f"{STUFF}_before"] is None
+    assert added.like["pitcher_name"].to_list() == ["Mo Roe"]
+    squares = added.map.drop_nulls()
+    assert squares.height > 20
+    assert squares["arm_side_break"].max() < -4 and squares["vertical_break"].min() > -10
+
+
+@pytest.mark.parametrize(
+    ("gains", "words"),
+    [
+        ((4, 4, 4), "The best pitch that he could add is a sweeper"),
+        ((1, -8, 9), "would against right-handed batters, by about 9"),
+        ((1, -2, 3), "No new pitch is likely to help"),
+    ],
+)
+def test_the_answer_may_be_that_nothing_helps(gains, words):
+    names = (f"{name}_gain" for name in (STUFF, "stuff_vs_left", "stuff_vs_right"))
+    pitch = {"pitch_type": "ST", STUFF: 104, f"{STUFF}_low": 95, f"{STUFF}_high": 113}
+    pitches = pl.DataFrame(pitch | dict(zip(names, gains, strict=True)))
+    assert words in in_a_sentence(pitches, {STUFF: 104 - gains[0]})
+
+
+def test_a_planted_tie_between_two_pitches_is_learnt_from_partial_arsenals():
+    """Every slider is 9 mph below its fastball, give or take 1, and many types are unseen."""
+    random, seasons = np.random.default_rng(0), {}
+    for pitcher in range(400):
+        values = random.normal(0, 3, 28)
+        values[:24:3] += 90
+        values[9] = values[0] - 9 + random.normal()
+        counts = 200 * (random.random(8) < 0.5 if pitcher % 2 else np.ones(8))
+        seasons[pitcher, 2024] = new_pitches.Arsenal(values, counts, 1000)
+    his = new_pitches.Arsenal(np.append(94.0, np.full(27, np.nan)), np.full(8, 500), 500)
+    mean, covariance = new_pitches.likely_shape(new_pitches.fit_shapes(seasons), his, "SL")
+    assert mean[0] == pytest.approx(85, abs=0.5)
+    assert covariance[0, 0] ** 0.5 == pytest.approx(1.25, abs=0.2)  # with a season's drift of 0.7
+
+
+@pytest.mark.parametrize(
+    ("pitcher", "asked"),
+    [
+        (543294, {"add": "slider", "speed": 97, "rise": 17, "run": 8}),  # Hendricks
+        (543294, {"pitch": "CH", "speed": 15}),
+        (694973, {"pitch": "FF", "speed": -15}),  # Skenes
+        (669302, {"add": "sweeper", "speed": 82, "rise": 10, "run": 18}),  # Gilbert
+    ],
+)
+def test_an_absurd_change_to_a_real_pitcher_is_called_a_guess(shared, pitcher, asked):
+    july = pl.scan_parquet(shared / "data/pitches/mlb-2024-07.parquet").filter(pitcher=pitcher)
+    found = api.whatif(pitcher, file=july.collect(), **asked)
+    assert found.unusual
+    assert found.answer.startswith("At a guess")
+    assert row(found, found.pitch_type)[STUFF] < 115
 
 
 def test_an_empty_folder_says_what_to_build():

@@ -11,6 +11,7 @@ from deception_assets.api.asking import (
     pitcher,
     predict,
     show,
+    subject,
     whatif,
 )
 from deception_assets.api.fitted import export_models, model, models, recheck_models
@@ -25,5 +26,5 @@ __all__ = [
     "Analysis", "advance", "changes", "demo", "export_models", "forecasts", "fra_study", "grade",
     "grades", "import_files", "load", "model", "models", "nightly", "pitcher", "predict",
     "recheck_models", "refresh", "report", "season", "show", "status", "study", "study_dates",
-    "tune", "unpredictability", "validate", "verify", "whatif",
+    "subject", "tune", "unpredictability", "validate", "verify", "whatif",
 ]  # fmt: skip

@@ -14,8 +14,10 @@ from deception_assets.questions import pitcher as pitcher_question
 from deception_assets.questions import predict as predict_question
 from deception_assets.questions import whatif as whatif_question
 from deception_assets.questions.board import BoardRows, board
+from deception_assets.questions.new_pitches import NewPitches, new_pitches
 from deception_assets.questions.selection import MOST_ROWS, Filters
 from deception_assets.questions.staff import Choice
+from deception_assets.questions.subject import Subject, stored_subject, subject_in_files
 from deception_assets.report.export import PAGES, Targets, check_folder, check_targets
 from deception_assets.season.dates import Day, Span, as_date
 
@@ -131,7 +133,7 @@ def _would_be_read(target: Path, file: Any) -> bool:
 
 
 def whatif(
-    pitcher: str | int,
+    pitcher: str | int | Subject,
     pitch: str | None = None,
     *,
     add: str | None = None,
@@ -141,21 +143,55 @@ def whatif(
     extension: float | None = None,
     spin: float | None = None,
     usage: float | None = None,
+    file: Any = None,
+    retag: bool = False,
     season: int | None = None,
     level: str = "mlb",
     whiff_grades: bool = False,
     out: Targets = None,
-) -> whatif_question.WhatIf:
-    """Regrade his regular season with `pitch` changed, or with the new pitch `add`.
+) -> whatif_question.WhatIf | NewPitches:
+    """Regrade a pitcher with `pitch` changed by these amounts, or with the new pitch `add`.
 
-    For `pitch` the measures are changes. For `add` they are the pitch's own, and those left out
-    are as pitchers from his arm slot throw it.
+    With no change, rank the pitches that he could add. He is loaded as `subject` loads him, unless
+    `pitcher` is already what that returns.
     """
-    check_targets(out)
+    _check_not_read(out, _as_files(file))
     measures = {"speed": speed, "rise": rise, "run": run, "extension": extension, "spin": spin}
-    return whatif_question.whatif(
-        pitcher, pitch, add, measures, usage, season, level, whiff_grades
-    ).save(out)
+    change = whatif_question.check_change(pitch, add, measures, usage)
+    if not isinstance(pitcher, Subject):
+        pitcher = subject(
+            pitcher, file=file, retag=retag, season=season, level=level, whiff_grades=whiff_grades
+        )
+    return (whatif_question.whatif(pitcher, change) if change else new_pitches(pitcher)).save(out)
+
+
+def subject(
+    pitcher: str | int,
+    *,
+    file: Any = None,
+    retag: bool = False,
+    season: int | None = None,
+    level: str = "mlb",
+    whiff_grades: bool = False,
+) -> Subject:
+    """Load a pitcher for many calls of `whatif`, from a built season or from `file`.
+
+    `file` is a path or a frame, or a list of them, and is read as `grade` reads it.
+    """
+    files = _as_files(file)
+    if files and level != "mlb":
+        raise InputError("--file is graded on MLB's scale, so it takes no --level.")
+    if files:
+        return subject_in_files(pitcher, files, season, whiff_grades, retag)
+    if retag:
+        raise InputError("--retag goes with --file.")
+    return stored_subject(pitcher, season, level, whiff_grades)
+
+
+def _as_files(file: Any) -> Sequence[Any]:
+    if file is None:
+        return ()
+    return file if isinstance(file, list | tuple) else [file]
 
 
 def advance(

@@ -11,6 +11,8 @@ from deception_assets.grades.scales import PERCENTILES
 Quantiles = dict[str, dict[str, list[float]]]
 
 COLUMNS = {model: f"{model}_college_percentile" for model in terms.RUN_MODELS}
+# On the model's own scale, so that a college pitcher's rank doesn't move with MLB's average.
+GRADES = dict(zip(terms.RUN_MODELS, terms.FIXED, strict=True))
 # The pitches behind a peer's grade: of one type for stuff, and otherwise. Command needs more.
 FEWEST_OF_TYPE, FEWEST_PITCHES, FEWEST_FOR_COMMAND = 10, 30, 50
 FEWEST_PEERS = 50
@@ -27,7 +29,7 @@ def fit_quantiles(arsenals: pl.DataFrame) -> Quantiles:
     for (kind,), rows in arsenals.sort("pitch_type").group_by(_KIND, maintain_order=True):
         for model in COLUMNS:
             peers = rows.filter(pl.col("n_pitches") >= fewest_pitches(kind, model))
-            if len(grades := peers[terms.GRADES[model]].drop_nulls().to_numpy()) >= FEWEST_PEERS:
+            if len(grades := peers[GRADES[model]].drop_nulls().to_numpy()) >= FEWEST_PEERS:
                 found = np.percentile(grades, PERCENTILES, method="hazen")
                 quantiles.setdefault(kind, {})[model] = rounded(found, 2)
     return quantiles
@@ -43,7 +45,7 @@ def with_percentiles(quantiles: Quantiles, arsenals: pl.DataFrame) -> pl.DataFra
     """Add `COLUMNS`: each run grade's percentile among college pitches of its type."""
     kinds, added = arsenals.select(_KIND).to_series().to_numpy(), []
     for model, column in COLUMNS.items():
-        grades, found = arsenals[terms.GRADES[model]].to_numpy(), np.full(arsenals.height, np.nan)
+        grades, found = arsenals[GRADES[model]].to_numpy(), np.full(arsenals.height, np.nan)
         for kind, by_model in quantiles.items():
             if model in by_model:
                 found[kinds == kind] = np.interp(

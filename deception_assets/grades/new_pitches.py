@@ -15,9 +15,9 @@ from deception_assets.grades.network import rounded
 
 TYPES = ("FF", "SI", "FC", "SL", "ST", "CU", "CH", "FS")
 KIN = {"FT": "SI", "KC": "CU"}  # other names for the same pitches
+NEAREST = {"SV": "ST", "CS": "CU", "FO": "FS", "SC": "CH"}  # to each type too rare to learn
 SLOT = ("release_side", "release_height", "extension", "arm_angle")
 WIDTH = len(inputs.SHAPE)
-SEASON = ["pitcher_id", "season"]
 
 FEWEST_PITCHES, FEWEST_OF_TYPE = 100, 10  # in a season that is learnt from, and behind a mean shape
 SLOWEST = 80  # mph; a season with nothing harder is a position player's
@@ -105,7 +105,7 @@ def likely_shape(model: ShapeModel, his: Arsenal, pitch_type: str) -> tuple[np.n
 
 
 def _place(pitch_type: str) -> slice:
-    start = WIDTH * TYPES.index(KIN.get(pitch_type, pitch_type))
+    start = WIDTH * TYPES.index((KIN | NEAREST).get(pitch_type, pitch_type))
     return slice(start, start + WIDTH)
 
 

@@ -29,6 +29,7 @@ SAME_PITCH = 2.4  # spreads; two halves of one cloud of pitches have their centr
 SINKER_RUN, SWEEPER_RUN = 2.0, -12.0  # inches: more run than rise, and run to the glove side
 TOP_SPEED, FASTBALL_RANGE = 0.9, 3.0  # his fastballs are those within so many mph of this quantile
 NEIGHBOURS = 300  # of his pitches, at most, that pool their chances
+SLOWED = 0.82
 HIDDEN, EPOCHS, MOST_Z = (48, 24), 15, 5
 
 # A tag is doubted where this many of its pitches, and this share of them, are another pitch.
@@ -48,7 +49,11 @@ def fit_classifier(pitches: pl.DataFrame, seed: int = 0) -> Classifier:
     from sklearn.neural_network import MLPClassifier
 
     class_of = {code: number for number, codes in enumerate(CLASSES.values()) for code in codes}
-    tracked = _tracked(pitches)
+    # Few college pitchers are as slow as high-schoolers, so some are also shown slowed down.
+    slowed = pitches.filter(pl.col("arm") % 3 == 0).with_columns(
+        -pl.col("arm"), pl.col("release_speed", "release_spin_rate") * SLOWED
+    )
+    tracked = _tracked(pl.concat([pitches, slowed]))
     labels = tracked["pitch_type"].replace_strict(class_of, default=None)
     tagged = labels.is_not_null().to_numpy()
     features = _features(tracked)[tagged]

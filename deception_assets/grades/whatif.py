@@ -1,32 +1,35 @@
-"""A pitcher's own pitches with one type changed or added, and his stuff over a map of movement."""
+"""A pitcher's own pitches with one type changed or added, and its stuff at other shapes."""
 
 from collections.abc import Mapping
-from datetime import date
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from deception_assets.grades import imputation, inputs, likeness, terms
+from deception_assets.grades import inputs, likeness, terms
 from deception_assets.grades.models import GradeModel
-from deception_assets.grades.stuff import predict_stuff
 from deception_assets.pitches import measures
 from deception_assets.pitches.sides import TOWARD_ARM
-from deception_assets.pitches.vocabulary import FAMILIES
 
 Shape = Mapping[str, Any]  # by the names of `likeness.MEASURES`
 
+STUFF = terms.GRADES["stuff_runs"]
 CHANGEABLE = ("speed", "vertical_break", "arm_side_break", "extension", "spin_rate")
-PEERS = 15  # pitchers from like arm slots, whose pitch a new one starts from
+MOVEMENT = ("arm_side_break", "vertical_break")
+PEERS = 15  # pitchers from like arm slots, whose pitch a rare new one starts from
 CELL = 2  # inches along the side of one square of the map
 REACH = 24  # inches from the middle of the map to its edge, at least
-MAP_PITCHES = 24  # of his own, which are moved to each square
+# The map has the squares within so many standard deviations of the movement that pitchers like him
+# get on this type, and those within so many inches of his own.
+LIKELY, NEARBY = 2.5, 4.5
+SAMPLE = 80  # of his pitches, which stand for his season at each other shape
+ID_STEP = 10_000_000  # between the ids of a pitcher's copies, which keeps them in his folds
 
 
 def changed(pitches: pl.DataFrame, pitch_type: str, by: Shape) -> pl.DataFrame:
     """Add `by` to every pitch of one type. Its location, count and batter stay as they were."""
     mine = pl.col("pitch_type").eq_missing(pitch_type)
-    moved = _columns({name: likeness.MEASURES[name] + by[name] for name in by if by[name]})
+    moved = _columns({name: likeness.MEASURES[name] + by[name] for name in by})
     after = pitches.with_columns(
         pl.when(mine).then(value).otherwise(name).cast(pl.Float32).alias(name)
         for name, value in moved.items()
@@ -38,26 +41,35 @@ def changed(pitches: pl.DataFrame, pitch_type: str, by: Shape) -> pl.DataFrame:
 
 
 def added(pitches: pl.DataFrame, pitch_type: str, shape: Shape, usage: float) -> pl.DataFrame:
-    """Append a new pitch, as `usage` of all that he throws.
+    """Append a new pitch, as `usage` of all that he throws, in place of any strays of its type.
 
     Each is a copy of one of his pitches, with its delivery, batter and scatter, around `shape`.
-    Nobody knows where he would throw it, so it has no location.
+    Nobody knows where he would throw it, so it has no location, and no spin unless that is given.
     """
-    whole = pitches.filter(~pl.col("incomplete"))  # the only ones that an arsenal counts
-    tracked = whole.drop_nulls(["pitch_type", *inputs.SHAPE_COLUMNS])
-    tracked = tracked.filter(pl.col("p_throws") == pl.col("p_throws").mode().max())
+    others = pitches.filter(pl.col("pitch_type").ne_missing(pitch_type))
+    tracked = _usual_hand(others.drop_nulls(["pitch_type", *inputs.SHAPE_COLUMNS]))
     around = {
         name: measure - measure.mean().over("pitch_type")
         for name, measure in likeness.MEASURES.items()
-        if name in CHANGEABLE and shape[name] is not None
+        if name in CHANGEABLE and shape.get(name) is not None
     }
-    copies = _evenly(tracked.with_columns(**around), round(whole.height * usage / (1 - usage)))
-    centred = {name: pl.col(name) - pl.mean(name) + shape[name] for name in around}
-    unknown = ("plate_x", "plate_z", "release_pos_y", "spin_axis", "description", "events")
+    copies = _evenly(tracked.with_columns(**around), round(others.height * usage / (1 - usage)))
+    centred = {name: (pl.col(name) - pl.mean(name)).fill_null(0) + shape[name] for name in around}
+    unknown = (
+        "plate_x", "plate_z", "release_pos_y", "spin_axis", "release_spin_rate", "description",
+        "events",
+    )  # fmt: skip
     copies = copies.with_columns(
-        **_columns(centred), **dict.fromkeys(unknown), pitch_type=pl.lit(pitch_type)
+        **dict.fromkeys(unknown) | _columns(centred), pitch_type=pl.lit(pitch_type)
     )
-    return pl.concat([pitches, copies.select(pitches.columns).cast(pitches.schema)])
+    return pl.concat([others, copies.select(pitches.columns).cast(pitches.schema)])
+
+
+def shapes_and_slot(pitches: pl.DataFrame) -> pl.DataFrame:
+    """Average each graded type from his usual hand, as `new_pitches.arsenal_of` takes them."""
+    his = _usual_hand(pitches)
+    side = his.select((TOWARD_ARM * pl.col("release_pos_x")).mean().cast(pl.Float64)).item()
+    return likeness.shapes(his.lazy()).with_columns(release_side=pl.lit(side, pl.Float64))
 
 
 def usual_shape(league: pl.DataFrame, his: pl.DataFrame, pitch_type: str) -> dict[str, Any]:
@@ -76,62 +88,72 @@ def usual_shape(league: pl.DataFrame, his: pl.DataFrame, pitch_type: str) -> dic
     return usual | {"speed": speed, "extension": main["extension"]}
 
 
+def stuff_if_moved(
+    model: GradeModel, pitches: pl.DataFrame, pitch_type: str, moves: pl.DataFrame
+) -> pl.DataFrame:
+    """Give the `gain` in one type's Stuff runs+, and its `novelty`, for each row of `moves`.
+
+    `moves` has a column for each measure that changes. Each is tried on a copy of a sample of his
+    pitches, and all the copies are graded at once.
+    """
+    his = _usual_hand(pitches.drop_nulls(["pitch_type", *inputs.SHAPE_COLUMNS]))
+    sample = pl.concat(
+        _evenly(part, round(SAMPLE * part.height / his.height))
+        for part in his.sort("pitch_type", maintain_order=True).partition_by("pitch_type")
+    )
+    # Only the pitch and his fastballs bear on its grade.
+    sample = sample.filter(pl.col("pitch_type").is_in([pitch_type, *measures.FASTBALLS, "FC"]))
+    sample = sample.with_columns(pl.max("game_date"), plate_x=None)
+    cases = moves.cast(pl.Float64).select(pl.all().append(0.0).name.prefix("by_"))
+    copies = (
+        cases.with_row_index("case")
+        .join(sample, how="cross", maintain_order="left_right")
+        .with_columns(pl.col("pitcher") + ID_STEP * pl.col("case").cast(pl.Int64))
+    )
+    moved = changed(copies, pitch_type, {name: pl.col(f"by_{name}") for name in moves.columns})
+    means = (
+        model.predict(moved)
+        .with_columns(copies["case"])
+        .filter(pitch_type=pitch_type)
+        .group_by("case", maintain_order=True)
+        .agg(pl.mean(STUFF, "novelty"))
+    )
+    return means.select("novelty", gain=pl.col(STUFF) - pl.last(STUFF)).head(moves.height)
+
+
 def stuff_map(
-    model: GradeModel, pitches: pl.DataFrame, shape: Shape, grade: float, league: pl.DataFrame
+    model: GradeModel,
+    pitches: pl.DataFrame,
+    pitch: Shape,
+    likely: tuple[np.ndarray, np.ndarray],
 ) -> pl.DataFrame:
     """Give the Stuff runs+ of one pitch type at each movement, with all else as it is.
 
-    `shape` is that pitch's row of `likeness.shapes`, and `grade` its Stuff runs+ there. A shape
-    that nobody throws gets none.
+    `pitch` is its row of the arsenal, and `likely` is from `new_pitches.likely_shape`. A square is
+    `unusual`, and has no grade, where that movement would no longer be a real pitch of this type.
     """
-    fitted, stuff = model.parameters_, model.predictors_.stuff
-    assert stuff
-    rows = inputs.model_inputs(inputs.with_every_column(pitches), fitted.zones, fitted.parks)
-    mine = rows.filter("has_shape", pitch_type=shape["pitch_type"], p_throws=shape["p_throws"])
-    mine = mine.select(
-        "game_date", "pitcher_id", "pitch_type", "pitch_group", "fastball_share", *inputs.INPUTS
+    own = np.array([pitch[name] for name in MOVEMENT])
+    reach = max(REACH, CELL * (3 + int(np.abs(own).max() / CELL)))
+    axes = np.meshgrid(*[np.arange(-reach, reach + 1.0, CELL)] * 2)
+    squares = np.column_stack([axis.ravel() for axis in axes])
+    at = [inputs.SHAPE.index(name) for name in MOVEMENT]
+    gaps, precision = squares - likely[0][at], np.linalg.inv(likely[1][at][:, at])
+    is_likely = ((gaps @ precision) * gaps).sum(1) <= LIKELY**2
+    tried = is_likely | (np.linalg.norm(squares - own, axis=1) <= NEARBY)
+
+    moves = pl.DataFrame(squares[tried] - own, MOVEMENT, orient="row")
+    found = stuff_if_moved(model, pitches, pitch["pitch_type"], moves)
+    # An amateur's pitch may be far from MLB's at any movement, and its likely ones are still shown.
+    is_real = (found["novelty"] <= terms.UNUSUAL).to_numpy() | (pitch["unusual"] & is_likely[tried])
+    grades = np.full(len(squares), np.nan)
+    grades[tried] = np.where(is_real, pitch[STUFF] + found["gain"].to_numpy(), np.nan)
+    return pl.DataFrame(squares, MOVEMENT, orient="row").with_columns(
+        pl.Series("unusual", np.isnan(grades)), pl.Series(STUFF, grades, nan_to_null=True)
     )
-    sample = imputation.impute(fitted.imputer, _evenly(mine.collect(), MAP_PITCHES))
-
-    squares = _squares(shape, league)
-    moves = squares.filter(~pl.col("unusual")).select(
-        run=(pl.col("arm_side_break") - shape["arm_side_break"]).append(0.0),
-        rise=(pl.col("vertical_break") - shape["vertical_break"]).append(0.0),
-    )
-    # The gaps are measured from his main fastball, so they stay as far as this pitch is that one.
-    gaps_move = 1 - pl.col("fastball_share").fill_null(0)
-    moved = moves.join(sample, how="cross", maintain_order="left_right").with_columns(
-        pl.col("arm_side_break") + pl.col("run"),
-        pl.col("vertical_break") + pl.col("rise"),
-        pl.col("arm_side_gap") + gaps_move * pl.col("run"),
-        pl.col("vertical_gap") + gaps_move * pl.col("rise"),
-    )
-    first, last = map(date.fromisoformat, fitted.dates)
-    seen = moved["game_date"].is_between(first, last)
-    runs = predict_stuff(stuff, moved, seen).reshape(moves.height, -1).mean(1)
-    _, points = fitted.scales["stuff_runs"][sample["pitch_group"][0]]
-    grades = np.full(squares.height, np.nan)
-    grades[~squares["unusual"].to_numpy()] = grade + points * (runs[:-1] - runs[-1])
-    return squares.with_columns(pl.Series(terms.GRADES["stuff_runs"], grades, nan_to_null=True))
 
 
-def _squares(shape: Shape, league: pl.DataFrame) -> pl.DataFrame:
-    """Lay out the map, and flag the movements that nobody throws with the rest of `shape`."""
-    widest = max(abs(shape["arm_side_break"]), abs(shape["vertical_break"]))
-    reach = max(REACH, CELL * (2 + int(widest / CELL)))
-    run, rise = (axis.ravel() for axis in np.meshgrid(*[np.arange(-reach, reach + 1.0, CELL)] * 2))
-    # Most of the league is too far in speed or slot to be near any square.
-    rest = {**shape, "arm_side_break": None, "vertical_break": None}
-    near = league.filter(likeness.distances(league, rest) <= likeness.FARTHEST)
-    each = {**shape, "arm_side_break": run[:, None], "vertical_break": rise[:, None]}
-    unusual = likeness.is_unusual(near, each)
-    return pl.DataFrame({"arm_side_break": run, "vertical_break": rise, "unusual": unusual})
-
-
-def main_fastball(pitches: pl.DataFrame) -> tuple[str, ...]:
-    """Give the codes of the pitch that his others are measured against, as the season ends."""
-    family = measures.main_fastball(lambda name: pl.col("pitch_type").is_in(FAMILIES[name]).sum())
-    return FAMILIES[pitches.select(family).item()]
+def _usual_hand(pitches: pl.DataFrame) -> pl.DataFrame:
+    return pitches.filter(pl.col("p_throws") == pl.col("p_throws").mode().max())
 
 
 def _columns(values: Mapping[str, pl.Expr]) -> dict[str, pl.Expr]:

@@ -1,26 +1,22 @@
-"""Regrade a stored pitcher with one pitch changed or added: what `deception whatif` runs."""
+"""Regrade a pitcher with one pitch changed or added: what `deception whatif` runs."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import polars as pl
 
-from deception_assets.catalog import grades as tables
-from deception_assets.catalog.pitches import roster, season_pitches
 from deception_assets.errors import InputError
-from deception_assets.grades import rollups, terms
-from deception_assets.pitches.names import find_player
-from deception_assets.pitches.schema import PITCH_ORDER
-from deception_assets.pitches.spellings import as_codes
-from deception_assets.pitches.vocabulary import PITCH_NAMES, REGULAR
+from deception_assets.grades import terms
+from deception_assets.pitches.vocabulary import PITCH_NAMES
 from deception_assets.questions.answer import Answer
 from deception_assets.questions.grade import without_whiff_grades
+from deception_assets.questions.staff import pitch_code
+from deception_assets.questions.subject import STUFF, Subject
 from deception_assets.report.charts import stuff_map
-from deception_assets.report.document import Document, Grid, Section
-from deception_assets.report.staff_page import OTHER_GRADES, SHAPE, STUFF
-from deception_assets.season.players import check_name
-from deception_assets.season.reader import Season
+from deception_assets.report.document import Chart, Document, Grid, Section
+from deception_assets.report.staff_page import GUIDE, OTHER_GRADES, SHAPE
 
 
 class Option(NamedTuple):
@@ -37,146 +33,147 @@ OPTIONS = {
     "extension": Option("extension", "{} ft of extension", 2.5, (3, 9)),
     "spin": Option("spin_rate", "{} rpm", 1000, (300, 4000)),
 }
-USAGE, MOST_USAGE = 0.15, 0.8  # of a new pitch
-NEED_LOCATIONS = pl.col("^(run_value|command|location|pitching)_(plus|percentile|20_80)$")
+MOST_USAGE = 0.8  # of a new pitch
+NEED_LOCATIONS = pl.col("^(run_value|command|location|pitching)_(plus.*|percentile|20_80)$")
+NOTICED = 0.5  # points; a smaller move is none, though the table shows a tenth of it
 LIKE = 8  # real pitches listed
 LIKE_SHOWN = (
-    "pitcher_name", "p_throws", "pitch_type", *SHAPE, "arm_angle", "stuff_runs_plus", "whiff_rate",
-    "distance",
+    "pitcher_name", STUFF, "p_throws", "pitch_type", *SHAPE, "arm_angle", "whiff_rate", "distance",
 )  # fmt: skip
+
+
+class Change(NamedTuple):
+    """A change that makes sense, whoever the pitcher is."""
+
+    pitch_type: str
+    is_new: bool
+    values: dict[str, float]  # by measure: a new pitch's own, or else how far each moves
+    usage: float | None
 
 
 @dataclass(frozen=True, kw_only=True)
 class WhatIf(Answer):
+    """`like` and `map` are worked out only when they are read."""
+
     pitcher_name: str
     pitch_type: str
     change: str  # in words
+    answer: str  # in one sentence
     arsenal: pl.DataFrame  # each column after the change, and as it was in `..._before`
-    like: pl.DataFrame  # other pitchers' pitches, nearest first
-    map: pl.DataFrame  # the pitch's Stuff runs+ at each movement that somebody throws
-    unusual: bool  # nobody throws this shape, so its grades are a guess
+    unusual: bool  # no major-leaguer throws this shape beside his others, so grades are guesses
+    subject: Subject = field(repr=False)
+    pitches: pl.DataFrame = field(repr=False)  # his, after the change
+
+    @cached_property
+    def like(self) -> pl.DataFrame:
+        """Other pitchers' pitches of the same kind, nearest first."""
+        from deception_assets.grades.whatif import shapes_and_slot
+
+        shape = shapes_and_slot(self.pitches).filter(pitch_type=self.pitch_type)
+        return self.subject.peers.graded(self.subject.like(shape.row(0, named=True), LIKE))
+
+    @cached_property
+    def map(self) -> pl.DataFrame:
+        """The pitch's Stuff runs+ at each movement that a real one of its type might have."""
+        from deception_assets.grades import whatif as design
+
+        likely = self.subject.likely_shape(self.pitch_type)
+        return design.stuff_map(self.subject.model, self.pitches, self._pitch, likely)
+
+    @property
+    def _pitch(self) -> dict[str, Any]:
+        return self.arsenal.filter(pitch_type=self.pitch_type).row(0, named=True)
 
     def table(self) -> pl.DataFrame:
         return self.arsenal
 
+    def summary(self) -> Document:
+        """Lay out the answer and his arsenal alone, which takes no more grading."""
+        is_new = self._pitch["speed_before"] is None
+        grades = (STUFF, "stuff_plus") if is_new else (STUFF, *OTHER_GRADES)
+        rows = self._without_strays()
+        if is_new:  # an interval tells of a sample, and he has thrown none of these
+            rows = rows.drop(terms.INTERVALS)
+        table = Grid.of(rows, ("pitch_type", *grades, "usage", *SHAPE))
+        section = Section(self.change, "with how far each figure moved", table)
+        return Document(
+            "What if", self.pitcher_name, self.about, self.notes, [section], self.answer, GUIDE
+        )
+
     def document(self) -> Document:
-        speed = self.arsenal.filter(pitch_type=self.pitch_type)["speed"].item()
+        summary, name = self.summary(), PITCH_NAMES[self.pitch_type]
+        detail = f"at {self._pitch['speed']:.1f} mph, with his delivery"
         sections = [
-            Section(
-                "His arsenal",
-                "after the change, and by how much each figure moved",
-                Grid.of(self.arsenal, ("pitch_type", "usage", *SHAPE, STUFF, *OTHER_GRADES)),
-            ),
-            Section(
-                f"Stuff runs+ of his {PITCH_NAMES[self.pitch_type]} at any movement",
-                f"at {speed:.1f} mph, with his delivery",
-                charts=[stuff_map(self.map, self.arsenal, self.pitch_type, self.like)],
-            ),
+            *summary.sections,
+            Section(f"Stuff runs+ of his {name} at other movements", detail, charts=self._charts),
         ]
         if self.like.height:
             detail = "by speed, movement, spin and arm slot, with left-handers mirrored"
             table = Grid.of(self.like, LIKE_SHOWN)
             sections.append(Section("The real pitches most like it", detail, table))
-        return Document("What if", self.pitcher_name, self.about, self.notes, sections, self.change)
+        return replace(summary, sections=sections)
+
+    def _charts(self) -> list[Chart]:
+        return [stuff_map(self.map, self._without_strays(), self.pitch_type, self.like)]
+
+    def _without_strays(self) -> pl.DataFrame:
+        from deception_assets.grades.additions import IS_STRAY
+
+        is_type = pl.col("pitch_type") != terms.ALL
+        counted = self.arsenal.with_columns(n=pl.when(is_type).then("n_thrown"))
+        return counted.filter(~(is_type & IS_STRAY) | (pl.col("pitch_type") == self.pitch_type))
 
 
-def whatif(
-    pitcher: str | int,
-    pitch: str | None,
-    add: str | None,
-    measures: Mapping[str, float | None],
-    usage: float | None,
-    season: int | None,
-    level: str,
-    whiff_grades: bool,
-) -> WhatIf:
-    """Regrade his regular season with `pitch` changed, or with the new pitch `add`.
-
-    `measures` has a value or None for each of `OPTIONS`.
-    """
-    from deception_assets.grades import inputs, likeness
-    from deception_assets.grades import whatif as design
-    from deception_assets.grades.any_pitches import summarise
-
-    code, asked = _pitch_code(pitch, add, usage), _checked(bool(add), measures)
-    # The stored arsenals have whiff grades, and so go stale with settings that this doesn't need.
-    fit = tables.whiff_models if whiff_grades else tables.grade_models
-    built = Season.open(tables.ungraded_pitches, season, level)
-    thrown = inputs.competitive_pitches(built.read(season_pitches)).filter(game_type=REGULAR)
-    everyone = built.read(roster).select("pitcher_id", "pitcher_name")
-    names = everyone.join(thrown, left_on="pitcher_id", right_on="pitcher", how="semi").collect()
-    him = find_player(names, check_name(pitcher), f"pitcher of {built.year}'s regular season")
-    name, number = him["pitcher_name"], him["pitcher_id"]
-    model, about = built.model(fit), built.about(fit)
-
-    def arsenals(pitchers: list[int]) -> pl.DataFrame:
-        rows = thrown.filter(pl.col("pitcher").is_in(pitchers)).collect()
-        return summarise(model, model.predict(rows))
-
-    pitches, before = thrown.filter(pitcher=number).collect(), arsenals([number])
-    graded = thrown.join(built.read(tables.ungraded_pitches), on=PITCH_ORDER, how="anti")
-    real = likeness.shapes(graded.filter(~pl.col("incomplete"))).join(
-        names, on="pitcher_id", maintain_order="left"
-    )
-    with_stuff = before.drop_nulls("stuff_runs_plus")
-    his = real.join(with_stuff, on=rollups.ARSENAL, how="semi", maintain_order="left")
-    league = real.filter(pl.col("n") >= likeness.FEWEST_PITCHES)
-    _check_arsenal(name, his, code, bool(add), built.year)
-
-    if add:
-        asked, usage = design.usual_shape(league, his, code) | asked, usage or USAGE
-        if any(asked[measure] is None for measure in inputs.SHAPE):
-            raise InputError(
-                f"No {PITCH_NAMES[code]} is stored, so give its --speed, --rise and --run."
-            )
-        after = design.added(pitches, code, asked, usage)
-        remarks = ["A new pitch has no locations, so it and the whole arsenal get stuff alone."]
-    else:
-        after = design.changed(pitches, code, asked)
-        remarks = list(_other_fastball(code, design.main_fastball(pitches)))
-    now = summarise(model, model.predict(after))
-    if add:  # a mean of his old pitches alone would pass for the whole arsenal's
-        now = now.with_columns(pl.when(pl.col("pitch_type") != terms.ALL).then(NEED_LOCATIONS))
-    arsenal = _side_by_side(now, before, whiff_grades)
-
-    mine = after.lazy().filter(~pl.col("incomplete"), pitch_type=code)
-    shape = likeness.shapes(mine).sort("n").row(-1, named=True)
-    if unusual := bool(likeness.is_unusual(league, shape)):
-        remarks.insert(0, _nobody_throws(about.league, league.height))
-    grade = arsenal.filter(pitch_type=code)["stuff_runs_plus"].item()
-    if grade is None:
-        raise InputError(f"The model can't grade that {PITCH_NAMES[code]}. Try a smaller change.")
-    like = likeness.nearest(league.filter(pl.col("pitcher_id") != number), shape, LIKE)
-    theirs = arsenals(like["pitcher_id"].to_list()).select(
-        *rollups.ARSENAL, "stuff_runs_plus", "whiff_rate"
-    )
-    flagged = (pl.col("pitch_type") == code) & unusual
-    return WhatIf(
-        about=about,
-        remarks=remarks,
-        pitcher_name=name,
-        pitch_type=code,
-        change=_in_words(code, asked, usage),
-        arsenal=about.label(arsenal.with_columns(pitcher_name=pl.lit(name), unusual=flagged)),
-        like=like.join(theirs, on=rollups.ARSENAL, how="left", maintain_order="left"),
-        map=design.stuff_map(model, after, shape, grade, league),
-        unusual=unusual,
-    )
-
-
-def _pitch_code(pitch: str | None, add: str | None, usage: float | None) -> str:
-    if bool(pitch) == bool(add):
+def check_change(
+    pitch: str | None, add: str | None, measures: Mapping[str, float | None], usage: float | None
+) -> Change | None:
+    """Check what is asked, or return None if nothing is. `measures` is keyed as `OPTIONS` is."""
+    name = pitch or add
+    if not name and usage is None and all(value is None for value in measures.values()):
+        return None
+    if not name or (pitch and add):
         raise InputError(
             "Give either --pitch, to change one of his pitches, or --add for a new one."
         )
     if usage is not None and not (add and 0 < usage <= MOST_USAGE):
         raise InputError(f"--usage goes with --add, and is a share up to {MOST_USAGE}, as in 0.15.")
-    code = as_codes(pl.Series("pitch_type", [pitch or add])).item()
-    code = "FF" if (pitch or add or "").lower() == "fastball" else code
-    graded = [code for codes in terms.GROUPS.values() for code in codes]
-    if code not in graded:
-        raise InputError(f"{pitch or add!r} is not a graded pitch. Those are {', '.join(graded)}.")
-    return code
+    return Change(pitch_code(name), bool(add), _checked(bool(add), measures), usage)
+
+
+def whatif(subject: Subject, change: Change) -> WhatIf:
+    """Regrade a loaded pitcher's pitches with one change."""
+    from deception_assets.grades import additions
+    from deception_assets.grades import whatif as design
+
+    code, asked, usage, before = change.pitch_type, change.values, None, subject.arsenal
+    _check_arsenal(subject, change)
+    if change.is_new:
+        asked, usage = _new_shape(subject, change), change.usage or additions.USAGE
+        after = design.added(subject.pitches, code, asked, usage)
+        before = before.filter(pl.col("pitch_type") != code)
+        # A mean of his old pitches alone would pass for the whole arsenal's.
+        located = pl.when(pl.col("pitch_type") != terms.ALL).then(NEED_LOCATIONS)
+        now = subject.grade(after).with_columns(located)
+    else:
+        after = design.changed(subject.pitches, code, asked)
+        now = subject.grade(after)
+    arsenal = _side_by_side(now, before, subject.whiff_grades)
+    pitch, whole = (arsenal.filter(pitch_type=c).row(0, named=True) for c in (code, terms.ALL))
+    if pitch[STUFF] is None:
+        raise InputError(f"The model can't grade that {PITCH_NAMES[code]}. Try a smaller change.")
+    guessed = _guessed(arsenal, before, code)
+    return WhatIf(
+        about=subject.about,
+        remarks=[*_remarks(arsenal, change, guessed), *subject.notes],
+        pitcher_name=subject.name,
+        pitch_type=code,
+        change=_in_words(code, asked, usage),
+        answer=_in_a_sentence(pitch, whole, bool(guessed)),
+        arsenal=subject.about.label(arsenal.with_columns(pitcher_name=pl.lit(subject.name))),
+        unusual=bool(guessed),
+        subject=subject,
+        pitches=after,
+    )
 
 
 def _checked(new: bool, given: Mapping[str, float | None]) -> dict[str, float]:
@@ -190,30 +187,43 @@ def _checked(new: bool, given: Mapping[str, float | None]) -> dict[str, float]:
     return {OPTIONS[name].measure: value for name, value in given.items() if value is not None}
 
 
-def _check_arsenal(name: str, his: pl.DataFrame, code: str, new: bool, season: int) -> None:
-    throws = his.sort("n", descending=True)["pitch_type"].unique(maintain_order=True).to_list()
-    if not throws:
-        raise InputError(
-            f"{name} has no pitch graded for stuff in {season}. `deception show arsenals` says why."
-        )
-    if new and code in throws:
+def _check_arsenal(subject: Subject, change: Change) -> None:
+    from deception_assets.grades.additions import IS_STRAY
+
+    code, name, throws = change.pitch_type, subject.name, subject.shapes["pitch_type"]
+    if change.is_new and code in subject.shapes.filter(~IS_STRAY)["pitch_type"]:
         raise InputError(f"{name} already throws a {PITCH_NAMES[code]}. Use --pitch {code}.")
-    if not new and code not in throws:
+    if not change.is_new and code not in throws:
         raise InputError(
-            f"{name} has no graded {PITCH_NAMES[code]} in {season}, only {', '.join(throws)}. "
+            f"{name} has no graded {PITCH_NAMES[code]}, only {', '.join(throws)}. "
             f"Use --add {code} to give him one."
         )
 
 
+def _new_shape(subject: Subject, change: Change) -> dict[str, Any]:
+    """Fill in what the user left out with the shape that he would likely get."""
+    from deception_assets.grades import inputs, new_pitches
+    from deception_assets.grades.whatif import usual_shape
+
+    code = change.pitch_type
+    if code not in new_pitches.NEAREST:
+        mean, _ = subject.likely_shape(code)
+        return dict(zip(inputs.SHAPE, mean.tolist(), strict=True)) | change.values
+    shape = usual_shape(subject.peers.shapes, subject.shapes, code) | change.values
+    if any(shape[measure] is None for measure in inputs.SHAPE):
+        raise InputError(
+            f"No {PITCH_NAMES[code]} is at hand to copy, so give its --speed, --rise and --run."
+        )
+    return shape
+
+
 def _side_by_side(now: pl.DataFrame, old: pl.DataFrame, whiff_grades: bool) -> pl.DataFrame:
-    compared = ("usage", *rollups.SHAPE, *terms.GRADES.values())
+    from deception_assets.grades.any_pitches import USUAL_FIRST
+
+    compared = ("usage", *SHAPE, "spin_rate", *terms.GRADES.values())
     before = old.select("pitch_type", pl.col(compared).name.suffix("_before"))
-    both = (
-        now.drop("whiff_rate", "called_strike_rate")
-        .join(before, on="pitch_type", how="left")
-        .sort(pl.col("pitch_type") == terms.ALL, -pl.col("usage"), "pitch_type")
-    )
-    return both if whiff_grades else without_whiff_grades(both)
+    both = now.drop("whiff_rate", "called_strike_rate").join(before, on="pitch_type", how="left")
+    return (both if whiff_grades else without_whiff_grades(both)).sort(USUAL_FIRST)
 
 
 def _in_words(code: str, asked: Mapping[str, Any], usage: float | None) -> str:
@@ -228,14 +238,41 @@ def _in_words(code: str, asked: Mapping[str, Any], usage: float | None) -> str:
     return f"His {PITCH_NAMES[code]}: {', '.join(values) or 'as it is'}"
 
 
-def _other_fastball(code: str, main: tuple[str, ...]) -> Iterator[str]:
-    if code in terms.GROUPS["fastball"] and code not in main:
-        name = PITCH_NAMES[main[0]]
-        yield f"His other pitches are measured against his main fastball, which is the {name}."
+def _guessed(arsenal: pl.DataFrame, before: pl.DataFrame, pitch_type: str) -> list[str]:
+    """List the pitch if it is unusual, and any other that the change has made so."""
+    usual = before.filter(~pl.col("unusual"))["pitch_type"].to_list()
+    found = arsenal.filter("unusual", pl.col("pitch_type").is_in([pitch_type, *usual]))
+    return [code for code in found["pitch_type"] if code != terms.ALL]
 
 
-def _nobody_throws(league_name: str, count: int) -> str:
-    return (
-        f"Nobody throws this shape: none of the {count:,} pitch types stored for {league_name} is "
-        "near it from a like arm slot. The grades marked ? are guesses."
-    )
+def _in_a_sentence(pitch: dict[str, Any], whole: dict[str, Any], is_guess: bool) -> str:
+    name = PITCH_NAMES[pitch["pitch_type"]]
+    guess = "At a guess, his" if is_guess else "His"
+    if pitch[f"{STUFF}_before"] is None:
+        start = f"{guess} new {name} would grade {pitch[STUFF]:.0f} in Stuff runs+"
+    else:
+        start = f"{guess} {name}'s Stuff runs+ would {_movement(pitch)}"
+    return f"{start}, and his whole arsenal's would {_movement(whole)}."
+
+
+def _movement(row: dict[str, Any]) -> str:
+    before, now = row[f"{STUFF}_before"], row[STUFF]
+    if abs(now - before) < NOTICED or round(now) == round(before):
+        return f"stay at about {before:.0f}"
+    return f"{'rise' if now > before else 'fall'} from {before:.0f} to {now:.0f}"
+
+
+def _remarks(arsenal: pl.DataFrame, change: Change, guessed: list[str]) -> Iterator[str]:
+    if change.pitch_type in guessed:
+        yield (
+            f"Nobody throws this shape as a {PITCH_NAMES[change.pitch_type]} in MLB, from a like "
+            "slot and beside a like fastball. The grades marked ? are guesses."
+        )
+    elif guessed:
+        names = " or ".join(PITCH_NAMES[code] for code in guessed)
+        yield f"Nobody throws his {names} beside such a fastball. The grades marked ? are guesses."
+    if change.is_new:
+        yield "A new pitch has no locations, so it and the whole arsenal get stuff alone."
+    others = arsenal.filter(~pl.col("pitch_type").is_in([change.pitch_type, terms.ALL]))
+    if ((others[STUFF] - others[f"{STUFF}_before"]).abs() >= NOTICED / 10).any():
+        yield "His other pitches move too, since each is graded by its gap from his fastball."

@@ -1,6 +1,6 @@
 """An answer laid out as sections, tables and charts, which the terminal and a page both draw."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
@@ -17,7 +17,6 @@ class Cell(NamedTuple):
     change: str = ""
     z: float | None = None  # a score's distance from average, in standard deviations
     doubt: str = ""  # half of a run grade's interval, as in "±4"
-    interval: str = ""
 
 
 class Chart(NamedTuple):
@@ -34,31 +33,20 @@ class Grid:
     pitch_types: Sequence[str] = ()  # of each row, for its colour
 
     @classmethod
-    def of(
-        cls,
-        rows: pl.DataFrame,
-        columns: Sequence[str] | Mapping[str, Field],
-        intervals: bool = False,
-    ) -> Self:
+    def of(cls, rows: pl.DataFrame, columns: Sequence[str] | Mapping[str, Field]) -> Self:
         """Word these columns of `rows`. Of a list of names, those without any value are left out.
 
-        A column with a twin named `NAME_before` also shows how far it has moved. With
-        `intervals`, one with twins named `NAME_low` and `NAME_high` shows those.
+        A column with a twin named `NAME_before` also shows how far it has moved.
         """
+        rows = without_noise(rows)
         if not isinstance(columns, Mapping):
             known = {name: FIELDS[name] for name in columns}  # so that a misspelt name fails
             columns = {name: known[name] for name in known if name in rows and rows[name].count()}
-        rows = without_noise(rows)
         guessed = "unusual" in rows and rows["unusual"].any()
         cells = [
             [_cell(row, name, shown, guessed) for name, shown in columns.items()]
             for row in rows.iter_rows(named=True)
         ]
-        if intervals:
-            cells = [
-                [_with_interval(cell, row, name) for cell, name in zip(line, columns, strict=True)]
-                for line, row in zip(cells, rows.iter_rows(named=True), strict=True)
-            ]
         types = rows["pitch_type"].to_list() if "pitch_type" in rows else []
         return cls(list(columns.values()), cells, types)
 
@@ -72,7 +60,8 @@ class Section:
     detail: str = ""
     table: Grid | None = None
     lines: Sequence[str] = ()  # below the table
-    charts: Sequence[Chart] = ()  # a terminal leaves them out
+    # A terminal leaves them out, so those that are slow to work out may be given as a function.
+    charts: Sequence[Chart] | Callable[[], Sequence[Chart]] = ()
     in_terminal: bool = True
     # A section that has one is printed on a sheet of its own, under this line and over the key.
     sheet_label: str = ""
@@ -107,13 +96,6 @@ class Document:
 
 def counted(count: int, thing: str = "pitch", things: str = "pitches") -> str:
     return f"{count:,} {thing if count == 1 else things}"
-
-
-def _with_interval(cell: Cell, row: dict[str, Any], name: str) -> Cell:
-    low, high = row.get(f"{name}_low"), row.get(f"{name}_high")
-    if row[name] is None or low is None or high is None:
-        return cell
-    return cell._replace(interval=f"{low:z.0f} to {high:z.0f}")
 
 
 def _cell(row: dict[str, Any], name: str, shown: Field, guessed: bool) -> Cell:

@@ -145,6 +145,7 @@ FIELDS = {
     "pitch_grades": Field("Stuff by pitch"),
     "stuff_vs_left": _score("vs left", "Stuff runs+ against left-handed batters."),
     "stuff_vs_right": _score("vs right", "Stuff runs+ against right-handed batters."),
+    "likely_range": Field("Range", "Where four of five such new pitches end up."),
     "thrown_by": Field("Like that of"),
     "called_strike_rate": _share("Called%", "Called strikes, as a share of all pitches.", 1),
     "xwoba": Field("xwOBA", "Expected wOBA of the plate appearances that ended.", 3, better=-1),

@@ -23,7 +23,7 @@ def without_noise(rows: Rows) -> Rows:
         low, high = f"{grade}_low", f"{grade}_high"
         if low in present and high in present:
             telling = (pl.col(high) - pl.col(low) <= WIDEST_INTERVAL).fill_null(True)
-            ranks = (f"{model}_percentile", f"{model}_20_80")
+            ranks = (f"{model}_percentile", f"{model}_20_80", f"{model}_college_percentile")
             names = (grade, low, high, f"{grade}_fixed", *ranks)
             blanked += [pl.when(telling).then(name) for name in names if name in present]
     return rows.with_columns(blanked)

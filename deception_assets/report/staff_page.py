@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,13 +17,14 @@ from deception_assets.report.document import Document, Grid, Section, counted
 SHAPE = ("speed", "vertical_break", "arm_side_break")
 STUFF, COLLEGE = "stuff_runs_plus", "stuff_runs_college_percentile"
 OTHER_GRADES = ("command_plus", "run_value_plus", "stuff_plus", "location_plus", "pitching_plus")
+SCALE = "100 is an average major-leaguer, and most of them are between 90 and 110."
 GUIDE = (
-    "100 is an average major-leaguer, and most of them are between 90 and 110. Go by Stuff runs+, "
-    "which shows in a few pitches. Command+ and Overall+ take hundreds."
+    f"{SCALE} Go by Stuff runs+, which shows in a few pitches. Command+ and Overall+ take "
+    "hundreds, and are left blank where they would be all noise. ± is an 80% interval."
 )
-RANGES = " The two figures with a grade are the ends of its 80% range."
 MOST_PITCHERS = 40  # that are laid out; the frames and an exported table have everyone
 MOST_IN_TERMINAL = 2  # pitchers whose arsenals are printed
+FEWEST_RANKED = 10  # pitches
 MOST_SESSIONS, MOST_FILES = 10, 3
 LEAST_USAGE, LEAST_NAMED = 0.05, 0.15  # shares: of a pitch in the staff's table, and of a name
 
@@ -43,6 +45,10 @@ class Staff(NamedTuple):
 def staff_document(tables: Staff, about: About, notes: Sequence[str]) -> Document:
     everyone = tables.staff
     shown = tables.of(everyone["arm"].head(MOST_PITCHERS).to_list())
+    # A pitcher with a handful of pitches is not put at the head of his staff.
+    order = (pl.col("club"), pl.col("n_thrown") < FEWEST_RANKED, -pl.col(STUFF), pl.col("arm"))
+    clubs = shown.staff.with_columns(club=pl.col("team").rle_id())
+    shown = shown._replace(staff=clubs.sort(order, nulls_last=True))
     sheets = [
         replace(_sheet(shown.of([arm]), about), in_terminal=everyone.height <= MOST_IN_TERMINAL)
         for arm in shown.staff["arm"]
@@ -55,8 +61,7 @@ def staff_document(tables: Staff, about: About, notes: Sequence[str]) -> Documen
     lead = ", ".join(Path(name).name for name in files.head(MOST_FILES))
     if len(files) > MOST_FILES:
         lead += f" and {len(files) - MOST_FILES:,} more"
-    guide = GUIDE + RANGES if f"{STUFF}_low" in everyone else GUIDE
-    return Document("Pitch grades", title, about, notes, [*summary, *sheets], lead, guide)
+    return Document("Pitch grades", title, about, notes, [*summary, *sheets], lead, GUIDE)
 
 
 def _grades(rows: pl.DataFrame) -> tuple[str, ...]:
@@ -68,9 +73,7 @@ def _summary(tables: Staff, count: int) -> Iterator[Section]:
     used = tables.arsenals.filter(pl.col("pitch_type") != terms.ALL, pl.col("usage") >= LEAST_USAGE)
     graded = pl.format("{} {}", "pitch_type", pl.col(STUFF).round().cast(pl.Int64))
     by_pitch = used.group_by("arm").agg(pitch_grades=graded.str.join(", ").replace("", None))
-    rows = tables.staff.join(by_pitch, on="arm", how="left").sort(
-        "team", STUFF, "arm", descending=[False, True, False], nulls_last=True
-    )
+    rows = tables.staff.join(by_pitch, on="arm", how="left", maintain_order="left")
     columns = ["pitcher_name", *_grades(rows), "p_throws", "n_thrown"]
     if rows["team"].n_unique() > 1:
         columns.append("team")
@@ -85,7 +88,7 @@ def _summary(tables: Staff, count: int) -> Iterator[Section]:
             "--team, --pitcher or --min-pitches."
         )
     detail = f"each one's {PITCH_NAMES[rows['pitch_type'][0]]}" if one_type else ""
-    yield Section("The staff", detail, Grid.of(rows.drop("pitch_type"), columns, True), lines)
+    yield Section("The staff", detail, Grid.of(rows.drop("pitch_type"), columns), lines)
     if tables.changes.height:
         table = Grid.of(
             tables.changes.drop("pitch_type"), ("pitcher_name", "change", "last_outing")
@@ -113,9 +116,9 @@ def _sheet(his: Staff, about: About) -> Section:
     return Section(
         whole["pitcher_name"],
         " · ".join(filter(None, details)),
-        Grid.of(arsenal, columns, intervals=True),
-        list(_doubted_tags(pitches)),
-        pitch_charts(his.pitches),
+        Grid.of(arsenal, columns),
+        [*_doubted_tags(pitches), *_stuff_notes(his.arsenals)],
+        partial(pitch_charts, his.pitches),
         sheet_label=" · ".join(["Deception · Pitch grades", about.method, *about.warnings]),
         parts=list(_over_time(his, whole)),
     )
@@ -155,6 +158,14 @@ def _doubted_tags(pitches: pl.DataFrame) -> Iterator[str]:
         yield f"{counted(strays, 'stray pitch', 'stray pitches')} may have the wrong tag."
 
 
+def _stuff_notes(arsenal: pl.DataFrame) -> Iterator[str]:
+    """Give each note on a pitch's stuff once, with the pitches that it is about."""
+    noted = arsenal.filter(pl.col("pitch_type") != terms.ALL).drop_nulls("stuff_note")
+    for (note,), rows in noted.group_by("stuff_note", maintain_order=True):
+        names = ", ".join(PITCH_NAMES.get(code, code) for code in rows["pitch_type"])
+        yield f"{names.capitalize()}: {note}."
+
+
 def _over_time(his: Staff, whole: dict[str, Any]) -> Iterator[Section]:
     if whole["n_sessions"] < 2:
         return
@@ -175,5 +186,5 @@ def _over_time(his: Staff, whole: dict[str, Any]) -> Iterator[Section]:
         *SHAPE,
         "whiff_rate",
     )
-    table = Grid.of(days.tail(MOST_SESSIONS).drop("pitch_type"), columns, intervals=True)
-    yield Section(title, table=table, charts=trend_charts(his.sessions))
+    table = Grid.of(days.tail(MOST_SESSIONS).drop("pitch_type"), columns)
+    yield Section(title, table=table, charts=partial(trend_charts, his.sessions))

@@ -112,5 +112,4 @@ def _table(table: Grid, is_board: bool) -> Table:
 
 
 def _aside(cell: Cell) -> str:
-    doubt = f"({cell.interval})" if cell.interval else cell.doubt
-    return " ".join(filter(None, [doubt, cell.change]))
+    return " ".join(filter(None, [cell.doubt, cell.change]))

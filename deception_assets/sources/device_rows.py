@@ -6,20 +6,22 @@ gives everything. The rows may come from many files, so what is judged of a file
 """
 
 from collections.abc import Iterable, Mapping
+from unicodedata import normalize
 
 import polars as pl
 
 from deception_assets.errors import InputError
 from deception_assets.pitches import spellings
+from deception_assets.pitches.flight import flown_break
 from deception_assets.pitches.measures import INCHES_PER_FOOT
 from deception_assets.pitches.names import first_name_first
-from deception_assets.pitches.plate import FRONT, VELOCITY_PLANE
 from deception_assets.sources.cells import LINE, as_dates, cast_columns, refuse
 from deception_assets.sources.pitch_rows import HANDS, RANGES, SPELLINGS
 from deception_assets.sources.tables import REPEATED_NAME, columns_named
 
 FILE = "name of file"
 TRAJECTORY = ("vx0", "vy0", "vz0", "ax0", "ay0", "az0")
+ACCELERATIONS = {f"a{axis}": f"a{axis}0" for axis in "xyz"}  # by Savant's names
 MEASURES = (
     "RelSpeed", "InducedVertBreak", "HorzBreak", "SpinRate", "SpinAxis", "RelHeight", "RelSide",
     "Extension", "PlateLocHeight", "PlateLocSide", "x0", "y0", *TRAJECTORY,
@@ -51,12 +53,8 @@ CALLS = {
     "ballintentional": "intent_ball", "foulballfieldable": "foul", "foulballnotfieldable": "foul",
 }  # fmt: skip
 
-GRAVITY = 32.174
-# Savant's break is what the ball gains from this plane on, beyond gravity and the drag along its
-# first path. That gives its `pfx_x` and `pfx_z` to a tenth of an inch.
-BREAK_PLANE = 54.0
-# With no trajectory, that break is this share of Trackman's, which runs from the hand, and a little
-# higher. These fit 755 college pitches to a fifth of an inch.
+# With no trajectory, Savant's break is this share of Trackman's, which runs from the hand, and a
+# little higher. These fit 755 college pitches to a fifth of an inch.
 SHARE, SHARE_A_FOOT, USUAL_EXTENSION, LIFT = 0.926, 0.03, 6.0, 0.73
 WIDEST_DISAGREEMENT = 2.5  # inches, at the median, between the break and the trajectory
 # Degrees, at the median. A spin axis this near to the break's direction was worked out from it.
@@ -67,7 +65,8 @@ COPIED_TAGS = 50  # if this many tags all equal the automatic ones, nobody chose
 
 
 def letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.lower()))
+    """Keep the letters and digits, in lower case. Asian keyboards' wide ones become plain."""
+    return "".join(filter(str.isalnum, normalize("NFKC", text).lower()))
 
 
 def find_columns(table: pl.DataFrame, names: Iterable[str]) -> dict[str, str]:
@@ -111,7 +110,7 @@ def savant_rows(rows: pl.DataFrame, source: object) -> pl.DataFrame:
     """
     rows = rows.with_columns(
         pl.lit(None, dtype).alias(name) for name, dtype in COLUMNS.items() if name not in rows
-    )
+    ).with_columns(**ACCELERATIONS)
     _check(rows, source)
     rows = rows.with_columns(
         _as_codes(rows["TaggedPitchType"], "pitch_type", PITCH_TYPES),
@@ -192,23 +191,10 @@ def _throwing_hand() -> pl.Expr:
     return pl.coalesce(said, pl.when(said.min() == said.max()).then(said.max()).over(him), seen)
 
 
-def _break_of_trajectory() -> tuple[pl.Expr, pl.Expr]:
+def _break_of_trajectory() -> list[pl.Expr]:
     """Give Savant's break in inches: to the catcher's right, and up."""
-    ay, vy = pl.col("ay0"), pl.col("vy0")
-
-    def time_at(y: float) -> pl.Expr:
-        distance = VELOCITY_PLANE - y
-        return 2 * distance / ((vy**2 - 2 * ay * distance).sqrt() - vy)
-
-    start = time_at(BREAK_PLANE)
-
-    def inches(axis: str, gravity: float) -> pl.Expr:
-        a = pl.col(f"a{axis}0")
-        drag = ay * (pl.col(f"v{axis}0") + a * start) / (vy + ay * start)
-        found = 12 * (a + gravity - drag) * (time_at(FRONT) - start) ** 2 / 2
-        return pl.when(found.is_finite() & (vy < 0)).then(found)
-
-    return inches("x", 0), inches("z", GRAVITY)
+    breaks = (INCHES_PER_FOOT * flown_break(axis) for axis in "xz")
+    return [pl.when(found.is_finite() & (pl.col("vy0") < 0)).then(found) for found in breaks]
 
 
 def _break_as_reported() -> tuple[pl.Expr, pl.Expr]:

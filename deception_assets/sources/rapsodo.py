@@ -5,6 +5,7 @@ not read. A column's unit is in its name, as in `RelSpeed (KMH)`, and is America
 """
 
 import re
+from unicodedata import normalize
 
 import polars as pl
 
@@ -94,7 +95,7 @@ def _columns(table: pl.DataFrame) -> dict[str, tuple[str, float]]:
     """Find each of our columns in the table, with the factor that puts it in our unit."""
     plain: dict[str, tuple[str, float | None]] = {}
     for column in table.columns:
-        parts = re.fullmatch(r"(.*)\((.*)\)\W*", column)
+        parts = re.fullmatch(r"(.*)\((.*)\)\W*", normalize("NFKC", column))
         unit = UNITS.get(device_rows.letters(parts[2])) if parts else None
         plain.setdefault(
             device_rows.letters(parts[1] if parts and unit else column), (column, unit)

@@ -74,12 +74,17 @@ def whatif(
     usage: Annotated[
         float | None, typer.Option(help="A new pitch's share of his pitches; 0.15 by default.")
     ] = None,
+    file: Annotated[
+        list[Path] | None,
+        typer.Option(help="Take him from this file or folder, as `grade` reads it. Repeatable."),
+    ] = None,
+    retag: RetagOption = False,
     season: LatestSeasonOption = None,
     level: LevelOption = "mlb",
     whiff_grades: WhiffGradesOption = False,
     out: OutOption = None,
 ) -> None:
-    """Change or add one pitch, and see every grade in his arsenal move. The page has a map."""
+    """Change or add one pitch and see his grades move, or with no change rank what he could add."""
     from deception_assets import api
 
     print_answer(api.whatif(**context.params), out)
