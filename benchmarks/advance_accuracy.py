@@ -13,12 +13,15 @@ import numpy as np
 import polars as pl
 
 from deception_assets import api
+from deception_assets.catalog.features import batter_days
+from deception_assets.catalog.matchups import plate_appearances
 from deception_assets.catalog.unpredictability import league_model
 from deception_assets.errors import InputError
 from deception_assets.matchups import batters, plans
+from deception_assets.matchups.scouting import situations
 from deception_assets.matchups.terms import SITUATION
 from deception_assets.questions.predict import fit_predictor, pitcher_history
-from deception_assets.season.players import find_batters, lineup_table
+from deception_assets.season.players import find_batters
 from deception_assets.season.reader import Season
 
 UNFORESEEN = 0.001  # the chance that everyone is taken to give a pitch that he had never thrown
@@ -54,14 +57,16 @@ def one_start(known: Season, pitches: pl.DataFrame, nine: list[int]) -> pl.DataF
     )
     sides = dict(pitches["batter", "stand"].rows())
     hand = predictor.history["p_throws"][-1]
+    turns = known.history(plate_appearances)
     try:
-        found = find_batters(known, nine, hand)
+        lineup = find_batters(known, turns, nine, hand)
     except InputError:  # somebody's first game, for which the user gives the sides
-        found = find_batters(
-            known, [f"{batter} ({sides.get(batter, 'R')})" for batter in nine], hand
+        lineup = find_batters(
+            known, turns, [f"{batter} ({sides.get(batter, 'R')})" for batter in nine], hand
         )
-    lineup = lineup_table(found)
-    by_count = plans.chances_by_count(predictor, lineup, [batter.tendencies for batter in found])
+    by_count = plans.chances_by_count(
+        predictor, lineup, situations(known.history(batter_days), lineup)
+    )
     by_situation = plans.chances_by_situation(by_count).rename({"probability": "by_situation"})
     rows = (
         pitches.with_row_index("pitch")

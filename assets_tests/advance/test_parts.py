@@ -2,6 +2,7 @@ import polars as pl
 import pytest
 
 from deception_assets.matchups import batters, names, pitcher, plans
+from deception_assets.report import advance_page
 from deception_assets.season.players import split_lineup
 
 
@@ -76,3 +77,25 @@ def test_the_put_away_pitch_need_not_be_the_likeliest():
     )
     best = plans.put_away_pitches(chances, pl.DataFrame(both | {"put_away_rate": [0.1, 0.3]}))
     assert best["put_away", "put_away_share"].rows() == [("SL", pytest.approx(2 / 3))]
+
+
+@pytest.mark.parametrize(
+    ("spots", "words"),
+    [
+        ([(-0.8, 2.5), (0.8, 2.5), (-0.8, 2.5), (0.8, 2.5), (0, 2.5)], "in or away"),
+        ([(0, 3.4), (0, 1.6), (0.8, 2.5), (0, 3.4), (0, 1.6)], "varies"),
+        ([(0, 2.5), (0.1, 2.4), (0, 2.6), (0.8, 2.5), (0, 3.4)], "middle"),
+    ],
+)
+def test_a_pitch_is_in_the_middle_only_if_it_goes_there(spots, words):
+    pitches = pl.DataFrame(spots, {"plate_x": pl.Float64, "plate_z": pl.Float64}, orient="row")
+    named = {"stand": "R", "pitch_class": "SI", "situation": "behind"}
+    pitches = pitches.with_columns(pl.lit(value).alias(name) for name, value in named.items())
+    assert pitcher.locations(pitches)["location"].item() == words
+
+
+def test_the_pitches_that_have_no_line_are_still_counted():
+    classes = ["FF", "SI", "CU", "FC", "CH", "SV", "SL", "ST"]
+    chances = [0.25, 0.2, 0.15, 0.1, 0.09, 0.08, 0.07, 0.06]
+    found = advance_page._situation(pl.DataFrame({"pitch_class": classes, "probability": chances}))
+    assert len(found["pitches"]) == 4 and found["rest"] == "30% CH SV SL +1"

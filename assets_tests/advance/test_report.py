@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+from assets_tests.folders import stored
 from deception_assets import api
 from deception_assets.store.staleness import Plan
 
@@ -45,7 +46,8 @@ def test_a_report_is_the_same_if_later_dates_were_never_stored(game, monkeypatch
         rows = scan(plan, node)
         if "game_date" in rows.collect_schema():
             return rows.filter(pl.col("game_date") < GAME)
-        assert node.table.name in ("roster", "players", "league_model", "league_tells")
+        earlier = node.season < GAME.year
+        assert earlier or node.table.fit or node.table.name in ("roster", "players")
         return rows
 
     monkeypatch.setattr(Plan, "scan", earlier_dates)
@@ -84,6 +86,7 @@ def test_the_command_writes_the_page_and_takes_a_newcomer(game, cli, tmp_path):
         (["--lineup", "Nobody Known"], "give his side"),
         (["--lineup", "Sim"], "Give the id"),
         (["--lineup", " , "], "1 to 26 batters"),
+        (["--lineup", "A Kid (L), A Kid (L)"], "in the lineup twice"),
         (["--out", "page.pdf"], "or .html"),
         (["--date", "2024-03-28"], "0 pitches of history"),
     ],
@@ -92,3 +95,33 @@ def test_a_mistake_is_named(folder, cli, arguments, cause):
     ran = cli("advance", 9000001, *arguments)
     assert ran.status == 2
     assert cause in ran.output
+
+
+def test_without_a_lineup_it_is_the_one_that_he_faces(folder):
+    start = stored(folder, "start_forecasts", 2025).filter(game_date=GAME).row(0, named=True)
+    report = api.advance(start["pitcher_id"], before=GAME)
+    assert report.batters["batter_id"].to_list() == start["lineup"]
+    assert report.start["strikeouts_forecast"].item() == pytest.approx(
+        start["strikeouts_forecast"], abs=0.1
+    )
+    usual = api.advance(start["pitcher_id"], start["opponent"].lower(), before=GAME)
+    assert len(set(usual.batters["batter_id"]) & set(start["lineup"])) >= 8
+    assert f"{start['opponent']}'s usual nine" in str(usual)
+    assert api.advance(start["pitcher_id"], "both", before=GAME).batters.height == 2
+
+
+def test_a_few_pitches_give_a_page_with_more_doubt(folder, league):
+    first = league[2024].pitches.filter(game_date=date(2024, 3, 28))
+    him, pitches = first["pitcher"].value_counts().sort("count", "pitcher").row(0)
+    early, late = (api.advance(him, "both", before=day) for day in (date(2024, 3, 29), GAME))
+    assert f"only {pitches} pitches" in early.page() and "only" not in " ".join(late.notes)
+    assert early.chances["doubt"].mean() > 2 * late.chances["doubt"].mean()
+
+
+def test_meetings_of_two_seasons_back_count(game):
+    his, nine = game
+    report = api.advance(his["pitcher"][0], nine[:1], before="2026-04-01")
+    assert report.meetings_since.year == 2024
+    assert (
+        report.batters["plate_appearances"].item() >= his.filter(batter=nine[0])["events"].count()
+    )

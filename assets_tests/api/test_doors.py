@@ -36,6 +36,10 @@ ANSWERED = {
     "show changes --date 2024-06-30": lambda: api.show("changes", date=date(2024, 6, 30)),
     "show pitchers --name Zzyzx": lambda: api.show("pitchers", name="Zzyzx"),
     f"advance {HIM} --date 2025-04-20": lambda: api.advance(HIM, before="2025-04-20"),
+    "today --date 2025-04-20 --days 2": lambda: api.today("2025-04-20", 2),
+    f"matchup {HIM} --team SIM02 --batters SIM03": lambda: api.matchup(
+        HIM, team="SIM02", batters="SIM03"
+    ),
     f"whatif {HIM} --pitch FF --speed 1": lambda: api.whatif(HIM, "FF", speed=1),
     f"whatif {HIM}": lambda: api.whatif(HIM),
     "grade game.csv --season 2025": lambda: api.grade("game.csv", season=2025),
@@ -57,6 +61,8 @@ REFUSED = {
     "show pitchers --role closer": lambda: api.show("pitchers", role="closer"),
     "show changes --date 2026-05-01 --season 2025": lambda: api.changes("2026-05-01", 2025),
     "pitcher '' --season 2025": lambda: api.pitcher("", 2025),
+    "today --days 0": lambda: api.today(days=0),
+    f"matchup {HIM}": lambda: api.matchup(HIM),
     "advance ''": lambda: api.advance(""),
     f"advance {HIM} --date 2025-02-30": lambda: api.advance(HIM, before="2025-02-30"),
     f"predict {HIM} --count 4-2": lambda: api.predict(HIM, count="4-2"),

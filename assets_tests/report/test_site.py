@@ -63,7 +63,7 @@ def test_every_page_states_its_origin_and_links_only_inside_the_site(sparse_fold
 
 def test_a_season_without_outings_or_lines_still_has_a_site(sparse_folder):
     tables, about = inputs(sparse_folder)
-    empty = {name: rows.clear() for name, rows in tables.items() if "forecasts" not in name}
+    empty = {name: rows.clear() for name, rows in tables.items() if name != "forecasts"}
     paths = build_site(empty, replace(about, dates=None))["path"].to_list()
     assert "index.html" in paths and "forecasts.html" not in paths
 

@@ -8,10 +8,12 @@ from deception_assets.api.asking import (
     changes,
     grade,
     load,
+    matchup,
     pitcher,
     predict,
     show,
     subject,
+    today,
     whatif,
 )
 from deception_assets.api.fitted import export_models, model, models, recheck_models
@@ -24,7 +26,7 @@ from deception_assets.questions.health import status, verify
 
 __all__ = [
     "Analysis", "advance", "changes", "demo", "export_models", "forecasts", "fra_study", "grade",
-    "grades", "import_files", "load", "model", "models", "nightly", "pitcher", "predict",
+    "grades", "import_files", "load", "matchup", "model", "models", "nightly", "pitcher", "predict",
     "recheck_models", "refresh", "report", "season", "show", "status", "study", "study_dates",
-    "subject", "tune", "unpredictability", "validate", "verify", "whatif",
+    "subject", "today", "tune", "unpredictability", "validate", "verify", "whatif",
 ]  # fmt: skip

@@ -10,8 +10,10 @@ import polars as pl
 from deception_assets.errors import InputError
 from deception_assets.questions import advance as advance_question
 from deception_assets.questions import grade as grade_question
+from deception_assets.questions import matchup as matchup_question
 from deception_assets.questions import pitcher as pitcher_question
 from deception_assets.questions import predict as predict_question
+from deception_assets.questions import today as today_question
 from deception_assets.questions import whatif as whatif_question
 from deception_assets.questions.board import BoardRows, board
 from deception_assets.questions.new_pitches import NewPitches, new_pitches
@@ -204,10 +206,39 @@ def advance(
 ) -> advance_question.AdvanceReport:
     """Scout a pitcher for a game on the date `before`, or else for his next one.
 
-    `lineup` has batters' names or ids. Without it, the report covers both sides.
+    `lineup` has batters' names or ids, or is a club's code, or "both" for the two sides. Without
+    it, the lineup is the one that he is to face, or both sides if no start of his is listed.
     """
     check_targets(out)
     return advance_question.advance(pitcher, lineup, season, level, before).save(out)
+
+
+def today(
+    date: Day | None = None, days: int = 1, level: str = "mlb", out: Targets = None
+) -> today_question.Slate:
+    """Forecast the probable starters of `days` dates, from `date` or else today in New York."""
+    check_targets(out)
+    return today_question.today(date, days, level).save(out)
+
+
+def matchup(
+    *pitchers: str | int,
+    batters: str | Sequence[str | int] | None = None,
+    team: str | None = None,
+    park: str | None = None,
+    faced: int = 1,
+    season: int | None = None,
+    level: str = "mlb",
+    before: Day | None = None,
+    out: Targets = None,
+) -> matchup_question.Matchups:
+    """Rank these pitchers, and the relievers of `team`, against some batters or a club's nine.
+
+    `park` is the home club's code, and `faced` the batters that he has already faced in the game.
+    """
+    check_targets(out)
+    asked = (pitchers, batters, team, park, faced, season, level, before)
+    return matchup_question.matchup(*asked).save(out)
 
 
 def predict(

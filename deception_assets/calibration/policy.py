@@ -8,6 +8,7 @@ import polars as pl
 
 from deception_assets.calibration.seasons import (
     FEWEST_DATES,
+    FULL_SEASON_DATES,
     choose_calibration,
     has_ended,
     is_full,
@@ -44,6 +45,8 @@ class CalibrationPolicy:
         if _fit(node).lines:
             label = f"stored {self.plan.level.upper()} {node.season}"
             return Calibration(node.season, date(node.season, 12, 31), False, label)
+        if _fit(node).walk_forward:
+            return replace(self._earlier(node.season), why_not_shipped=self.why_not_shipped(node))
         return replace(self.stored(node.season), why_not_shipped=self.why_not_shipped(node))
 
     def shipped(self, node: Node) -> Shipped | None:
@@ -76,10 +79,15 @@ class CalibrationPolicy:
         plan, lines = self.plan, _fit(node).lines
         if lines and plan.level != "mlb":
             return False
+        walks_forward, model = _fit(node).walk_forward, self.candidate(node)
+        if walks_forward and model and model.calibration.season >= node.season:
+            return False
         if plan.settings.calibrate_on != "auto":
             return plan.settings.calibrate_on == "shipped"
         if plan.store.simulated:
             return False
+        if walks_forward:  # the shipped one has learnt from several seasons, but all in MLB
+            return plan.level == "mlb" or not self._follows_a_whole_season(node.season)
         if lines:
             earlier = (Node(t, year) for t in lines for year in plan.built(t) if year < node.season)
             manifests = filter(None, map(plan.manifest, earlier))
@@ -95,6 +103,18 @@ class CalibrationPolicy:
             self._lacks(stored.season, column) and not self._lacks(node.season, column)
             for column in _fit(node).needs
         )
+
+    def _earlier(self, season: int) -> Calibration:
+        """Describe the stored seasons before this one, of which there may be none."""
+        plan = self.plan
+        years = [y for y in plan.built(plan.raw) if y < season and self._regular_dates(y)]
+        if not years:
+            return Calibration(season - 1, date(season - 1, 12, 31), False, "no earlier season")
+        label = f"stored {plan.level.upper()} {years[-1]}"
+        return Calibration(years[-1], max(self._regular_dates(years[-1])), False, label)
+
+    def _follows_a_whole_season(self, season: int) -> bool:
+        return sum(self._regular_dates(season - 1).values()) >= FULL_SEASON_DATES
 
     def _lacks(self, season: int, column: str) -> bool:
         """Tell whether the column is blank on the season's busiest date, as in a trimmed file."""

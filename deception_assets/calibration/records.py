@@ -3,7 +3,7 @@
 from datetime import date
 
 from deception_assets.numerics.model import Record
-from deception_assets.store.declare import Artifact
+from deception_assets.store.declare import WALK_FORWARD_SEASONS, Artifact
 from deception_assets.store.lineage import Node
 from deception_assets.store.staleness import Plan
 
@@ -18,14 +18,18 @@ def record_of(plan: Plan, node: Node) -> Record:
         first = min([node.season, *(year for source in lines for year in plan.built(source))])
         since, words = date(first, 1, 1), f"season lines of {first} to {node.season}"
     else:
-        stored = plan.stored(Node(plan.raw, fitted.season))
+        back = WALK_FORWARD_SEASONS if node.table.fit.walk_forward else 1
+        years = range(fitted.season - back + 1, fitted.season + 1)
         days = [
             day
-            for day, manifest in stored.items()
+            for year in years
+            for day, manifest in plan.stored(Node(plan.raw, year)).items()
             if day <= str(fitted.through) and manifest.rows and "R" in manifest.notes["game_types"]
         ]
         since = date.fromisoformat(min(days, default=str(fitted.through)))
         words = f"pitches of {len(days)} dates, {since} to {fitted.through}"
+        if node.table.fit.walk_forward and not days:
+            words = "pitches of no earlier season"
     kind = "simulated " if plan.store.simulated else ""
     return Record(
         name=node.table.name,

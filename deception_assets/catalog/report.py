@@ -7,6 +7,7 @@ import polars as pl
 
 from deception_assets.catalog.advance import batter_names
 from deception_assets.catalog.changes import changes
+from deception_assets.catalog.clubs import clubs
 from deception_assets.catalog.forecast import forecasts, fra_study, rest_of_season, season_lines
 from deception_assets.catalog.grades import (
     arsenals,
@@ -14,11 +15,13 @@ from deception_assets.catalog.grades import (
     grade_splits,
     outing_grades,
 )
+from deception_assets.catalog.matchups import start_forecasts
 from deception_assets.catalog.pitches import season_pitches
 from deception_assets.catalog.plus_scores import pitcher_seasons, scored_appearances
 from deception_assets.catalog.quantiles import league_quantiles
 from deception_assets.catalog.raw import players
 from deception_assets.catalog.scouting import catchers, splits, tells
+from deception_assets.catalog.slate import slate_forecasts, slate_reports
 from deception_assets.catalog.triple_a import call_ups, mlb_scale_arsenals
 from deception_assets.catalog.unpredictability import Rows, pitch_scores
 from deception_assets.catalog.validation import validation
@@ -62,6 +65,7 @@ ON_A_CARD = (
     splits, grade_splits, league_quantiles, batter_names, forecasts, rest_of_season,
     mlb_scale_arsenals, changes,
 )  # fmt: skip
+TONIGHT = (clubs, start_forecasts, slate_forecasts, slate_reports)
 SHOWN = (
     *ON_A_CARD, pitcher_seasons, best_pitches, catchers, validation,
 )  # fmt: skip
@@ -69,7 +73,7 @@ SHOWN = (
 
 @artifact(
     group=GROUP,
-    inputs={t.name: t for t in SHOWN}
+    inputs={t.name: t for t in (*SHOWN, *TONIGHT)}
     | {t.name: optional(t) for t in (forecasts, rest_of_season, fra_study, players)}
     | {t.name: optional(t) for t in (call_ups, mlb_scale_arsenals)},  # each is of one level
     columns=[

@@ -95,7 +95,11 @@ def _exportable(plan: Plan, fit: Artifact, season: int | None) -> list[Node]:
     if (season := season or max(built, default=None)) is None:
         raise StaleError("No MLB season is built. Run `deception season YEAR` first.")
     node = Node(fit, season)
-    if plan.shipped(node) or not plan.policy.fitted_on(node).full:
+    learnt = plan.policy.fitted_on(node)
+    full = learnt.full
+    if fit.fit and fit.fit.walk_forward:
+        full = plan.policy.stored(season).full and learnt.season in plan.built(plan.raw)
+    if plan.shipped(node) or not full:
         raise InputError(
             f"{node} was not fitted on a full stored season, so it can't be shipped. Store "
             'one, set calibrate_on = "stored", and build it.'

@@ -38,8 +38,10 @@ class _ShipOnly(CalibrationPolicy):
 
 
 def predictions(fit: Artifact) -> list[Artifact]:
-    """Return the tables that apply a model. Other models and the site are left out."""
-    tables = (table for table in catalog.artifacts("mlb") if not table.fit and not table.is_site)
+    """Return the tables that apply a model. Other models and the pages are left out."""
+    tables = (
+        table for table in catalog.artifacts("mlb") if not table.fit and table.group != "report"
+    )
     return [table for table in tables if any(i.table is fit for i in table.inputs.values())]
 
 

@@ -101,11 +101,11 @@ def against_families(pitches: pl.LazyFrame, lineup: pl.DataFrame, p_throws: str)
     )
 
 
-def meetings(pitches: pl.DataFrame) -> pl.DataFrame:
-    """Count each batter's results in one pitcher's pitches."""
+def meetings(appearances: pl.DataFrame) -> pl.DataFrame:
+    """Count each batter's results in one pitcher's plate appearances."""
     return (
-        pitches.filter(_EVENT.is_in(PLATE_APPEARANCES))
-        .group_by(batter_id="batter")
+        appearances.filter(_EVENT.is_in(PLATE_APPEARANCES))
+        .group_by("batter_id")
         .agg(
             plate_appearances=pl.len(),
             at_bats=(~_EVENT.is_in(NOT_AT_BATS) & ~_EVENT.str.starts_with("sac_")).sum(),

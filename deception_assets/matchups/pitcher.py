@@ -15,8 +15,9 @@ FEWEST_LOCATED = 5
 FEWEST_TRIES = 10  # behind a rate that is not shrunk
 # The weight of the league's rate, from how far pitchers' rates agreed between halves of 2024.
 PRIOR_PUT_AWAYS, USUAL_PUT_AWAY = 130, 0.19
-# In feet: beyond these, a pitch's centre is up, low, in or away.
-HIGH, LOW, WIDE = 2.75, 2.1, 0.25
+# In feet: beyond these, which cut the zone in thirds, a pitch is up, low, in or away.
+HIGH, LOW, WIDE = 2.83, 2.17, 0.28
+MOSTLY, BOTH_SIDES = 0.5, 0.33  # the shares of its pitches that earn a spot those words
 PITCH = ["stand", "pitch_class"]
 
 
@@ -50,41 +51,43 @@ def shapes(pitches: pl.DataFrame) -> pl.DataFrame:
 
 
 def locations(pitches: pl.DataFrame) -> pl.DataFrame:
-    """Return the centre of each pitch to each side in each situation, in feet and in words."""
-    located, place = pitches.drop_nulls(["plate_x", "plate_z"]), pl.col("plate_x", "plate_z")
-    usual = (
-        located.group_by(PITCH).agg(place.mean(), n=pl.len()).filter(pl.col("n") >= FEWEST_LOCATED)
-    )
+    """Return where each pitch goes to each side in each situation: its centre in feet, and words.
+
+    The words name where at least half of them go, which the centre alone doesn't show: that of a
+    pitch thrown to both edges is in the middle.
+    """
+    away, height = AWAY * pl.col("plate_x"), pl.col("plate_z")
+    spots = {"up": height > HIGH, "low": height < LOW, "away": away > WIDE, "in": away < -WIDE}
+    spots["middle"] = ~pl.any_horizontal(*spots.values())
+    located = pitches.drop_nulls(["plate_x", "plate_z"]).with_columns(**spots)
+    measures = ["plate_x", "plate_z", *spots]
+    usual = located.group_by(PITCH).agg(pl.mean(*measures), n=pl.len())
     here = located.group_by(*PITCH, "situation").agg(
-        place.sum().name.suffix("_sum"), n_here=pl.len()
+        pl.sum(*measures).name.suffix("_sum"), n_here=pl.len()
     )
-    situations = pitches["situation"].unique().to_frame()
-    away = AWAY * pl.col("plate_x")
-    height = (
-        pl.when(pl.col("plate_z") > HIGH)
-        .then(pl.lit("up"))
-        .when(pl.col("plate_z") < LOW)
-        .then(pl.lit("low"))
+
+    def shrunk(name: str) -> pl.Expr:
+        total = pl.col(f"{name}_sum") + PRIOR_PITCHES * pl.col(name)
+        return total / (pl.col("n_here") + PRIOR_PITCHES)
+
+    def mostly(*names: str) -> pl.Expr:
+        return pl.coalesce(pl.when(pl.col(name) >= MOSTLY).then(pl.lit(name)) for name in names)
+
+    words = pl.coalesce(
+        pl.concat_str(
+            mostly("up", "low"), mostly("away", "in"), separator=" ", ignore_nulls=True
+        ).replace("", None),
+        mostly("middle"),
+        pl.when(pl.min_horizontal("in", "away") >= BOTH_SIDES).then(pl.lit("in or away")),
+        pl.lit("varies"),
     )
-    side = pl.when(away > WIDE).then(pl.lit("away")).when(away < -WIDE).then(pl.lit("in"))
     return (
-        usual.join(situations, how="cross")
+        usual.filter(pl.col("n") >= FEWEST_LOCATED)
+        .join(pitches["situation"].unique().to_frame(), how="cross")
         .join(here, on=[*PITCH, "situation"], how="left")
         .fill_null(0)
-        .select(
-            *PITCH,
-            "situation",
-            **{
-                name: (pl.col(f"{name}_sum") + PRIOR_PITCHES * pl.col(name))
-                / (pl.col("n_here") + PRIOR_PITCHES)
-                for name in ("plate_x", "plate_z")
-            },
-        )
-        .with_columns(
-            location=pl.concat_str(height, side, separator=" ", ignore_nulls=True).replace(
-                "", "middle"
-            )
-        )
+        .with_columns(shrunk(name).alias(name) for name in measures)
+        .select(*PITCH, "situation", "plate_x", "plate_z", location=words)
     )
 
 

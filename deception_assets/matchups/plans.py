@@ -3,8 +3,10 @@
 import polars as pl
 
 from deception_assets.matchups.pitcher import PITCH, USUAL_PUT_AWAY
-from deception_assets.matchups.terms import SITUATION, TWO_STRIKES
+from deception_assets.matchups.terms import SITUATION, TWO_STRIKES, WITHIN_80
 from deception_assets.unpredictability.predict import Predictor, Situation, weighted_mean
+
+PRIOR_TRIES = 5  # what his other pitches are worth in one situation
 
 
 def chances_by_count(
@@ -28,10 +30,16 @@ def chances_by_count(
 
 
 def chances_by_situation(by_count: pl.DataFrame) -> pl.DataFrame:
-    """Average each situation's counts, by how often he has been in them."""
+    """Average each situation's counts, by how often he has been in them.
+
+    `doubt` is the half-width of a chance's 80% interval, from how few pitches he threw there.
+    """
+    chance = pl.col("probability")
     return (
         by_count.group_by("order", SITUATION, *PITCH)
-        .agg(weighted_mean("probability"))
+        .agg(weighted_mean("probability"), tries=pl.sum("weight") + PRIOR_TRIES)
+        .with_columns(doubt=WITHIN_80 * (chance * (1 - chance) / pl.col("tries")).sqrt())
+        .drop("tries")
         .sort("order", "situation", "probability", descending=[False, False, True])
     )
 

@@ -1,4 +1,4 @@
-"""The situations that a report is organised by."""
+"""The situations that a report is organised by, and the names that the forecasts share."""
 
 import polars as pl
 
@@ -19,3 +19,11 @@ SITUATION = (
     )
     .alias("situation")
 )
+
+LINEUP = 9
+WEEK, USUAL_REST = 7, 5  # days; the second is from one start to the next
+SIDE = ("game_date", "game_pk", "at_home")  # one club's pitchers in one game
+# What is forecast of a plate appearance, and of a start.
+OUTCOMES = ("strikeouts", "walks", "hit_batters", "home_runs", "woba", "outs")
+TOTALS = ("batters", "outs", "strikeouts", "walks", "home_runs", "runs")
+WITHIN_80 = 1.28  # the standard errors that span an 80% interval

@@ -45,7 +45,9 @@ class BoardRows(Answer):
 
     def document(self) -> Document:
         title, lead = self.board.title, self.board.about
-        return Document("Board", title, self.about, self.notes, [self.section()], lead, True)
+        return Document(
+            "Board", title, self.about, self.notes, [self.section()], lead, is_board=True
+        )
 
     def _field(self, name: str, dtype: pl.DataType) -> Field:
         if self.board.columns and name in FIELDS:

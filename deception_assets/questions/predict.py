@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from deception_assets.catalog.features import batter_days
+from deception_assets.catalog.matchups import plate_appearances
 from deception_assets.catalog.unpredictability import HISTORY, history_of, league_model
 from deception_assets.errors import InputError
 from deception_assets.pitches import features
 from deception_assets.pitches.vocabulary import PITCH_NAMES
 from deception_assets.questions.answer import Answer
+from deception_assets.report.advance_page import history_notes
 from deception_assets.report.document import Document, Grid, Section
 from deception_assets.report.fields import Field
 from deception_assets.season.dates import Day, as_date
@@ -127,6 +130,8 @@ def predict(
     **given: Any,
 ) -> NextPitch:
     """Give the chance of each next pitch, from his last pitches before a date or of the season."""
+    from deception_assets.matchups.scouting import situations
+
     said = situation(**given)
     known = Season.as_of(before, league_model, season, level)
     him = find_pitcher(known, pitcher)
@@ -134,12 +139,15 @@ def predict(
     tendencies, name = {}, None
     if batter is not None:
         hand = predictor.history["p_throws"][-1]
-        (found,) = find_batters(known, [batter], hand, said.get("stand"))
-        tendencies, name, said = found.tendencies, found.name, said | {"stand": found.stand}
+        turns = known.history(plate_appearances)
+        found = find_batters(known, turns, [batter], hand, said.get("stand"))
+        (tendencies,) = situations(known.history(batter_days), found)
+        name, said = found["batter_name"].item(), said | {"stand": found["stand"].item()}
     chances = predictor.predict(said | tendencies, _counts(said))
     return NextPitch(
         about=known.about(league_model),
-        remarks=history_remarks(known, predictor),
+        remarks=hindsight_remarks(known)
+        + history_notes(predictor.history.height, predictor.n_triple_a),
         pitcher_name=him["pitcher_name"],
         batter_name=name,
         situation=said,
@@ -163,15 +171,12 @@ def fit_predictor(season: Season, history: pl.LazyFrame, before: Day | None) -> 
     return Predictor.fit(history, season.model(league_model), season.plan.settings, as_date(before))
 
 
-def history_remarks(season: Season, predictor: "Predictor") -> list[str]:
-    """Say if the league's model has seen the game itself, or if he is judged on Triple-A."""
-    remarks, history = [], predictor.history
+def hindsight_remarks(season: Season) -> list[str]:
+    """Say if the league's model has seen the game itself."""
     fitted = season.calibration(league_model)
-    if fitted and season.span.last and fitted.through > season.span.last:
-        remarks.append(
-            f"The league-wide models learnt from games through {fitted.through}, some of them "
-            "after this one."
-        )
-    if "triple_a" in history and (below := history["triple_a"].sum()):
-        remarks.append(f"{below} of his last {history.height} pitches were in Triple-A.")
-    return remarks
+    if not (fitted and season.span.last and fitted.through > season.span.last):
+        return []
+    return [
+        f"The league-wide models learnt from games through {fitted.through}, some of them after "
+        "this one."
+    ]

@@ -287,6 +287,21 @@ BOARDS = {
         size="n_pitches_test",
         minimum=1000,
     ),
+    "clubs": Board(
+        "clubs",
+        "Clubs",
+        "Each staff's grades, and each lineup against left-handers (L) and right-handers (R).",
+        "club_name run_value_plus stuff_runs_plus* command_plus* rotation_plus bullpen_plus "
+        "k_pct_vs_left k_pct_vs_right bb_pct_vs_left bb_pct_vs_right contact_vs_left "
+        "contact_vs_right",
+        ["run_value_plus"],
+    ),
+    "start_forecasts": Board(
+        "start_forecasts",
+        "Starts as they were forecast",
+        columns="game_date pitcher_name team opponent strikeouts_forecast strikeouts "
+        "runs_forecast runs",
+    ),
     "forecasts": _FORECASTS,
     "rest_of_season": replace(
         _FORECASTS,

@@ -86,7 +86,6 @@ class Document:
     # A page with a layout of its own names its template, which is given `values`.
     template: str = "document.html"
     values: Mapping[str, Any] = field(default_factory=dict)
-    viewport: str = "width=device-width, initial-scale=1"
 
     @property
     def glossary(self) -> dict[str, str]:

@@ -226,6 +226,36 @@ FIELDS = {
     "bb_pct_forecast": _share("Next BB%", "The forecast of his walks per batter.", -1),
     "k_bb_pct_forecast": _share("Next K-BB%", "The forecast of strikeouts less walks.", 1),
     "whip_forecast": Field("Next WHIP", "The forecast of walks and hits per inning.", 2, better=-1),
+    "game_score": Field(
+        "Score", "The Game Score that he should post. About 50 is average.", 0, better=1
+    ),
+    "innings_forecast": Field("Innings", "How long he should last, as a decimal.", 1, better=1),
+    "strikeouts_forecast": Field("K", "The strikeouts to expect.", 1, better=1),
+    "strikeout_range": Field("K range", "His strikeouts fall in it at least 4 times in 5."),
+    "many_strikeouts": Field("6+ K", "The chance of six or more.", 0, "percent", 1),
+    "walks_forecast": Field("BB", "The walks to expect.", 1, better=-1),
+    "runs_forecast": Field("Runs", "The runs to expect, earned or not.", 1, better=-1),
+    "k_chance": _share("K chance", "Of a strikeout, in one plate appearance.", 1),
+    "bb_chance": _share("BB chance", "Of a walk.", -1),
+    "hbp_chance": _share("HBP chance", "Of a hit batter.", -1),
+    "hr_chance": _share("HR chance", "Of a home run.", -1),
+    "woba_forecast": Field(
+        "wOBA", "What the batter should make of it. About .315 is average.", 3, better=-1
+    ),
+    "club_name": Field("Club"),
+    "rotation_plus": _score("Rotation", "The Overall+ of a club's starts."),
+    "bullpen_plus": _score("Bullpen", "The Overall+ of a club's relief."),
+    **{
+        f"{name}_vs_{side}": _share(
+            f"{label} v {side[0].upper()}", f"Its batters' {what}, against {side}-handers."
+        )
+        for side in ("left", "right")
+        for name, label, what in (
+            ("k_pct", "K%", "strikeouts a plate appearance"),
+            ("bb_pct", "BB%", "walks a plate appearance"),
+            ("contact", "Contact", "contact a swing"),
+        )
+    },
     "era_implied": _runs("Implied", "The next ERA that his ERA, innings and role alone suggest."),
     "luck": Field(
         "Luck",
@@ -241,6 +271,7 @@ FIELDS = {
 
 # The figures that come with an interval, as NAME_low and NAME_high, and how often it should hold.
 INTERVALS = {
+    "woba_forecast": 0.8,
     **dict.fromkeys(["deception_plus", "surprise_plus", "effect"], 0.95),
     **dict.fromkeys(["run_value_plus", "stuff_runs_plus", "command_plus"], 0.8),
     **dict.fromkeys(["era_forecast", "k_pct_forecast", "bb_pct_forecast", "whip_forecast"], 0.8),

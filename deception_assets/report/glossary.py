@@ -71,6 +71,13 @@ SECTIONS = {
             "xera fra era_forecast era_forecast_neutral era_forecast_rmse era_implied luck"
         ),
     },
+    "Tonight's games": {
+        "Game Score": "One number for a start, by Tom Tango's formula: outs and strikeouts add to "
+        "it, and baserunners, runs and home runs take away.",
+        "Usual nine": "The batters whom a club has started most against that hand lately. They "
+        "stand in until its lineup is posted.",
+        **_columns("strikeout_range rotation_plus bullpen_plus"),
+    },
     "The data": {
         "Statcast": "MLB's tracking of every pitch, which Baseball Savant publishes.",
         "Level": "MLB or Triple-A. Commands call them mlb and aaa.",

@@ -24,6 +24,7 @@ MENU = {
         Page("leaderboard.html", "Pitchers", "leaderboard"),
         Page("pitch-types.html", "Pitch types", "pitch_types"),
         Page("best-pitches.html", "Best pitches", "best_pitches"),
+        Page("clubs.html", "Clubs", "clubs"),
         Page("whiff-grades.html", "Whiff grades", "whiff_grades"),
         Page("mlb-scale.html", "On MLB's scale", "mlb_scale_arsenals"),
     ),

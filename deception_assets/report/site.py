@@ -19,6 +19,7 @@ from deception_assets.report import (
     packing,
     pages,
     rendering,
+    slate,
     trust,
 )
 from deception_assets.report.about import About
@@ -66,7 +67,14 @@ def build_site(stored: Tables, about: About) -> pl.DataFrame:
 
     chapters = front.chapters(boards, days[-1] if days else None, tables["pitchers"])
     files = [
-        render(pages.FRONT.file, "front.html", chapters=chapters, about=about),
+        render(
+            pages.FRONT.file,
+            "front.html",
+            chapters=chapters,
+            slate=slate.front_page(tables),
+            about=about,
+        ),
+        *slate.report_files(tables),
         render(pages.COMPARE.file, "compare.html"),
         render(pages.GLOSSARY.file, "glossary.html", sections=glossary.SECTIONS),
         render(pages.TRUST.file, "validation.html", chapters=trust.findings(tables, about.model)),

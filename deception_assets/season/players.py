@@ -1,31 +1,32 @@
-"""Find a season's pitchers and batters by name or id."""
+"""Find a season's pitchers, batters and clubs by name or id."""
 
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from datetime import date
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
 
-from deception_assets.catalog.advance import batter_names
-from deception_assets.catalog.features import batter_days, pitch_features
+from deception_assets.catalog.advance_inputs import NAMES, batters_known
 from deception_assets.catalog.pitches import roster
-from deception_assets.catalog.raw import players
 from deception_assets.errors import InputError
+from deception_assets.matchups.names import LINEUP_SCHEMA, lineup_of
 from deception_assets.pitches.names import SUFFIXES, find_player, matching_names
-from deception_assets.pitches.tendencies import tendencies, unseen_batter
+from deception_assets.pitches.venues import OTHER_CODES
 from deception_assets.season.reader import Season
 
+if TYPE_CHECKING:
+    from deception_assets.matchups.history import History
+
 MOST_BATTERS = 26  # a whole roster
-SIDE_GIVEN = re.compile(r"(.*?)\s*\(([LR])\)", re.IGNORECASE)
-SIDE_PITCHES = 30  # his latest, since a switch hitter may give it up
+SIDE_GIVEN = re.compile(r"(.*?)\s*\(([LRS])\)", re.IGNORECASE)
+
+Lineup = str | Sequence[str | int]  # batters' names or ids, or a club's code
 
 
-class Batter(NamedTuple):
-    batter_id: int | None  # None for one who is not in the data
-    name: str
-    stand: str
-    n_pitches: int | None  # that he has seen; None if he stands for a whole side
-    tendencies: dict[str, float]  # the model's features of him
+class Batters(NamedTuple):
+    batters: pl.DataFrame  # `order`, `batter_id`, `batter_name`, and the `stand` against one hand
+    club: str | None = None  # if they are its usual nine
 
 
 def check_name(asked: str | int, who: str = "pitcher") -> str:
@@ -53,6 +54,20 @@ def _find(season: Season, rosters: list[pl.DataFrame], asked: str, who: str) -> 
         return find_player(everyone, asked, label, name, number)
 
 
+def find_club(history: "History", asked: str) -> str | None:
+    """Return the code that a stored club now has, given any of its codes."""
+    code = asked.strip().upper()
+    latest = {OTHER_CODES.get(club, club).upper(): club for club in history.clubs}
+    return latest.get(OTHER_CODES.get(code, code))
+
+
+def check_club(history: "History", asked: str) -> str:
+    if not (club := find_club(history, asked)):
+        clubs = ", ".join(sorted({find_club(history, club) or club for club in history.clubs}))
+        raise InputError(f"No stored club has the code {asked!r}. The clubs are {clubs}.")
+    return club
+
+
 def split_lineup(text: str) -> list[str]:
     """Split at commas, or at semicolons or line ends if it has any. A "Jr." stays with its name."""
     separator = r"[;\n]" if re.search(r"[;\n]", text.strip()) else ","
@@ -60,60 +75,52 @@ def split_lineup(text: str) -> list[str]:
     return [name.strip() for name in re.split(separator, joined) if name.strip()]
 
 
-def find_batters(
-    season: Season, lineup: Sequence[str | int], p_throws: str, stand: str | None = None
-) -> list[Batter]:
-    """Return each batter with his tendencies, and his usual side against this hand.
+def find_lineup(
+    season: Season, history: "History", asked: Lineup, p_throws: str, day: date
+) -> Batters:
+    """Return the named batters, or a club's usual nine against this hand before `day`."""
+    from deception_assets.matchups import lineups
 
-    `stand`, or a name written as "Name (L)", sets the side instead.
-    """
-    if not 0 < len(lineup) <= MOST_BATTERS:
-        raise InputError(f"A lineup takes 1 to {MOST_BATTERS} batters, and this has {len(lineup)}.")
-    known = _known_batters(season)
-    named = [_named(season, known, str(entry).strip(), stand) for entry in lineup]
-    theirs = pl.col("batter").is_in([number for number, *_ in named if number is not None])
-    seen = (
-        season.history(pitch_features)
-        .filter(theirs)
-        .select("batter", "stand", "p_throws")
-        .collect()
+    names, turns = (
+        split_lineup(asked) if isinstance(asked, str) else asked,
+        history.appearances.lazy(),
     )
-    rates = tendencies(season.history(batter_days).filter(theirs), lagged=False)
-
-    def described(number: int | None, name: str, side: str | None) -> Batter:
-        his = pl.col("batter").eq_missing(number)
-        faced, latest = seen.filter(his), rates.filter(his).select(*unseen_batter()).tail(1)
-        sides = faced.sort(pl.col("p_throws") == p_throws, maintain_order=True)["stand"]
-        if not side and sides.is_empty():
-            raise InputError(f'{name} has seen no pitch yet, so give his side, as in "{name} (L)".')
-        against = (faced["p_throws"] == p_throws).sum() or SIDE_PITCHES
-        side = side or sides.tail(min(int(against), SIDE_PITCHES)).mode().sort()[0]
-        features = latest.row(0, named=True) if latest.height else unseen_batter()
-        return Batter(number, name, side, faced.height, features)
-
-    return [described(*batter) for batter in named]
+    if len(names) != 1 or not (club := find_club(history, str(names[0]))):
+        return Batters(find_batters(season, turns, names, p_throws))
+    game = pl.DataFrame({"game_date": [day], "opponent": [club], "p_throws": [p_throws]})
+    nine = {"lineup": lineups.usual_nines(history, game)[0].to_list()}
+    if (batters := lineup_of(nine, batters_known(season.whole.inputs(NAMES)))) is None:
+        raise InputError(f"None of {club}'s batters is stored, so name them.")
+    return Batters(lineups.with_sides(batters, turns, p_throws).drop("n_pitches"), club)
 
 
-def lineup_table(batters: Sequence[Batter]) -> pl.DataFrame:
-    schema = {"batter_id": pl.Int64, "batter_name": pl.String, "stand": pl.String}
-    rows = pl.DataFrame([b[:4] for b in batters], schema | {"n_pitches": pl.Int64}, orient="row")
-    return rows.select(pl.int_range(1, pl.len() + 1).alias("order"), pl.all())
+def find_batters(
+    season: Season,
+    turns: pl.LazyFrame,
+    names: Sequence[str | int],
+    p_throws: str,
+    stand: str | None = None,
+) -> pl.DataFrame:
+    """Return the batters in order, each with the side that he has taken against this hand.
 
+    `turns` are plate appearances. `stand`, or a name written as "Name (L)", sets the side instead.
+    """
+    from deception_assets.matchups import lineups
 
-def _known_batters(season: Season) -> list[pl.DataFrame]:
-    """Return each season's batters, named by their plays or else by the Stats API."""
-    name = pl.col("batter_name").drop_nulls().mode().min()
-    named = season.whole.with_last_season(batter_names)
-    seasons = [rows.group_by("batter_id").agg(name) for rows in named]
-    if season.has(players):
-        names = season.read(players).select("name", batter_id="player_id")
-        seasons = [
-            rows.join(names, on="batter_id", how="left").select(
-                "batter_id", pl.coalesce("batter_name", "name")
-            )
-            for rows in seasons
-        ]
-    return [rows.sort("batter_id").collect() for rows in seasons]
+    if not 0 < len(names) <= MOST_BATTERS:
+        raise InputError(f"A lineup takes 1 to {MOST_BATTERS} batters, and this has {len(names)}.")
+    known = batters_known(season.whole.inputs(NAMES))
+    rows = [
+        (n, *_named(season, known, str(name).strip(), stand)) for n, name in enumerate(names, 1)
+    ]
+    batters = lineups.with_sides(pl.DataFrame(rows, LINEUP_SCHEMA, orient="row"), turns, p_throws)
+    for name in batters.filter(pl.struct("batter_id", "batter_name").is_duplicated())[
+        "batter_name"
+    ]:
+        raise InputError(f"{name} is in the lineup twice.")
+    for name in batters.filter(pl.col("stand").is_null())["batter_name"]:
+        raise InputError(f'{name} has seen no pitch yet, so give his side, as in "{name} (L)".')
+    return batters.drop("n_pitches")
 
 
 def _named(

@@ -1,6 +1,6 @@
 """A built season, whole or for some of its dates. Every question reads tables through it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from typing import Any, Self
@@ -110,10 +110,17 @@ class Season:
         """Return both seasons' rows as one table."""
         return pl.concat(self.with_last_season(table))
 
-    def input(self, given: Input) -> pl.LazyFrame | None:
-        """Return a dated table as a build function would be given it, but cut to the span."""
+    def input(self, given: Input) -> Any:
+        """Return a table as a build function would be given it, but cut to the span's dates."""
         rows = build.read(self.plan, given, self.year)
-        return None if rows is None else self.span.cut(rows)
+        if rows is None or not given.table.is_dated:
+            return rows
+        if isinstance(rows, dict):
+            return {year: self.span.cut(each) for year, each in rows.items()}
+        return self.span.cut(rows)
+
+    def inputs(self, given: Mapping[str, Input]) -> dict[str, Any]:
+        return {name: self.input(each) for name, each in given.items()}
 
     def model(self, table: Table) -> Any:
         """Load the fitted model that the table holds. A grade model knows this season's average."""

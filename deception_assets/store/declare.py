@@ -21,6 +21,7 @@ from deception_assets.store.hashes import sha256
 if TYPE_CHECKING:
     from deception_assets.store.folder import Store
 
+WALK_FORWARD_SEASONS = 3  # the most that such a model learns from
 LISTED = 3  # values that a warning names before it counts the rest
 
 
@@ -169,6 +170,7 @@ class Fit:
     sets_scale: bool = False  # it says what is average, which differs between the levels
     needs: Sequence[str] = ()  # raw columns; for a season that has them, it must learn from them
     lines: Sequence[Source] = ()  # it learns from these, up to its own season, and not from pitches
+    walk_forward: bool = False  # it learns from the pitches of earlier seasons, never its own
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

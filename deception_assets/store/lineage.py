@@ -133,6 +133,8 @@ class Lineage(ABC):
             return bool(self.manifest(node) or self.unreadable(node))
         if self.level not in node.table.levels:
             return False
+        if node.table.fit and node.table.fit.walk_forward:
+            return self.available(Node(self.raw, node.season))  # with no earlier season, too
         # An earlier season alone doesn't make this one exist, and nor does another level.
         now = [i for i in node.table.inputs.values() if i.scope not in ("previous", "earlier")]
         found = [i for i in now if self.resolve(i, node.season) or self.stand_in(i, node.season)]

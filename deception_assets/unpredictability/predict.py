@@ -60,7 +60,12 @@ class Predictor:
 
     @classmethod
     def fit(
-        cls, features: pl.LazyFrame, league: LeagueModel, settings: Settings, day: date | None
+        cls,
+        features: pl.LazyFrame,
+        league: LeagueModel,
+        settings: Settings,
+        day: date | None,
+        fewest: int = histories.MIN_HISTORY,
     ) -> Self:
         """Keep the last `HISTORY` pitches of one pitcher's `features`.
 
@@ -68,13 +73,18 @@ class Predictor:
         """
         pitches = histories.choices(features, settings.model).sort(PITCH_ORDER)
         history = pitches.tail(histories.HISTORY).collect()
-        if history.height < histories.MIN_HISTORY:
+        if history.height < fewest:
             raise InputError(
                 f"He has {history.height} pitches of history, and it takes "
-                f"{histories.MIN_HISTORY}. Spring games and outings that lack pitches don't count."
+                f"{fewest}. Spring games and outings that lack pitches don't count."
             )
         day = day or history["game_date"][-1] + USUAL_REST
         return cls(_under_todays_labels(history, settings.model), league, settings, day)
+
+    @property
+    def n_triple_a(self) -> int:
+        """The pitches of his history that were borrowed from Triple-A."""
+        return int(self.history["triple_a"].sum()) if "triple_a" in self.history else 0
 
     def predict(self, situation: Situation, counts: Sequence[str]) -> pl.DataFrame:
         """Return each class's probability in each of `counts`, the likeliest first."""

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-LINEUP = 'Names or ids, with commas between. "Name (L)" gives a side. Both sides, if left out.'
+BATTERS = 'Names or ids with commas between, or a club such as NYY. "Name (L)" gives a side.'
+LINEUP = f'{BATTERS} "both" is the two sides. If left out, the lineup of his next listed start.'
 
 
 @app.command()

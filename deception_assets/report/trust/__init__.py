@@ -13,12 +13,12 @@ from pathlib import Path
 
 import polars as pl
 
-from deception_assets.report.trust import forecasts, grades, habits, unpredictability
+from deception_assets.report.trust import forecasts, grades, habits, starts, unpredictability
 from deception_assets.report.trust.finding import Evidence, Finding, Question
 
 CHAPTERS = {
     "Pitch grades": grades.QUESTIONS,
-    "Forecasts and results": forecasts.QUESTIONS,
+    "Forecasts and results": (*starts.QUESTIONS, *forecasts.QUESTIONS),
     "Deception+ and Surprise+": unpredictability.QUESTIONS,
     "Habits and changes": habits.QUESTIONS,
 }

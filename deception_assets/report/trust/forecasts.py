@@ -146,6 +146,7 @@ QUESTIONS = (
         _counted,
         "speed spin_rate vertical_break arm_side_break usage arsenal_size whiff_rate "
         "called_strike_rate xwoba runs_saved_per_100 era whip k_pct bb_pct k_bb_pct "
-        "avg_exit_velocity avg_launch_angle",
+        "avg_exit_velocity avg_launch_angle k_pct_vs_left k_pct_vs_right bb_pct_vs_left "
+        "bb_pct_vs_right contact_vs_left contact_vs_right",
     ),
 )

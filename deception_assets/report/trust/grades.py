@@ -87,7 +87,8 @@ QUESTIONS = (
     Question(
         "Do pitch grades hold from one season to the next?",
         _grades_last,
-        f"{RUN_GRADES} run_value_percentile stuff_runs_percentile command_percentile",
+        f"{RUN_GRADES} run_value_percentile stuff_runs_percentile command_percentile "
+        "rotation_plus bullpen_plus",
     ),
     Question("Do better grades mean better results next season?", _grades_foretell, RUN_GRADES),
     Question("Do the whiff grades know a whiff when they see one?", _whiffs, WHIFF_GRADES),

@@ -1,0 +1,31 @@
+"""The board of clubs."""
+
+import polars as pl
+
+from deception_assets.catalog.grades import outing_grades
+from deception_assets.catalog.matchups import GROUP, Rows, plate_appearances
+from deception_assets.catalog.shared_columns import number
+from deception_assets.matchups import clubs as totals
+from deception_assets.report.fields import FIELDS
+from deception_assets.store.columns import Column
+from deception_assets.store.declare import BuildContext, artifact
+
+RATES = [f"{name}_vs_{side}" for side in totals.HANDS for name in totals.LINEUP_RATES]
+
+
+@artifact(
+    group=GROUP,
+    inputs={"appearances": plate_appearances, "grades": outing_grades},
+    columns=[
+        Column("team", pl.String, "The club's code"),
+        Column("club_name", pl.String, "The same, as a board names it"),
+        Column("n_pitches", pl.Int32, "Its staff's graded pitches", nullable=True),
+        *(number(name, FIELDS[name].about) for name in (*totals.GRADES, *totals.ROLES)),
+        *(number(name, FIELDS[name].about, (0, 1)) for name in RATES),
+    ],
+    key=["team"],
+    for_span="rebuilt",
+)
+def clubs(context: BuildContext, appearances: Rows, grades: Rows) -> pl.DataFrame:
+    """Each staff's grades, and each lineup's strikeouts, walks and contact against either hand."""
+    return totals.clubs(appearances, grades)
