@@ -16,7 +16,7 @@ import polars as pl
 from benchmarks.lab_data import mlb_arsenals
 from deception_assets import api
 from deception_assets.grades import additions, inputs, intervals, new_pitches
-from deception_assets.grades.whatif import STUFF
+from deception_assets.grades.moves import STUFF
 
 FOLDS, LAST_LEARNT = 10, 2023
 DOUBT_CASES = 150

@@ -50,7 +50,9 @@ def test_trackmans_signs_units_and_names_become_savants():
 
 
 def test_a_college_file_borrows_no_park_batter_or_fold_from_mlb():
-    plain = api.grade(frame()).pitches
+    plain = api.grade(
+        frame(Date="2024-01-15")
+    ).pitches  # the same scale, but no date of the model's
     alike = frame(
         HomeTeam="COL", AwayTeam="MIA", BatterId="592450", PitcherId="669373", Date="2024-06-01"
     )

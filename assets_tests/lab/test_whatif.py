@@ -9,7 +9,7 @@ import pytest
 from assets_tests.lab.device_files import ARSENAL, session
 from deception_assets import api
 from deception_assets.errors import InputError, StaleError
-from deception_assets.grades import inputs, new_pitches, whatif
+from deception_assets.grades import inputs, moves, new_pitches, whatif
 from deception_assets.questions.new_pitches import in_a_sentence
 
 STUFF = "stuff_runs_plus"
@@ -81,13 +81,13 @@ def test_run_is_toward_the_arm_and_the_spin_turns_with_it(hand, pfx_x):
 
 
 def test_a_square_of_the_map_is_the_what_if_that_moves_the_pitch_there(him, monkeypatch):
-    monkeypatch.setattr(whatif, "SAMPLE", 600)
+    monkeypatch.setattr(moves, "SAMPLE", 600)
     his = api.load("arsenals", 2025).filter(pitcher_id=him).sort("n_pitches")["pitch_type"]
     other = his.filter(~his.is_in(["FF", "ALL"]))[-1]
     for code in ("FF", other):
         found = api.whatif(him, code)
         now = row(found, code)
-        moves = (
+        tried = (
             found.map.drop_nulls()
             .with_columns(
                 run=pl.col("arm_side_break") - now["arm_side_break"],
@@ -95,7 +95,7 @@ def test_a_square_of_the_map_is_the_what_if_that_moves_the_pitch_there(him, monk
             )
             .filter(pl.col("run").abs() < 8, pl.col("rise").abs() < 8)
         )
-        square = moves.sort((pl.col(STUFF) - now[STUFF]).abs()).row(-1, named=True)
+        square = tried.sort((pl.col(STUFF) - now[STUFF]).abs()).row(-1, named=True)
         moved = row(api.whatif(him, code, run=square["run"], rise=square["rise"]), code)
         assert square[STUFF] - now[STUFF] == pytest.approx(moved[STUFF] - now[STUFF], rel=0.1)
 
@@ -162,6 +162,15 @@ def pen():
         session(mph=92, arsenal=strays, count=300),
         session("Roe, Mo", 92, arsenal=sweeper, count=90),
     ]
+
+
+@pytest.mark.parametrize("pitch", ["FF", "SL"])
+def test_a_quick_regrade_agrees_with_the_full_one(pen, pitch):
+    subject, change = api.subject("Doe", file=pen), {"speed": 2, "rise": -2, "run": 1, "spin": 100}
+    quick, full = (api.whatif(subject, pitch, quick=q, **change).arsenal for q in (True, False))
+    for name in (STUFF, "command_plus", *inputs.SHAPE):
+        assert quick[name].to_list() == pytest.approx(full[name].to_list(), abs=0.5)
+    assert quick["run_value_plus"].count() == 0
 
 
 def test_with_no_change_the_pitches_that_he_lacks_are_ranked(pen):

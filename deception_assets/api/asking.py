@@ -145,6 +145,7 @@ def whatif(
     extension: float | None = None,
     spin: float | None = None,
     usage: float | None = None,
+    quick: bool = False,
     file: Any = None,
     retag: bool = False,
     season: int | None = None,
@@ -155,7 +156,8 @@ def whatif(
     """Regrade a pitcher with `pitch` changed by these amounts, or with the new pitch `add`.
 
     With no change, rank the pitches that he could add. He is loaded as `subject` loads him, unless
-    `pitcher` is already what that returns.
+    `pitcher` is already what that returns. `quick` regrades a changed pitch for stuff alone, on a
+    sample, which is fast enough to follow a pointer.
     """
     _check_not_read(out, _as_files(file))
     measures = {"speed": speed, "rise": rise, "run": run, "extension": extension, "spin": spin}
@@ -164,7 +166,9 @@ def whatif(
         pitcher = subject(
             pitcher, file=file, retag=retag, season=season, level=level, whiff_grades=whiff_grades
         )
-    return (whatif_question.whatif(pitcher, change) if change else new_pitches(pitcher)).save(out)
+    return (
+        whatif_question.whatif(pitcher, change, quick) if change else new_pitches(pitcher)
+    ).save(out)
 
 
 def subject(

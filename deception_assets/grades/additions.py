@@ -7,8 +7,8 @@ import polars as pl
 
 from deception_assets.grades import inputs, intervals, new_pitches, whatif
 from deception_assets.grades.models import GradeModel
+from deception_assets.grades.moves import STUFF, Mover
 from deception_assets.grades.pitch_types import GROUP_OF, SAME_PITCH, SPREADS
-from deception_assets.grades.whatif import STUFF
 
 USAGE = 0.15  # of a new pitch, unless another is asked for
 # A type is a stray, and not one that he throws, below both this share and this count.
@@ -17,6 +17,7 @@ IS_STRAY = (pl.col("n") < STRAY_SHARE * pl.sum("n")) & (pl.col("n") < STRAY_PITC
 # Points of doubt that its speed and movement don't explain: its spin and seams, and what else
 # changes in him meanwhile. `benchmarks/lab_new_pitches.py` measures it within 2024.
 OTHER_DOUBT = 5.0
+ID_STEP = 10_000_000  # between the ids of a pitcher's copies, which keeps them in his folds
 SIDES = {"stuff_vs_left": "L", "stuff_vs_right": "R"}
 
 
@@ -48,7 +49,7 @@ def new_pitch(
     # The unscented transform: these six shapes have the mean and covariance of all that are likely.
     steps = np.sqrt(len(mean)) * np.linalg.cholesky(covariance).T
     moves = pl.DataFrame(np.vstack([steps, -steps]), inputs.SHAPE, orient="row")
-    gains = whatif.stuff_if_moved(model, after, pitch_type, moves)["gain"].to_numpy()
+    gains = Mover(model, after).gains(pitch_type, moves)["gain"].to_numpy()
     reach = intervals.Z * float(np.sqrt((gains**2).mean() + OTHER_DOUBT**2))
     graded = stuff_by_side(model, after, pitch_type)
     ends = {f"{STUFF}_low": graded[STUFF] - reach, f"{STUFF}_high": graded[STUFF] + reach}
@@ -62,7 +63,7 @@ def stuff_by_side(
     batters = {STUFF: pl.col("stand")} | {name: pl.lit(side) for name, side in SIDES.items()}
     copies = pl.concat(
         pitches.with_columns(
-            pl.col("pitcher") + whatif.ID_STEP * number, stand=stand, plate_x=None, case=number
+            pl.col("pitcher") + ID_STEP * number, stand=stand, plate_x=None, case=number
         )
         for number, stand in enumerate(batters.values())
     )

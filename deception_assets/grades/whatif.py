@@ -1,4 +1,4 @@
-"""A pitcher's own pitches with one type changed or added, and its stuff at other shapes."""
+"""A pitcher's own pitches with one type changed or added, and its stuff over a map."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,12 +8,12 @@ import polars as pl
 
 from deception_assets.grades import inputs, likeness, terms
 from deception_assets.grades.models import GradeModel
+from deception_assets.grades.moves import STUFF, Mover, evenly
 from deception_assets.pitches import measures
 from deception_assets.pitches.sides import TOWARD_ARM
 
 Shape = Mapping[str, Any]  # by the names of `likeness.MEASURES`
 
-STUFF = terms.GRADES["stuff_runs"]
 CHANGEABLE = ("speed", "vertical_break", "arm_side_break", "extension", "spin_rate")
 MOVEMENT = ("arm_side_break", "vertical_break")
 PEERS = 15  # pitchers from like arm slots, whose pitch a rare new one starts from
@@ -22,8 +22,6 @@ REACH = 24  # inches from the middle of the map to its edge, at least
 # The map has the squares within so many standard deviations of the movement that pitchers like him
 # get on this type, and those within so many inches of his own.
 LIKELY, NEARBY = 2.5, 4.5
-SAMPLE = 80  # of his pitches, which stand for his season at each other shape
-ID_STEP = 10_000_000  # between the ids of a pitcher's copies, which keeps them in his folds
 
 
 def changed(pitches: pl.DataFrame, pitch_type: str, by: Shape) -> pl.DataFrame:
@@ -53,7 +51,7 @@ def added(pitches: pl.DataFrame, pitch_type: str, shape: Shape, usage: float) ->
         for name, measure in likeness.MEASURES.items()
         if name in CHANGEABLE and shape.get(name) is not None
     }
-    copies = _evenly(tracked.with_columns(**around), round(others.height * usage / (1 - usage)))
+    copies = evenly(tracked.with_columns(**around), round(others.height * usage / (1 - usage)))
     centred = {name: (pl.col(name) - pl.mean(name)).fill_null(0) + shape[name] for name in around}
     unknown = (
         "plate_x", "plate_z", "release_pos_y", "spin_axis", "release_spin_rate", "description",
@@ -88,39 +86,6 @@ def usual_shape(league: pl.DataFrame, his: pl.DataFrame, pitch_type: str) -> dic
     return usual | {"speed": speed, "extension": main["extension"]}
 
 
-def stuff_if_moved(
-    model: GradeModel, pitches: pl.DataFrame, pitch_type: str, moves: pl.DataFrame
-) -> pl.DataFrame:
-    """Give the `gain` in one type's Stuff runs+, and its `novelty`, for each row of `moves`.
-
-    `moves` has a column for each measure that changes. Each is tried on a copy of a sample of his
-    pitches, and all the copies are graded at once.
-    """
-    his = _usual_hand(pitches.drop_nulls(["pitch_type", *inputs.SHAPE_COLUMNS]))
-    sample = pl.concat(
-        _evenly(part, round(SAMPLE * part.height / his.height))
-        for part in his.sort("pitch_type", maintain_order=True).partition_by("pitch_type")
-    )
-    # Only the pitch and his fastballs bear on its grade.
-    sample = sample.filter(pl.col("pitch_type").is_in([pitch_type, *measures.FASTBALLS, "FC"]))
-    sample = sample.with_columns(pl.max("game_date"), plate_x=None)
-    cases = moves.cast(pl.Float64).select(pl.all().append(0.0).name.prefix("by_"))
-    copies = (
-        cases.with_row_index("case")
-        .join(sample, how="cross", maintain_order="left_right")
-        .with_columns(pl.col("pitcher") + ID_STEP * pl.col("case").cast(pl.Int64))
-    )
-    moved = changed(copies, pitch_type, {name: pl.col(f"by_{name}") for name in moves.columns})
-    means = (
-        model.predict(moved)
-        .with_columns(copies["case"])
-        .filter(pitch_type=pitch_type)
-        .group_by("case", maintain_order=True)
-        .agg(pl.mean(STUFF, "novelty"))
-    )
-    return means.select("novelty", gain=pl.col(STUFF) - pl.last(STUFF)).head(moves.height)
-
-
 def stuff_map(
     model: GradeModel,
     pitches: pl.DataFrame,
@@ -142,7 +107,7 @@ def stuff_map(
     tried = is_likely | (np.linalg.norm(squares - own, axis=1) <= NEARBY)
 
     moves = pl.DataFrame(squares[tried] - own, MOVEMENT, orient="row")
-    found = stuff_if_moved(model, pitches, pitch["pitch_type"], moves)
+    found = Mover(model, pitches).gains(pitch["pitch_type"], moves)
     # An amateur's pitch may be far from MLB's at any movement, and its likely ones are still shown.
     is_real = (found["novelty"] <= terms.UNUSUAL).to_numpy() | (pitch["unusual"] & is_likely[tried])
     grades = np.full(len(squares), np.nan)
@@ -166,9 +131,3 @@ def _columns(values: Mapping[str, pl.Expr]) -> dict[str, pl.Expr]:
         "spin_rate": ("release_spin_rate", 1),
     }
     return {columns[name][0]: value * columns[name][1] for name, value in values.items()}
-
-
-def _evenly(rows: pl.DataFrame, count: int) -> pl.DataFrame:
-    """Take `count` rows, at least one, from all through his season."""
-    count = max(count, 1)
-    return rows[((np.arange(count) + 0.5) * rows.height / count).astype(int)]

@@ -101,6 +101,8 @@ def staff_changes(
     model: Any, rows: pl.DataFrame, graded: pl.DataFrame, who: pl.DataFrame, choice: Choice
 ) -> pl.DataFrame:
     """List what stood after each arm's last chosen session, by the rules of MLB's board."""
+    from deception_assets.changes.alarms import find_changes
+    from deception_assets.changes.outings import outing_shapes
     from deception_assets.changes.windows import FEWEST_NORM_OUTINGS
 
     so_far = pl.col("game_date") <= (choice.span.last or date.max)
@@ -113,10 +115,6 @@ def staff_changes(
     none = who.clear().hstack(pl.DataFrame(schema=CHANGES))
     if rows.is_empty():
         return none
-    # These take a third of a second to import, which one game need not spend.
-    from deception_assets.changes.alarms import find_changes
-    from deception_assets.changes.outings import outing_shapes
-
     game = pl.struct("file", "game_id", "game_pk", "game_date").rank("dense")
     shapes = outing_shapes(
         rows.lazy().with_columns(pitcher="arm", game_pk=game, incomplete=False),

@@ -21,6 +21,9 @@ from deception_assets.season.players import check_name
 from deception_assets.season.reader import Season
 
 STUFF = terms.GRADES["stuff_runs"]
+NOT_REGRADED = pl.col(
+    "^((run_value|stuff|pitching)_(plus|percentile|20_80).*|stuff_runs_(plus_.*|percentile|20_80))$"
+)
 FARTHEST_LIKE = 3.0  # `likeness` distance; a pitch beyond it is not like his
 
 
@@ -72,6 +75,43 @@ class Subject:
     def arsenal(self) -> pl.DataFrame:
         """His arsenal as it is."""
         return self.grade(self.pitches)
+
+    @cached_property
+    def _mover(self) -> Any:
+        from deception_assets.grades.moves import Mover
+
+        return Mover(self.model, self.pitches)
+
+    def grade_quickly(self, pitch_type: str, by: Mapping[str, float]) -> pl.DataFrame:
+        """Return his arsenal with one type moved, regraded for Stuff runs+ alone on a sample.
+
+        Command doesn't move. The other grades, and stuff's ranks and interval, are left blank.
+        """
+        moves = pl.DataFrame({"speed": 0.0, **by})
+        gains = self._mover.gains(pitch_type, moves, others=True).drop("case")
+        thrown = pl.when(pl.col("gain").is_not_null()).then("n_stuff_runs")
+
+        def or_mean(name: str) -> pl.Expr:
+            mean = (pl.col(name) * thrown).sum() / thrown.sum()
+            return pl.when(pl.col("pitch_type") == terms.ALL).then(mean).otherwise(name)
+
+        mine = pl.col("pitch_type") == pitch_type
+        return (
+            self.arsenal.drop("novelty")
+            .join(gains, on="pitch_type", how="left")
+            .with_columns(pl.when(False).then(NOT_REGRADED))
+            .with_columns(
+                pl.col(STUFF) + or_mean("gain"),
+                *(
+                    pl.when(mine).then(pl.col(name) + value).otherwise(name)
+                    for name, value in by.items()
+                    if name in self.arsenal
+                ),
+                novelty=or_mean("novelty"),
+                unusual=(or_mean("novelty") > terms.UNUSUAL).fill_null(False),
+            )
+            .select(self.arsenal.columns)
+        )
 
     @cached_property
     def shapes(self) -> pl.DataFrame:

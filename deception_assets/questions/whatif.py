@@ -16,7 +16,7 @@ from deception_assets.questions.staff import pitch_code
 from deception_assets.questions.subject import STUFF, Subject
 from deception_assets.report.charts import stuff_map
 from deception_assets.report.document import Chart, Document, Grid, Section
-from deception_assets.report.staff_page import GUIDE, OTHER_GRADES, SHAPE
+from deception_assets.report.staff_page import GUIDE, LEAST_USAGE, OTHER_GRADES, SHAPE
 
 
 class Option(NamedTuple):
@@ -36,6 +36,7 @@ OPTIONS = {
 MOST_USAGE = 0.8  # of a new pitch
 NEED_LOCATIONS = pl.col("^(run_value|command|location|pitching)_(plus.*|percentile|20_80)$")
 NOTICED = 0.5  # points; a smaller move is none, though the table shows a tenth of it
+BORDERLINE = 0.5  # of `novelty`; a pitch so near to unusual was not made so by the change
 LIKE = 8  # real pitches listed
 LIKE_SHOWN = (
     "pitcher_name", STUFF, "p_throws", "pitch_type", *SHAPE, "arm_angle", "whiff_rate", "distance",
@@ -140,8 +141,8 @@ def check_change(
     return Change(pitch_code(name), bool(add), _checked(bool(add), measures), usage)
 
 
-def whatif(subject: Subject, change: Change) -> WhatIf:
-    """Regrade a loaded pitcher's pitches with one change."""
+def whatif(subject: Subject, change: Change, quick: bool = False) -> WhatIf:
+    """Regrade a loaded pitcher with one change. With `quick`, a moved pitch gets stuff alone."""
     from deception_assets.grades import additions
     from deception_assets.grades import whatif as design
 
@@ -156,12 +157,14 @@ def whatif(subject: Subject, change: Change) -> WhatIf:
         now = subject.grade(after).with_columns(located)
     else:
         after = design.changed(subject.pitches, code, asked)
-        now = subject.grade(after)
+        now = subject.grade_quickly(code, asked) if quick else subject.grade(after)
     arsenal = _side_by_side(now, before, subject.whiff_grades)
     pitch, whole = (arsenal.filter(pitch_type=c).row(0, named=True) for c in (code, terms.ALL))
     if pitch[STUFF] is None:
         raise InputError(f"The model can't grade that {PITCH_NAMES[code]}. Try a smaller change.")
     guessed = _guessed(arsenal, before, code)
+    marked = [*guessed, terms.ALL] if guessed else []
+    arsenal = arsenal.with_columns(unusual=pl.col("pitch_type").is_in(marked))
     return WhatIf(
         about=subject.about,
         remarks=[*_remarks(arsenal, change, guessed), *subject.notes],
@@ -240,7 +243,8 @@ def _in_words(code: str, asked: Mapping[str, Any], usage: float | None) -> str:
 
 def _guessed(arsenal: pl.DataFrame, before: pl.DataFrame, pitch_type: str) -> list[str]:
     """List the pitch if it is unusual, and any other that the change has made so."""
-    usual = before.filter(~pl.col("unusual"))["pitch_type"].to_list()
+    used = before.filter(pl.col("usage") >= LEAST_USAGE)
+    usual = used.filter(pl.col("novelty") < terms.UNUSUAL - BORDERLINE)["pitch_type"].to_list()
     found = arsenal.filter("unusual", pl.col("pitch_type").is_in([pitch_type, *usual]))
     return [code for code in found["pitch_type"] if code != terms.ALL]
 
