@@ -135,6 +135,7 @@ def test_opening_days_board_gives_the_reason(visit, sparse_folder):
     page = visit("daily.html#2025-03-28", sparse_folder)
     expect(page.locator("#message")).to_contain_text("the model needs a pitcher's earlier pitches")
     expect(page.locator("#graphics h2")).to_contain_text("2025-03-28")
+    expect(page.locator("main > .warning").last).to_contain_text("Overall+ is blank. Too little")
 
 
 def test_a_daily_board_steps_through_dates_and_names_the_unscored(visit, sparse_folder):

@@ -83,17 +83,19 @@ def board_page(
         "sources": [*filter(None, [f"{about.line}. {about.credit}", " ".join(about.warnings)])],
     }
     notes = [note for note in board.caveats(tables[board.asset]) if note != board.empty]
-    figures = [n for n in names if FIELDS[n].digits is not None]
+    known = [n for n in rows.columns if rows[n].count()]
+    figures = [n for n in names if n in (*known, SEASON_INNINGS) and FIELDS[n].digits is not None]
     return {
         "about": about,
         "board": board,
+        "is_empty": rows.is_empty(),
         "names": names,
         "choices": choices,
         "minimums": minimums,
         "days": days,
         "spans": SPANS if name == "changes" else {},
         "plotted": [n for n in figures if not n.endswith(("_low", "_high"))],
-        "doubt": doubt_key(rows.columns),
+        "doubt": doubt_key(known),
         "trusted": trust.anchors(),
         "file": table_file(name),
         "notes": notes,

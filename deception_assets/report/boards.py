@@ -179,6 +179,7 @@ BOARDS = {
         f"{WHO} n_pitches surprise_plus surprise_plus_reliability* deception_plus "
         "normed_surprise arsenal_size* n_new_pitches",
         ["surprise_plus", "normed_surprise"],
+        notes={"surprise_plus": "note", "run_value_plus": "grades_note"},
         size="n_pitches",
         minimum=15,
         scored_only=True,

@@ -178,7 +178,8 @@ FIELDS = {
     "n_pitchers": Field("Pitchers", digits=0),
     "effect": Field(
         "Effect",
-        "Deception+ that he adds, against the same pitchers' other catchers, shrunk toward 0.",
+        "Deception+ that he adds, against the same pitchers' other catchers, shrunk toward 0. "
+        "Blank if he shared no pitcher with another.",
         1,
         "signed",
         1,

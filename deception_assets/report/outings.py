@@ -30,7 +30,7 @@ def described(tables: Mapping[str, pl.LazyFrame]) -> pl.DataFrame:
     wanted = with_ends([*KEY, "n_graded", *GRADES.values()], grades.collect_schema())
     return (
         tables["scored_appearances"]
-        .join(grades.select(wanted), on=KEY, how="left")
+        .join(grades.select(*wanted, grades_note="note"), on=KEY, how="left")
         .join(opponents, on=KEY, how="left")
         .sort(KEY)
         .collect()
