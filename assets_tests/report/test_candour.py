@@ -24,7 +24,7 @@ def two(named_folder):
 
 @pytest.fixture(scope="module")
 def site(named_folder, two, tmp_path_factory):
-    """Both have planted changes. The first has untyped pitches, and none scored."""
+    """Both have planted changes. The first has untyped pitches, none scored, and doubts."""
     tables, about = inputs(named_folder)
     him, other = two
     seen = [
@@ -50,7 +50,11 @@ def site(named_folder, two, tmp_path_factory):
         "season_pitches": tables["season_pitches"]
         .filter(pl.col("pitch_type").is_not_null(), game_type="R")
         .with_columns(pitch_type=pl.when(~early).then("pitch_type")),
-        "leaderboard": tables["leaderboard"].with_columns(his("n_pitches_test", 0)),
+        "leaderboard": tables["leaderboard"].with_columns(
+            his("n_pitches_test", 0),
+            his("run_value_plus_low", 20),
+            his("stuff_note", pl.lit("a gap is assumed")),
+        ),
         "tells": tables["tells"].clear(),
     }
     folder = tmp_path_factory.mktemp("planted") / "site"
@@ -88,15 +92,15 @@ def test_a_card_says_what_it_leaves_out_and_what_each_figure_rests_on(
     expect(page.locator("#workload")).to_contain_text(f"Left out: {UNTYPED} pitches")
     expect(page.locator("#tells .empty")).to_contain_text("Too few to tell: 0 scored pitches")
     overall = read(named_folder, "arsenals").filter(pitcher_id=two[0], pitch_type="ALL")
-    graded = f"{overall['n_pitches'].item():,} graded pitches"
+    graded = f"{overall['n_command'].item():,} graded pitches"
     expect(page.locator("#headline [data-name=command_plus]")).to_contain_text(graded)
 
 
 def test_a_score_stands_over_its_interval_and_is_hollow_if_it_may_be_average(visit, named_folder):
-    rows = read(named_folder, "leaderboard").filter(pl.col("n_pitches_test") >= 200)
+    rows = read(named_folder, "leaderboard").filter(pl.col("total_pitches") >= 200)
     rows = rows.sort("run_value_plus", descending=True).head(50)
     page = visit("leaderboard.html")
-    for name in ("surprise_plus",):
+    for name in ("run_value_plus", "command_plus", "surprise_plus"):
         ends = rows.select(pl.col(f"{name}_low", f"{name}_high").round(1)).rows()
         shown = page.locator(f"td.is-{name} .doubt").all_text_contents()
         assert [[*map(float, text.split("–"))] for text in shown] == [
@@ -106,6 +110,19 @@ def test_a_score_stands_over_its_interval_and_is_hollow_if_it_may_be_average(vis
             "(all) => all.map((score) => score.matches('.unsure'))"
         )
         assert hollow == [low < 100 < high for low, high in ends] and len(set(hollow)) == 2
+
+
+def test_a_grade_that_is_all_noise_is_left_out_and_an_assumption_is_marked(visit, site, two):
+    page = visit(f"pitchers/{two[0]}.html", site=site)
+    expect(page.locator("#headline [data-name=run_value_plus] b")).to_have_text("–")
+    expect(page.locator("#headline [data-name=run_value_plus]")).to_contain_text("too few to say")
+    expect(page.locator("#percentiles [data-name=run_value_plus]")).to_have_count(0)
+    expect(page.locator("#percentiles")).to_contain_text("* A gap is assumed.")
+    expect(page.locator("#percentiles")).to_contain_text("Grades are ranked among 2025's")
+    visit("leaderboard.html#sort=total_pitches", site=site)
+    row = page.locator("#board tr", has=page.locator(f"[href$='{two[0]}.html']"))
+    expect(row.locator(".is-run_value_plus")).to_have_text("–")
+    expect(row.locator(".is-stuff_runs_plus .score")).to_contain_text("*")
 
 
 @pytest.mark.parametrize("width", [390, 1280])

@@ -128,8 +128,10 @@ def test_compare_says_why_a_season_is_not_added_twice(visit, named_folder, him):
     page.fill("#add input", str(one))
     expect(page.locator("#add .found")).to_contain_text("All his seasons are here")
     overall = (read(named_folder, "arsenals", year) for year in (SEASON, 2024))
-    graded = [rows.filter(pitcher_id=one, pitch_type="ALL")["n_pitches"].item() for rows in overall]
-    shown = page.locator("#compared section").first.locator("[data-name=n_graded] td")
+    graded = [
+        rows.filter(pitcher_id=one, pitch_type="ALL")["n_run_value"].item() for rows in overall
+    ]
+    shown = page.locator("#compared section").first.locator("[data-name=n_run_value] td")
     expect(shown).to_have_text([f"{n:,}" for n in graded])
 
 

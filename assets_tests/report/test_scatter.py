@@ -22,7 +22,7 @@ def assert_plots(page, rows):
 
 
 def test_the_chart_follows_the_filters_the_address_and_the_keyboard(visit, named_folder):
-    rows = read(named_folder, "leaderboard").filter(pl.col("n_pitches_test") >= 200)
+    rows = read(named_folder, "leaderboard").filter(pl.col("total_pitches") >= 200)
     rows = rows.select("pitcher_id", "stuff_runs_plus", "run_value_plus", "role")
     page = visit("leaderboard.html")
     page.set_viewport_size({"width": 390, "height": 800})
@@ -49,7 +49,7 @@ def test_the_chart_follows_the_filters_the_address_and_the_keyboard(visit, named
 
 
 def test_a_dot_lies_where_its_figures_say_and_a_tap_names_it(visit, named_folder):
-    rows = read(named_folder, "leaderboard").filter(pl.col("n_pitches_test") >= 200)
+    rows = read(named_folder, "leaderboard").filter(pl.col("total_pitches") >= 200)
     page = visit("leaderboard.html#y=era&x=command_plus")
     expect(page.locator("#plot canvas")).to_be_visible()
     box = page.locator("#plot canvas").bounding_box()

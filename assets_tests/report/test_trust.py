@@ -15,7 +15,7 @@ from deception_assets.report.fields import FIELDS
 from deception_assets.report.pages import BOARD_FILES
 from deception_assets.report.trust.finding import MANUAL, MEASURED, same_order
 
-SAMPLES = r"n|n_.*|total_pitches|aaa_pitches|ip|season_ip"  # these say how much was seen
+SAMPLES = r"n|n_.*|total_pitches|aaa_pitches|ip|season_ip|balls|strikes|age"  # these judge nothing
 
 
 def answers(figures, **tables):
@@ -40,7 +40,8 @@ def test_every_figure_on_the_site_is_covered(named_folder):
 
 def test_a_season_with_no_figures_has_every_answer_and_says_where_from():
     found = answers(trust.published().figures.clear())
-    assert {finding.source for finding in found.values()} == {trust.PUBLISHED, MANUAL}
+    assert MEASURED not in {finding.source for finding in found.values()}
+    assert found["era-forecast"].source == trust.PUBLISHED
     assert found["era-forecast"].answer.startswith("The Forecast typically misses by 1.")
 
 

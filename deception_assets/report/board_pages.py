@@ -25,7 +25,7 @@ OCCASION = ("game_date", "tell", "run_value_plus", "command_plus")
 SPANS = {7: "The last 7 days", 14: "The last 14 days", 30: "The last 30 days", 366: "The season"}
 # Columns that only the site adds, and the column that they follow.
 ADDED = {
-    "leaderboard": {"role": ["ip", "n_graded"]},
+    "leaderboard": {"role": ["ip"]},
     "pitchers": {"role": ["ip"]},
     "appearances": {"role": ["opponent"], "deception_plus": RUN_GRADES.split()},
 }
@@ -42,6 +42,8 @@ def board_rows(name: str, tables: Tables) -> pl.DataFrame:
     if lacking := [column for column in names if column not in stored]:
         details = tables["pitchers"].select("pitcher_id", *lacking)
         rows = rows.join(details, on="pitcher_id", how="left", maintain_order="left")
+    if "stuff_runs_plus" in names and "stuff_note" in stored:
+        names.append("stuff_note")
     kept = dict.fromkeys([*(n for n in HIDDEN if n in stored), *with_ends(names, stored)])
     return board.ranked(rows).select(*kept).collect()
 

@@ -6,31 +6,31 @@ from typing import Any
 import polars as pl
 
 from deception_assets.forecast.columns import FORECASTS
-from deception_assets.grades.terms import ALL, RUN_MODELS
+from deception_assets.grades.terms import ALL, RUN_MODELS, SAMPLES
 from deception_assets.report.boards import DECEPTION, FORECAST, RUN_GRADES
-from deception_assets.report.doubt import graded, with_ends
+from deception_assets.report.doubt import with_ends
 from deception_assets.report.outings import untyped
 from deception_assets.report.packing import pack_pitches
 from deception_assets.report.payload import payloads
 from deception_assets.report.percentiles import METRICS, peers, percentiles
 
 WHO = ("pitcher_name", "team", "p_throws", "role")
-SEASON = f"total_pitches n_graded n_pitches_test status ip {DECEPTION} {FORECAST}"
+SEASON = f"total_pitches n_pitches_test status ip stuff_note {DECEPTION} {FORECAST}"
 ARSENAL = (
     "pitch_type", "usage", *RUN_GRADES.split(), *(f"{model}_percentile" for model in RUN_MODELS),
     "speed", "spin_rate", "vertical_break", "arm_side_break", "whiff_rate", "xwoba",
-    "runs_saved_per_100", "n_thrown", "n_graded", "note",
+    "runs_saved_per_100", "n_thrown", "n_run_value", "note", "stuff_note",
 )  # fmt: skip
 MLB_SCALE = ("pitch_type", *RUN_GRADES.split(), *(f"{model}_percentile" for model in RUN_MODELS))
 BY_USE = [pl.col("pitch_type") == ALL, -pl.col("n_thrown"), pl.col("pitch_type")]
 GRADE_SPLIT = (
-    "pitch_type", "split", "n_thrown", "n_graded", "usage", *RUN_GRADES.split(), "whiff_rate",
+    "pitch_type", "split", "n_thrown", "n_run_value", "usage", *RUN_GRADES.split(), "whiff_rate",
     "called_strike_rate", "xwoba", "runs_saved_per_100",
 )  # fmt: skip
 OUTING = (
     "game_date", "game_type", "opponent", "status", "n_pitches", "n_new_pitches", "surprise_plus",
     "deception_plus", *RUN_GRADES.split(), "deception_plus_to_date", "surprise_plus_to_date",
-    "n_graded",
+    "n_run_value",
 )  # fmt: skip
 SPLIT = (
     "split",
@@ -51,9 +51,7 @@ FEWEST_IN_GRADE_SPLIT = 20
 
 def everyone(tables: Mapping[str, pl.LazyFrame]) -> pl.DataFrame:
     """Return the leaderboard, and who the pitchers are that pitched only in the postseason."""
-    samples = graded(tables["arsenals"].filter(pitch_type=ALL)).select("pitcher_id", "n_graded")
-    seasons = tables["leaderboard"].join(samples, on="pitcher_id", how="left")
-    rows = [seasons, tables["scored_appearances"].select("pitcher_id", *WHO)]
+    rows = [tables["leaderboard"], tables["scored_appearances"].select("pitcher_id", *WHO)]
     return (
         pl.concat(rows, how="diagonal")
         .unique("pitcher_id", keep="first")
@@ -67,16 +65,16 @@ def cards(tables: Mapping[str, pl.LazyFrame]) -> Iterator[tuple[dict[str, Any], 
 
     `tables` is by asset name, and its `scored_appearances` are as `outings.described` gives them.
     """
-    outings, pitchers = tables["scored_appearances"].collect(), everyone(tables)
-    seasons = pitchers.drop_nulls("total_pitches")  # the others pitched only in the postseason
-    arsenals = graded(tables["arsenals"]).sort(BY_USE).collect()
+    outings, seasons = tables["scored_appearances"].collect(), tables["leaderboard"].collect()
+    pitchers = everyone(tables).select("pitcher_id", *WHO)
+    arsenals = tables["arsenals"].sort(BY_USE).collect()
     splits = tables["splits"].filter(pl.col("n_pitches_test") >= FEWEST_IN_SPLIT)
     among = peers(tables["leaderboard"], tables["league_quantiles"])
     parts = {
-        "season": _shown(seasons, [*SEASON.split(), *METRICS]),
+        "season": _shown(seasons, [*SEASON.split(), *SAMPLES, *METRICS]),
         "percentiles": percentiles(seasons, arsenals.filter(pitch_type=ALL), among),
         "arsenal": _shown(arsenals, ARSENAL),
-        "grade_splits": graded(tables["grade_splits"])
+        "grade_splits": tables["grade_splits"]
         .filter(pl.col("n_thrown") >= FEWEST_IN_GRADE_SPLIT)
         .sort(pl.col("kind") != "side", "split", "pitch_type")
         .pipe(_shown, GRADE_SPLIT),
@@ -101,7 +99,7 @@ def cards(tables: Mapping[str, pl.LazyFrame]) -> Iterator[tuple[dict[str, Any], 
     ids = pitchers["pitcher_id"].to_list()
     by_pitcher = {part: payloads(rows, "pitcher_id", ids) for part, rows in parts.items()}
     pitches = pack_pitches(tables["season_pitches"], tables["pitch_scores"], outings)
-    for who in pitchers.select("pitcher_id", *WHO).iter_rows(named=True):
+    for who in pitchers.iter_rows(named=True):
         his = {part: found[who["pitcher_id"]] for part, found in by_pitcher.items()}
         own = {"id": who["pitcher_id"], "hand": who["p_throws"]}
         yield who, his | own | {"pitches": pitches.get(who["pitcher_id"], {})}

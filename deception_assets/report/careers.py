@@ -4,18 +4,20 @@ from collections.abc import Iterator, Mapping
 
 import polars as pl
 
-from deception_assets.report.about import About
+from deception_assets.grades.terms import FIXED
+from deception_assets.report.about import About, scale_season
 from deception_assets.report.boards import RUN_GRADES
-from deception_assets.report.doubt import graded, with_ends
+from deception_assets.report.doubt import with_ends
 from deception_assets.report.payload import data_file, payloads
 from deception_assets.report.percentiles import METRICS, SAMPLES, peers, percentiles
 
 FILES = 32  # a pitcher is in the one that his id leaves as a remainder, so a career loads little
 MOST_COMPARED = 4
-SEASON = ("team", "p_throws", "role", "total_pitches", *SAMPLES.values(), *METRICS)
+MEASURES = (*SAMPLES.values(), "n_command", *METRICS, *FIXED, "stuff_note")
+SEASON = ("team", "p_throws", "role", "total_pitches", *MEASURES)
 ARSENAL = (
     "pitch_type", "usage", "speed", "spin_rate", "vertical_break", "arm_side_break", "whiff_rate",
-    "n_graded",    *RUN_GRADES.split(),
+    "n_run_value", *RUN_GRADES.split(),
 )  # fmt: skip
 MLB_SCALE = "Triple-A grades are on MLB's scale. Its other scores are against Triple-A's average."
 OWN_SCALE = "Triple-A scores are against Triple-A's average."
@@ -26,10 +28,9 @@ def summary_files(
 ) -> Iterator[tuple[str, str]]:
     """Yield the files. Triple-A's grades are on MLB's scale, so that a career is on one scale."""
     on_mlb_scale = "mlb_scale_arsenals" in tables
-    arsenals = tables["mlb_scale_arsenals" if on_mlb_scale else "arsenals"]
-    arsenals = graded(arsenals).collect()
+    arsenals = tables["mlb_scale_arsenals" if on_mlb_scale else "arsenals"].collect()
     overall = arsenals.filter(pitch_type="ALL")
-    measures = with_ends([*METRICS, "n_graded"], overall.columns)
+    measures = with_ends(MEASURES, overall.columns)
     grades = overall.select("pitcher_id", *(name for name in measures if name in overall))
     seasons = tables["pitchers"].collect().update(grades, on="pitcher_id", include_nulls=True)
     among = peers(tables["leaderboard"], tables["league_quantiles"])
@@ -46,7 +47,8 @@ def summary_files(
         for part, rows in parts.items()
     }
     scale = "" if about.level == "mlb" else MLB_SCALE if on_mlb_scale else OWN_SCALE
-    said = {"period": about.period, "linePeriod": line_period, "peers": among.hint}
+    ranked = among.hint(scale_season(arsenals))
+    said = {"period": about.period, "linePeriod": line_period, "peers": ranked}
     shared = {"about": said | {"scale": scale}}
     for number in numbers:
         content = {part: found[number] for part, found in by_file.items()}

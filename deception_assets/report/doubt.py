@@ -2,14 +2,8 @@
 
 from collections.abc import Collection, Iterable
 
-import polars as pl
-
+from deception_assets.grades.terms import RUN_GRADES
 from deception_assets.report.fields import FIELDS, INTERVALS
-
-
-def graded(rows: pl.LazyFrame) -> pl.LazyFrame:
-    """Name a table of grades' sample as pages do, where it stands beside other counts."""
-    return rows.rename({"n_pitches": "n_graded"})
 
 
 def with_ends(names: Iterable[str], stored: Collection[str]) -> list[str]:
@@ -30,4 +24,8 @@ def doubt_key(columns: Collection[str]) -> str:
     key = f"The small figures are intervals: {shares}."
     if any(FIELDS[name].spread for name in INTERVALS if f"{name}_low" in columns):
         key += " A hollow score can't be told from average."
+    if any(f"{grade}_low" in columns for grade in RUN_GRADES):
+        key += " A grade from so few pitches that it would be all noise is left blank."
+    if "stuff_note" in columns:
+        key += " A * marks stuff that leaves out or assumes something: his card says what."
     return key

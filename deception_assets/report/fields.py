@@ -76,7 +76,6 @@ FIELDS = {
     "total_pitches": Field("Pitches", digits=0),
     "n_pitches": Field("Pitches", digits=0),
     "n_thrown": Field("Thrown", "Stuff shows in a few pitches. Command takes hundreds.", 0),
-    "n_graded": Field("Graded", "The pitches behind his grades.", 0),
     "n_untyped": Field("Untyped", "Pitches that Statcast gave no type.", 0),
     "n_pitches_test": Field("Scored", "Pitches that the model tried to guess.", 0),
     "n_new_pitches": Field(

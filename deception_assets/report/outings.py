@@ -7,7 +7,7 @@ import polars as pl
 
 from deception_assets.grades.terms import GRADES
 from deception_assets.pitches.vocabulary import AUTOMATIC, COMPETITIVE
-from deception_assets.report.doubt import graded, with_ends
+from deception_assets.report.doubt import with_ends
 
 KEY = ("pitcher_id", "game_date")
 OPPONENT = (
@@ -26,8 +26,8 @@ def described(tables: Mapping[str, pl.LazyFrame]) -> pl.DataFrame:
         .group_by("game_date", pitcher_id="pitcher")
         .agg(opponent=OPPONENT.max())
     )
-    grades = graded(tables["outing_grades"])
-    wanted = with_ends([*KEY, "n_graded", *GRADES.values()], grades.collect_schema())
+    grades = tables["outing_grades"]
+    wanted = with_ends([*KEY, "n_run_value", *GRADES.values()], grades.collect_schema())
     return (
         tables["scored_appearances"]
         .join(grades.select(*wanted, grades_note="note"), on=KEY, how="left")

@@ -16,7 +16,7 @@ RANKED = {
     "Estimators": ("fip", "xfip", "siera", "xera", "fra", "era_forecast"),
 }
 # The column that has each group's sample.
-SAMPLES = {"Pitch quality": "n_graded", "Unpredictability": "n_pitches_test", "Results": "ip"}
+SAMPLES = {"Pitch quality": "n_run_value", "Unpredictability": "n_pitches_test", "Results": "ip"}
 METRICS = [name for names in RANKED.values() for name in names]
 FEWEST_PEERS = 10
 
@@ -26,12 +26,14 @@ class Peers(NamedTuple):
     minimum: int  # of scored pitches
     words: str
 
-    @property
-    def hint(self) -> str:
-        """Say whom a percentile is among."""
+    def hint(self, scale_season: int | None) -> str:
+        """Say whom a percentile is among. A grade's peers are those of its scale's season."""
+        rest = f"among {self.words}"
         if self.rows.height < FEWEST_PEERS:
-            return "Too few pitchers are stored to rank him, except on his grades."
-        return f"Percentiles are among {self.words}."
+            rest = "not ranked, since too few pitchers are stored"
+        if scale_season is None:
+            return f"His figures are {rest}."
+        return f"Grades are ranked among {scale_season}'s regular pitchers. The rest are {rest}."
 
 
 def peers(seasons: pl.LazyFrame, league: pl.LazyFrame) -> Peers:

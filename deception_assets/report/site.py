@@ -22,7 +22,7 @@ from deception_assets.report import (
     slate,
     trust,
 )
-from deception_assets.report.about import About
+from deception_assets.report.about import About, scale_season
 from deception_assets.report.board_pages import DATED, Tables, board_page, board_rows, data_files
 from deception_assets.report.boards import BOARDS
 from deception_assets.report.doubt import doubt_key
@@ -128,7 +128,7 @@ def _boards(
 def _card_values(tables: Tables) -> dict[str, Any]:
     seasons = tables["leaderboard"]
     return {
-        "peers": peers(seasons, tables["league_quantiles"]).hint,
+        "peers": peers(seasons, tables["league_quantiles"]).hint(scale_season(tables["arsenals"])),
         "notes": BOARDS["leaderboard"].caveats(seasons),
     }
 
@@ -164,7 +164,7 @@ def _site_data(tables: Tables, about: About, line_period: str) -> Markup:
         "palePitches": PALE,
         "ranked": RANKED,
         "samples": SAMPLES,
-        "doubt": doubt_key(tables["pitchers"].collect_schema()),
+        "doubt": doubt_key(set(tables["pitchers"].collect_schema()) - {"stuff_note"}),
         "fewestForTells": FEWEST_FOR_TELLS,
         "minimum": peers(tables["leaderboard"], tables["league_quantiles"]).minimum,
         "packing": {"words": packing.WORDS, "numbers": packing.NUMBERS, "base": packing.BASE},

@@ -27,14 +27,17 @@ function byUse(some) {
 
 function headline() {
   const sample = (name) => {
-    if (name === "era_forecast") return "next season";
-    return name === "deception_plus" ? counted(season.n_pitches_test, "scored pitch") : counted(season.n_graded, "graded pitch");
+    if (name === "era_forecast") return season[name] != null && "next season";
+    if (name === "deception_plus") return counted(season.n_pitches_test ?? 0, "scored pitch");
+    const graded = season[`n_${name.replace("_plus", "")}`] ?? 0;
+    return season[name] == null && graded ? `${counted(graded, "pitch")}: too few to say` : counted(graded, "graded pitch");
   };
   fill("headline", [...RUN_GRADES, "deception_plus", "era_forecast"].map((name) =>
     h("div", { "data-name": name },
       h("span", {}, name === "era_forecast" ? "ERA forecast" : FIELDS[name].label),
       h("b", {}, format(name, season[name])),
-      season[name] != null && [season[`${name}_low`] != null && h("small", {}, range(name, season)), h("small", {}, sample(name))])));
+      season[`${name}_low`] != null && h("small", {}, range(name, season)),
+      h("small", {}, sample(name)))));
   const line = ["ip", "era"].filter((name) => season[name] != null);
   const lost = untyped.filter((row) => row.game_type === "R").reduce((sum, row) => sum + row.n_untyped, 0);
   fill("workload",
@@ -47,7 +50,8 @@ function headline() {
 function percentileBars() {
   const isSmall = (title) => SITE.samples[title]?.startsWith("n_") && season[SITE.samples[title]] < SITE.minimum;
   const sample = (title) => ({
-    n_graded: `, from ${counted(season.n_graded, "graded pitch")}`,
+    n_run_value: `, from ${counted(season.n_run_value, "graded pitch")}` +
+      (season.n_command === season.n_run_value ? "" : ` (${format("n_command", season.n_command)} for command)`),
     n_pitches_test: `, from ${counted(season.n_pitches_test, "scored pitch")}`,
     ip: `, ${season.ip == null ? "" : `${format("ip", season.ip)} innings `}${SITE.linePeriod}`,
   })[SITE.samples[title]];
@@ -70,6 +74,7 @@ function percentileBars() {
       const known = names.filter((name) => season[name] != null);
       return known.length > 0 && [
         h("h3", {}, title, sample(title)),
+        names.includes("stuff_runs_plus") && season.stuff_note && hint(`* ${sentence(season.stuff_note)}.`),
         isSmall(title) && warning("A small sample: read these loosely."),
         known.map((name) => bar(name, isSmall(title))),
       ];
@@ -143,18 +148,20 @@ function forecast() {
 
 // "Graded" gets a column only where it differs from "Thrown".
 function dataTable(columns, rows) {
-  const names = columns.filter((name) => !isEnd(name) && (name !== "n_graded" || rows.some((row) => row.n_graded !== row.n_thrown)));
+  const names = columns.filter((name) => !isEnd(name) && (name !== "n_run_value" || rows.some((row) => row.n_run_value !== row.n_thrown)));
   return scrolling(headings(names), rows.map((row) =>
     h("tr", { class: names.includes("pitch_type") && row.pitch_type === "ALL" ? "total" : null }, cells(names, row))));
 }
 
 function arsenalTables() {
   if (!arsenal.length) return fill("arsenal", empty("No regular-season pitches."));
-  const names = DATA.arsenal.columns.filter((name) => name !== "note" && !isEnd(name));
+  const names = DATA.arsenal.columns.filter((name) => !name.endsWith("note") && !isEnd(name));
   const { note } = arsenal.at(-1);
   fill("arsenal",
     note && warning(`Some grades are blank: ${note}.`),
     dataTable(names, arsenal),
+    arsenal.filter((row) => row.stuff_note).map((row) => hint(`* ${format("pitch_type", row.pitch_type)}: ${row.stuff_note}.`)),
+    hint(`A pitch's percentile is among those of its type. ${SITE.doubt}`),
     DATA.mlb_scale && [
       h("h3", {}, "On MLB's scale, as if he had thrown these pitches there"),
       dataTable(DATA.mlb_scale.columns, records(DATA.mlb_scale)),

@@ -1,7 +1,7 @@
 // A card's career: each of his stored seasons, at both levels.
 "use strict";
 
-const CAREER = ["team", "role", "ip", "era", "k_bb_pct", "n_graded", ...RUN_GRADES, "n_pitches_test", "deception_plus", "surprise_plus"];
+const CAREER = ["team", "role", "ip", "era", "k_bb_pct", "n_run_value", ...RUN_GRADES, "n_pitches_test", "deception_plus", "surprise_plus"];
 
 function careerTable(years, here) {
   const row = ({ season, summary }) =>
@@ -41,7 +41,7 @@ async function showCareer() {
   fill("career",
     index.partial && warning("The other seasons' index did not load, so only this one is shown."),
     careerTable(years, index.here),
-    hint("Innings, ERA and K-BB% are from each season's line, which may cover more dates than its pitches. ",
+    hint("A grade of 100 is its own season's average, once enough of that season is stored. Innings, ERA and K-BB% are from each season's line, which may cover more dates than its pitches. ",
       [...new Set(known.map(({ summary }) => summary.scale))].join(" ")),
     known.length > 1 && [
       tabs("career", fieldLabels([...SHAPES, "spin_rate", ...RUN_GRADES]), (name) => careerTrend(known, name, width)),

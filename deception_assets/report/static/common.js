@@ -63,7 +63,8 @@ function cell(name, row) {
   const tint = spread && `--tint:${shade((value - 100) / (2.5 * spread), "#f3f5f8", 58)}`;
   const look = spread ? { class: isKnown && low < 100 && high > 100 ? "score unsure" : "score", style: tint } : {};
   const end = (x) => (spread ? String(Math.round(x)) : style === "percent" ? (100 * x).toFixed(0) : x.toFixed(digits));
-  return [h("span", look, format(name, value)), isKnown && h("small", { class: "doubt" }, [low, high].map(end).join(low < 0 ? " to " : "–"))];
+  const mark = name === "stuff_runs_plus" && row.stuff_note && "*";
+  return [h("span", look, format(name, value), mark), isKnown && h("small", { class: "doubt" }, [low, high].map(end).join(low < 0 ? " to " : "–"))];
 }
 
 // The same without its interval, for where that is drawn beside it.

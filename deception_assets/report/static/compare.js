@@ -2,7 +2,7 @@
 "use strict";
 
 const WORKLOAD = ["team", "p_throws", "role", "total_pitches"];
-const BY_PITCH = [...new Set(["usage", ...SHAPES]), "spin_rate", "n_graded", ...RUN_GRADES, "whiff_rate"];
+const BY_PITCH = [...new Set(["usage", ...SHAPES]), "spin_rate", "n_run_value", ...RUN_GRADES, "whiff_rate"];
 const adder = document.getElementById("add");
 const askedKeys = () => address.read().with?.split(",").filter(Boolean) ?? [];
 const chosenKeys = () => [...new Set(askedKeys())];
@@ -35,6 +35,7 @@ function chooser({ key, pitcher, season, summary, problem }) {
       h("button", { type: "button", "aria-label": `Remove ${name}`, onclick: () => swap() }, "Remove")),
     problem ? warning(problem) : [
       hint(`Pitches: ${summary.period}. Innings and results: ${summary.linePeriod}. ${summary.peers} ${summary.scale}`),
+      summary.stuff_note && hint(`* ${sentence(summary.stuff_note)}.`),
       summary.arsenal.some((row) => row.vertical_break != null) &&
         movementChart([], summary.arsenal.filter((row) => row.usage >= RARE), summary.p_throws),
     ]);
@@ -57,6 +58,8 @@ function comparison(columns) {
       WORKLOAD.map((name) => line(name, summaries)),
       Object.entries(SITE.ranked).map(([title, names]) =>
         [section(title), [SITE.samples[title] ?? [], names].flat().map((name) => line(name, summaries))]),
+      new Set(columns.map(({ season }) => season.season)).size > 1 &&
+        [section("Grades on one scale for every season"), RUN_GRADES.map((name) => line(`${name}_fixed`, summaries))],
     ]),
     table("Pitch by pitch", types.map((type) => {
       const rows = summaries.map(({ arsenal }) => arsenal.find((row) => row.pitch_type === type));

@@ -34,6 +34,7 @@ function outingView(outing) {
   const thrown = pitches.filter((pitch) => outings[pitch.outing] === outing);
   const classes = [...new Set([...types, ...Object.keys(DATA.pitches)])]
     .filter((name) => name in DATA.pitches && name === name.toUpperCase());
+  const noisy = RUN_GRADES.filter((name) => outing[name] == null).map((name) => FIELDS[name].label);
   const atBats = [], lost = untyped.find((row) => row.game_date === outing.game_date)?.n_untyped;
   thrown.forEach((pitch, i) => (pitch.at_bat === thrown[i - 1]?.at_bat ? atBats.at(-1).push(pitch) : atBats.push([pitch])));
   return h("div", { "data-date": outing.game_date },
@@ -41,7 +42,8 @@ function outingView(outing) {
       outing.status !== "evaluated" && h("span", { class: "flag" }, `Not scored: ${format("status", outing.status)}`),
       outing.n_new_pitches > 0 && h("span", { class: "flag" }, `${outing.n_new_pitches} of a new pitch type`),
       lost > 0 && h("span", { class: "flag" }, `Not shown: ${counted(lost, "pitch")} with no type`),
-      outing.n_graded != null && outing.n_graded !== thrown.length && h("span", { class: "flag" }, `${outing.n_graded} graded`),
+      outing.n_run_value != null && outing.n_run_value !== thrown.length && h("span", { class: "flag" }, `${outing.n_run_value} graded`),
+      outing.n_run_value > 0 && noisy.length > 0 && h("span", { class: "flag" }, `Too few pitches for ${noisy.join(" or ")}`),
       [...RUN_GRADES, "surprise_plus", "deception_plus"].map((name) =>
         outing[name] != null && h("span", {}, `${FIELDS[name].label} `, cell(name, outing))),
       ROOT && h("a", { href: `../daily.html#${outing.game_date}` }, "Everyone that day")),

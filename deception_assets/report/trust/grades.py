@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from deception_assets.report.boards import RUN_GRADES, WHIFF_GRADES
+from deception_assets.grades.terms import FIXED
+from deception_assets.report.boards import IN_COUNT, RUN_GRADES, WHIFF_GRADES
 from deception_assets.report.trust.finding import (
     CORRELATION,
     MANUAL,
@@ -74,6 +75,14 @@ def _whiffs(evidence: Evidence) -> Finding | None:
     return Finding(verdict, answer, bars, scale, "{:.0%}", (0.5, 1), origin=0.5)
 
 
+def _one_pitch(evidence: Evidence) -> Finding:
+    answer = (
+        "It says how good that pitch was for its count, and it is the best of very many. Go by a "
+        "season's grades for the pitcher."
+    )
+    return Finding("No", answer, source="This follows from how the board is made.")
+
+
 def _triple_a(evidence: Evidence) -> Finding:
     bars = [Bar("Stuff runs+", 0.70), Bar("Overall+", 0.57), Bar("Command+", 0.35)]
     answer = (
@@ -87,10 +96,11 @@ QUESTIONS = (
     Question(
         "Do pitch grades hold from one season to the next?",
         _grades_last,
-        f"{RUN_GRADES} run_value_percentile stuff_runs_percentile command_percentile "
-        "rotation_plus bullpen_plus",
+        f"{RUN_GRADES} {' '.join(FIXED)} run_value_percentile stuff_runs_percentile "
+        "command_percentile rotation_plus bullpen_plus",
     ),
     Question("Do better grades mean better results next season?", _grades_foretell, RUN_GRADES),
+    Question("Does one of the best pitches say how good its pitcher is?", _one_pitch, IN_COUNT),
     Question("Do the whiff grades know a whiff when they see one?", _whiffs, WHIFF_GRADES),
     Question(
         "Do Triple-A grades hold in MLB?",
