@@ -20,7 +20,7 @@ CHOICES = ("role", "p_throws", "team", "pitch_type", "kind")
 # The script needs these, shown or not.
 HIDDEN = ("pitcher_id", "catcher_id", "game_date", "status", "kind", "pitch_type")
 # What tells one row from another. A row with no date or tell is there again in the next season.
-IDENTITY = ("pitcher_id", "catcher_id", "pitch_type", "kind", "split")
+IDENTITY = ("pitcher_id", "catcher_id", "club_name", "pitch_type", "kind", "split")
 OCCASION = ("game_date", "tell", "run_value_plus", "command_plus")
 SPANS = {7: "The last 7 days", 14: "The last 14 days", 30: "The last 30 days", 366: "The season"}
 # Columns that only the site adds, and the column that they follow.

@@ -39,10 +39,10 @@ def _grades_last(evidence: Evidence) -> Finding | None:
 
 def _grades_foretell(evidence: Evidence) -> Finding:
     bars = [
-        Bar("Overall+ and SIERA", -0.56),
+        Bar("Overall+ and SIERA", -0.55),
         Bar("Overall+ and ERA", -0.36),
-        Bar("Stuff runs+ and SIERA", -0.54),
-        Bar("Stuff runs+ and ERA", -0.37),
+        Bar("Stuff runs+ and SIERA", -0.53),
+        Bar("Stuff runs+ and ERA", -0.36),
         Bar("Command+ and BB%", -0.55),
     ]
     answer = (
@@ -75,6 +75,14 @@ def _whiffs(evidence: Evidence) -> Finding | None:
     return Finding(verdict, answer, bars, scale, "{:.0%}", (0.5, 1), origin=0.5)
 
 
+def _grade_intervals(evidence: Evidence) -> Finding:
+    answer = (
+        "From 10, 50 or 200 pitches, the 80% interval held the grade of his other pitches that "
+        "season 76-84% of the time. For one pitch type it held 67-84%, so some are too narrow."
+    )
+    return Finding("Partly", answer, source=MANUAL)
+
+
 def _one_pitch(evidence: Evidence) -> Finding:
     answer = (
         "It says how good that pitch was for its count, and it is the best of very many. Go by a "
@@ -100,6 +108,7 @@ QUESTIONS = (
         "command_percentile rotation_plus bullpen_plus",
     ),
     Question("Do better grades mean better results next season?", _grades_foretell, RUN_GRADES),
+    Question("Do the grades' intervals hold four times in five?", _grade_intervals),
     Question("Does one of the best pitches say how good its pitcher is?", _one_pitch, IN_COUNT),
     Question("Do the whiff grades know a whiff when they see one?", _whiffs, WHIFF_GRADES),
     Question(
