@@ -67,12 +67,6 @@ def changes(before: pl.DataFrame, after: pl.DataFrame) -> None:
         likeness.shapes(pitches.lazy()).join(api.load("arsenals", year)[[*key, STUFF]], on=key)
         for year, pitches in ((2024, before), (2025, after))
     )
-    league = old.filter(pl.col("n") >= likeness.FEWEST_PITCHES)
-    lonely = [
-        likeness.is_unusual(league, shape)
-        for shape in new.filter(pl.col("n") >= likeness.FEWEST_PITCHES).iter_rows(named=True)
-    ]
-    print(f"2025's pitches that 2024 flags as thrown by nobody: {sum(lonely)} of {len(lonely)}")
     moved = {name: pl.col(f"{name}_right") - pl.col(name) for name in REAL_CHANGE}
     both = (
         old.join(new, on=likeness.KEY)

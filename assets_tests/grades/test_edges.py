@@ -8,7 +8,16 @@ import pytest
 
 from assets_tests.report.conftest import read
 from deception_assets import api
-from deception_assets.grades import called_zone, intervals, network, rollups, scales, terms
+from deception_assets.errors import InputError
+from deception_assets.grades import (
+    called_zone,
+    intervals,
+    likeness,
+    network,
+    rollups,
+    scales,
+    terms,
+)
 from deception_assets.grades.any_pitches import summarise
 from deception_assets.grades.parameters import Parameters
 from deception_assets.report.noise import without_noise
@@ -221,3 +230,32 @@ def test_a_terminal_board_shows_doubt_and_never_ranks_noise(folder, cli):
     stored = read(folder, "outing_grades", 2024)
     assert shown["command_plus"].null_count() == 0
     assert shown["command_plus"].max() < stored["command_plus"].max()
+
+
+def test_likeness_counts_the_type_and_the_gap_from_his_fastball():
+    thrown = [(1, "FF", 99), (1, "CH", 85), (2, "FF", 90), (2, "CH", 84), (3, "SL", 85)]
+    rows = pl.LazyFrame(thrown, ["pitcher", "pitch_type", "release_speed"], orient="row")
+    alike = ("pfx_x", "pfx_z", "arm_angle", "release_pos_z", "release_extension")
+    rows = rows.with_columns(**dict.fromkeys(alike, 1), release_spin_rate=1, p_throws=pl.lit("R"))
+    league, pitch = likeness.shapes(rows), {"pitch_type": "FS", "speed": 85}
+    gap = likeness.speed_gap(league.filter(pitcher_id=2), pitch)
+    found = likeness.nearest(league, pitch | {"speed_gap": gap}, 5)
+    assert gap == -5
+    assert found["pitcher_id", "pitch_type"].rows() == [(2, "CH"), (1, "CH")]
+
+
+def test_a_model_of_an_earlier_release_is_refused_with_the_remedy(model):
+    with pytest.raises(InputError, match="earlier release"):
+        type(model).from_table(model.to_table().filter(pl.col("part") != "known"))
+
+
+def test_real_what_ifs_that_nobody_throws_are_unusual(shared):
+    model = api.model("grade_models")
+    pitches = pl.read_parquet(shared / "data/pitches/mlb-2024-07.parquet")
+    pitches = pitches.with_columns(pl.col("game_date").cast(pl.Date))
+    hendricks, skenes = (pitches.filter(pitcher=number) for number in (543294, 694973))
+    for his, code, faster in ((hendricks, "CH", 15), (skenes, "FF", -15)):
+        speed = pl.col("release_speed") + pl.when(pitch_type=code).then(faster).otherwise(0)
+        before, after = (summarise(model, model.predict(p)) for p in (his, his.with_columns(speed)))
+        assert not before["unusual"].any()
+        assert after["unusual"].any()

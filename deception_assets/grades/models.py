@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
+from deception_assets.errors import InputError
 from deception_assets.grades import (
     called_zone,
     imputation,
@@ -151,6 +152,11 @@ class GradeModel(Model):
         """Rebuild the model that `to_table` wrote."""
         model, rows = cls(), table.lazy().collect()
         texts = dict(rows["part", "parameters"].rows())
+        if "known" not in texts:
+            raise InputError(
+                "This grade model was saved by an earlier release, whose math was different. Fit "
+                "or save it again."
+            )
         folds = [
             predictors.Fold(**{part: json.loads(texts[f"{part}/{n}"]) for part in FOLD_PARTS})
             for n in FOLDS

@@ -137,12 +137,10 @@ class Subject:
         from deception_assets.grades import likeness
 
         his = self.shapes.row(0, named=True)
-        kind = pl.select(pitch_type=pl.lit(pitch["pitch_type"])).select(terms.KIND).item()
-        others = self.peers.shapes.filter(
-            kind == terms.KIND, pl.col("pitcher_id") != his["pitcher_id"]
-        )
+        others = self.peers.shapes.filter(pl.col("pitcher_id") != his["pitcher_id"])
         delivery = {name: his[name] for name in (*likeness.SLOT, "extension")}
-        nearest = likeness.nearest(others, delivery | dict(pitch), most)
+        gap = {"speed_gap": likeness.speed_gap(self.shapes, pitch)}
+        nearest = likeness.nearest(others, delivery | dict(pitch) | gap, most)
         return nearest.filter(pl.col("distance") <= FARTHEST_LIKE)
 
 
