@@ -3,7 +3,8 @@
 Usage: python benchmarks/matchups_accuracy.py STRIKEOUT_LINES.csv [--trials]
 The data folder has `start_forecasts` built for 2024 and 2026, each with the season before it.
 The lines are a yardstick, and no model reads them. With --trials, it also tries inputs that the
-model leaves out, which takes `pitch_grades` of 2024 to 2026.
+model leaves out, which takes `pitch_grades` of 2024 to 2026, and 2025's `plate_appearances` of
+Triple-A.
 """
 
 import sys
@@ -17,6 +18,7 @@ from deception_assets.catalog.matchups import (
     RECORDS,
     matchup_history,
     matchup_model,
+    plate_appearances,
     start_forecasts,
 )
 from deception_assets.catalog.pitches import season_pitches
@@ -30,6 +32,7 @@ from deception_assets.pitches.vocabulary import FAMILIES
 from deception_assets.season.reader import Season
 
 DRAWS = 2000
+TRIPLE_A_SEASON = 2025
 
 
 def opened(year: int) -> tuple[Season, History, MatchupModel]:
@@ -156,6 +159,16 @@ def graded(column: str):
     return above_average
 
 
+def triple_a_edge(season: Season, history: History, turns: pl.DataFrame) -> np.ndarray:
+    """Give his strikeouts above Triple-A's rate, as far as he is still new to MLB."""
+    minors = Season(season.plan.at("aaa"), TRIPLE_A_SEASON).read(plate_appearances)
+    extra = pl.col("strikeouts") - pl.col("batters") * pl.sum("strikeouts") / pl.sum("batters")
+    rows = minors.select("pitcher_id", "game_date", "batters", extra=extra).collect()
+    (below,) = history.sums(rows, turns, ["pitcher_id"], [300])
+    known = below["batters"] + turns["pitcher_record_forecast"]
+    return (below["extra"] / (known + 80)).to_numpy()
+
+
 def trial(name: str, feature, learn: int, test: int) -> None:
     """Fit one more input's weight on one season, and say what it saves on a later one."""
     found = {}
@@ -177,6 +190,7 @@ if __name__ == "__main__":
     pl.Config.set_float_precision(3)
     if "--trials" in sys.argv:
         trial("pitch types", pitch_type_edge, 2024, 2026)
+        trial("Triple-A", triple_a_edge, 2025, 2026)
         for grade in ("stuff_plus", "pitching_plus", "stuff_runs_plus"):
             trial(grade, graded(grade), 2025, 2026)
     else:
