@@ -61,13 +61,15 @@ def test_a_pitchers_grades_are_the_same_alone_as_with_his_league(fortnight):
 
 def test_his_deception_is_not_flattered_by_scoring_him_alone():
     habit = api.model("standardization_params").habit
-    shift = habit.record_worth * habit.usual_record
-    rows = pl.DataFrame({"batter_record": [habit.usual_record, 0.0], "shift": [0.0, shift]}).select(
+    usual = habit.circumstances.usual
+    shift = habit.circumstances.worth["batter_record"] * usual["batter_record"]
+    records = pl.DataFrame({"batter_record": [usual["batter_record"], 0.0], "shift": [0.0, shift]})
+    rows = records.select(
         "batter_record", unpredictability_ratio=0.96 + pl.col("shift"), n_pitches_test=900,
         expected_ratio=0.97 + pl.col("shift"), mean_surp_base=1.2, expected_surp_base=1.2,
-        expected_surp_model=1.16,
+        expected_surp_model=1.16, n_evaluated=20, start_share=1, log_history=6, log_history_age=4,
     )  # fmt: skip
-    with_league, alone = rows.select(habit.predict()["estimated_ratio"]).to_series()
+    with_league, alone = rows.select(habit.predict().mean).to_series()
     assert shift > 0.001
     assert alone == pytest.approx(with_league)
 

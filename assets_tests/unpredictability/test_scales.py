@@ -61,6 +61,44 @@ def test_a_season_is_the_textbook_posterior_mean_and_its_ratio_stays_raw():
     )
 
 
+def test_a_start_is_no_habit_but_a_true_gap_between_the_roles_stays():
+    truth, outings = planted(1500)
+    # A third only start, a third never do, and a third do both. Any start costs 0.02.
+    kind, turn = pl.col("pitcher_id") % 3, pl.int_range(pl.len()) % 2
+    starts = (kind == 0) | ((kind == 1) & (turn == 0))
+    outings = outings.with_columns(
+        pl.col("mean_surp_model", "expected_surp_model") - 0.02 * starts - 0.005 * (kind == 0),
+        role=pl.when(starts).then(pl.lit("starter")).otherwise("role"),
+    ).with_columns(**pooling.comparisons())
+    estimates = pitcher_seasons(outings, Scales.fit(outings, "pooled"))["estimated_ratio"]
+    starters, both, relievers = ((estimates - truth).gather_every(3, k).mean() for k in range(3))
+    assert starters - relievers == pytest.approx(-0.005, abs=0.001)
+    assert both - relievers == pytest.approx(0, abs=0.001)
+
+
+def test_trust_is_true_of_one_outing_when_the_expected_ratio_is_noisy_too():
+    truth, outings = planted(3000)
+    luck = np.random.default_rng(1).normal(0, 0.015, outings.height)
+    outings = outings.with_columns(pl.col("mean_surp_model", "expected_surp_model") + luck)
+    outings = outings.with_columns(
+        **pooling.comparisons(), normed_surprise=pl.col("mean_surp_model") / 2
+    )
+    first = pitcher_seasons(outings.gather_every(20), Scales.fit(outings, "pooled"))
+    for score in ("deception_plus", "surprise_plus"):
+        explained = np.corrcoef(truth, first[score])[0, 1] ** 2
+        assert first[f"{score}_reliability"].mean() == pytest.approx(explained, abs=0.03)
+        assert first[score].std() < 6
+
+
+def test_an_outings_interval_covers_his_usual_score():
+    truth, outings = planted(500)
+    scales = Scales.fit(outings, "pooled")
+    scored, scale = scales.score_outings(outings), scales.scales["outing", "normed_surprise"]
+    usual = pl.Series(100 + 10 * (truth.repeat(20) / 2 - scale.mean) / scale.sd)
+    covered = usual.is_between(scored["surprise_plus_low"], scored["surprise_plus_high"])
+    assert covered.mean() == pytest.approx(0.95, abs=0.015)
+
+
 def test_one_wild_outing_does_not_top_the_board_under_pooled():
     _, outings = planted(300)
     wild = outings.head(1).with_columns(pitcher_id=pl.lit(-1, pl.Int64), mean_surp_model=1.05)

@@ -25,7 +25,7 @@ from deception_assets.report.previews import preview
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import BuildContext, Fit, artifact, calibration, own_calibration
 from deception_assets.unpredictability import pooling
-from deception_assets.unpredictability.terms import PLUS
+from deception_assets.unpredictability.terms import PLUS, PRIOR_COLUMNS
 
 # Enough to measure what the batters' records are worth. It is odd, so that both folds have some.
 ONE_PITCHER_IN = 7
@@ -50,15 +50,7 @@ ONE_PITCHER_IN = 7
         Column("n_pitchers", pl.Int32, "Pitchers behind them"),
         number("noise", "A score from n pitches has sampling variance noise / n"),
         number("true_variance", "The variance among pitchers that is not sampling"),
-        number("dispersion", "How much a realised ratio varies, against the model's own reckoning"),
-        number("intercept", "Of the line in the expected ratio that a season is shrunk toward"),
-        number("slope", "Of that line"),
-        number("residual_variance", "Of true ratios around that line"),
-        number("expected_mean", "Of pitchers' expected ratios"),
-        number("expected_variance", "Of pitchers' expected ratios"),
-        number("expected_noise", "An expected ratio from n pitches has sampling variance this / n"),
-        number("usual_record", "The calibration season's mean `batter_record`"),
-        number("record_worth", "How far a ratio falls as that goes from 0 to 1"),
+        *(number(name, doc) for name, doc in PRIOR_COLUMNS.items()),
         Column("calibration_season", pl.Int32, "The season that they come from"),
     ],
     key=["unit", "metric"],
@@ -74,7 +66,7 @@ def standardization_params(
     scores: Rows | None,
     **inputs: Any,
 ) -> pl.DataFrame:
-    """The μ and σ behind the plus scores, and the prior that a season's Deception+ is shrunk to.
+    """The μ and σ behind the plus scores, and the priors that a season's scores are shrunk to.
 
     An earlier calibration season is scored again, with the league model that was fitted on it.
     Its own stored scores may come from an earlier season's model, which would shift the scale.
@@ -106,7 +98,13 @@ def standardization_params(
         "who": roster,
         "pitches": season_pitches,
     },
-    columns=[*columns.SCORES, *columns.OUTING, *columns.CONTEXT, *columns.TO_DATE],
+    columns=[
+        *columns.SCORES,
+        *columns.OUTING,
+        *columns.CONTEXT,
+        *columns.TO_DATE,
+        *columns.INTERVALS,
+    ],
     key=OUTING_KEY,
     plot=preview("surprise_plus"),
 )

@@ -80,6 +80,12 @@ TO_DATE = [
     for score in ("deception_plus", "surprise_plus")
 ]
 
+INTERVALS = [
+    number(f"{score}_{end}", f"The {end} end of a 95% interval")
+    for score in ("deception_plus", "surprise_plus")
+    for end in ("low", "high")
+]
+
 CONTEXT = [
     *EXPECTED,
     number("expected_ratio", "expected_surp_model over expected_surp_base"),
@@ -94,7 +100,10 @@ CONTEXT = [
 
 SEASON = [
     *SCORES,
-    number("estimated_ratio", "The ratio shrunk by his sample, which Deception+ rescales"),
+    number(
+        "estimated_ratio", "The ratio in usual circumstances, shrunk, which Deception+ rescales"
+    ),
+    number("estimated_surprise", "normed_surprise shrunk likewise, which Surprise+ rescales"),
     Column("season", pl.Int32, "The year"),
     ROLE,
     STATUS,
@@ -103,11 +112,7 @@ SEASON = [
     N_NEW,
     number("n_history", "His mean history, in pitches"),
     *HISTORY_AGE,
-    *(
-        number(f"{score}_{end}", f"The {end} end of a 95% interval")
-        for score in ("deception_plus", "surprise_plus")
-        for end in ("low", "high")
-    ),
+    *INTERVALS,
     *CONTEXT,
 ]
 

@@ -11,6 +11,7 @@ from deception_assets.catalog.shared_columns import GAME_DATE, PITCHER_ID, numbe
 from deception_assets.catalog.unpredictability import Rows, outings, pitch_scores
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import BuildContext, artifact, optional, previous
+from deception_assets.unpredictability.terms import ESTIMATES
 from deception_assets.validation.sections import BINS, PREDICTORS, SECTIONS
 
 
@@ -100,7 +101,7 @@ def validation(
     if old_seasons is not None:
         parts.append(tabulate(model, next_season(now, old_seasons.collect())))
     results = outcomes.results(pitches, lines, grades).join(
-        now.select("pitcher_id", "role", "estimated_ratio"), on="pitcher_id"
+        now.select("pitcher_id", "role", *ESTIMATES.values()), on="pitcher_id"
     )
     figures = model_figures(days, scores, totals.collect(), results, context.settings.baseline_type)
     parts.append(tabulate(model, figures))

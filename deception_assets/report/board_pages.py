@@ -27,7 +27,7 @@ SPANS = {7: "The last 7 days", 14: "The last 14 days", 30: "The last 30 days", 3
 ADDED = {
     "leaderboard": {"role": ["ip"]},
     "pitchers": {"role": ["ip"]},
-    "appearances": {"role": ["opponent"], "deception_plus": RUN_GRADES.split()},
+    "appearances": {"role": ["opponent"], "surprise_plus_reliability": RUN_GRADES.split()},
 }
 SEASON_INNINGS = "season_ip"  # the script looks it up, so that it is stored once
 

@@ -176,7 +176,7 @@ BOARDS = {
         "scored_appearances",
         "Daily board",
         "Who did the unexpected. One outing is a small sample: it describes the day.",
-        f"{WHO} n_pitches surprise_plus surprise_plus_reliability* deception_plus "
+        f"{WHO} n_pitches surprise_plus surprise_plus_reliability* "
         "normed_surprise arsenal_size* n_new_pitches",
         ["surprise_plus", "normed_surprise"],
         notes={"surprise_plus": "note", "run_value_plus": "grades_note"},

@@ -16,7 +16,22 @@ MEANS = {
     "batter_record": "batter_record",
 }
 OF_THE_OUTING = ("arsenal_size", "n_history", "history_age", "last_season_share")
-N_PITCHES = pl.col("n_pitches_test")
+N_PITCHES, N_OUTINGS = pl.col("n_pitches_test"), pl.col("n_evaluated")
+# Each circumstance of an outing that moves its ratio, and the column that it comes from.
+CIRCUMSTANCES = {
+    "start_share": pl.col("role") == "starter",
+    "log_history": pl.col("n_history").log(),
+    "log_history_age": pl.col("history_age").clip(10).log(),
+}
+
+
+def with_circumstances(rows: pl.DataFrame) -> pl.DataFrame:
+    """Add those of `CIRCUMSTANCES` that the rows lack. They are null if they can't be known."""
+    return rows.with_columns(
+        (value if value.meta.root_names()[0] in rows else pl.lit(None)).cast(pl.Float64).alias(name)
+        for name, value in CIRCUMSTANCES.items()
+        if name not in rows
+    )
 
 
 def comparisons() -> dict[str, pl.Expr]:
@@ -71,12 +86,13 @@ def pool(outings: pl.DataFrame, by: Sequence[str] = ("pitcher_id",)) -> pl.DataF
 
     means = [*MEANS, "normed_surprise", *(name for name in OF_THE_OUTING if name in outings)]
     return (
-        outings.drop_nulls("mean_surp_model")
+        with_circumstances(outings.drop_nulls("mean_surp_model"))
         .group_by(by)
         .agg(
             N_PITCHES.sum(),
             pl.col("n_classes").max(),
             *(weighted(name).alias(name) for name in means),
+            *(pl.when(pl.count(n) > 0).then(weighted(n)).alias(n) for n in CIRCUMSTANCES),
             n_evaluated=pl.len().cast(pl.Int32),
             unpredictability_ratio_variance=variance(
                 "unpredictability_ratio", N_PITCHES * pl.col("mean_surp_base")
@@ -91,6 +107,11 @@ def pool(outings: pl.DataFrame, by: Sequence[str] = ("pitcher_id",)) -> pl.DataF
 def pool_to_date(outings: pl.DataFrame) -> pl.DataFrame:
     """Pool each scored outing with the pitcher's earlier ones."""
     so_far = N_PITCHES.cum_sum().over("pitcher_id")
-    means = (pl.col(*MEANS, "normed_surprise") * N_PITCHES).cum_sum().over("pitcher_id") / so_far
-    scored = outings.drop_nulls("mean_surp_model").sort(OUTING)
-    return scored.select(*OUTING, so_far, means).with_columns(**comparisons())
+    sums = (pl.col(*MEANS, "normed_surprise", *CIRCUMSTANCES) * N_PITCHES).cum_sum()
+    scored = with_circumstances(outings.drop_nulls("mean_surp_model")).sort(OUTING)
+    return scored.select(
+        *OUTING,
+        so_far,
+        sums.over("pitcher_id") / so_far,
+        n_evaluated=N_PITCHES.cum_count().over("pitcher_id"),
+    ).with_columns(**comparisons())

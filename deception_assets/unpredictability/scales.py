@@ -1,5 +1,6 @@
 """Put outings and seasons on the 100 ± 10 scales, with intervals and reliabilities."""
 
+import re
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Self
 
@@ -7,17 +8,29 @@ import polars as pl
 
 from deception_assets.numerics.model import Model
 from deception_assets.pitches.vocabulary import REGULAR
+from deception_assets.unpredictability.circumstances import NAMES, Circumstances
+from deception_assets.unpredictability.levels import Level, LevelPrior, RolePriors
 from deception_assets.unpredictability.pooling import (
     MEANS,
+    N_OUTINGS,
     N_PITCHES,
     OUTING,
     pool,
     pool_to_date,
+    with_circumstances,
 )
 from deception_assets.unpredictability.shrinkage import HabitPrior
-from deception_assets.unpredictability.terms import FEWEST_PITCHERS, PLUS, SEASON_PITCHES, Z_95
+from deception_assets.unpredictability.terms import (
+    ESTIMATES,
+    FEWEST_PITCHERS,
+    PLUS,
+    PRIOR_COLUMNS,
+    SEASON_PITCHES,
+    Z_95,
+)
 
-RATIO = "unpredictability_ratio"
+RATIO, SURPRISE = "unpredictability_ratio", "normed_surprise"
+USUAL_OUTING = 35  # pitches, where rows don't say how many outings they pool
 TRIM = 0.01  # from each end, under `reference`
 BORROWED_OUTINGS = 5  # the weight of the league's noise in one pitcher's interval
 
@@ -42,10 +55,11 @@ class Scale:
 
 @dataclass
 class Scales(Model):
-    """The scales by unit and metric. With a `habit` prior, a season's Deception+ is shrunk."""
+    """The scales by unit and metric. With the two priors, a season's scores are shrunk."""
 
     scales: dict[tuple[str, str], Scale]
     habit: HabitPrior | None
+    surprise: RolePriors | None
 
     @property
     def feature_names(self) -> list[str]:
@@ -59,55 +73,71 @@ class Scales(Model):
 
         `record_worth` is what `scoring.batter_record_effect` returns.
         """
-        outings = outings.drop_nulls("mean_surp_model")
+        outings = with_circumstances(outings.drop_nulls("mean_surp_model"))
         outings = outings if study else outings.filter(game_type=REGULAR)
         everyone = pool(outings)
         seasons = everyone if study else everyone.filter(N_PITCHES >= SEASON_PITCHES)
-        shrinks = model != "reference" and FEWEST_PITCHERS <= seasons.height < outings.height
-        habit = HabitPrior.fit(outings, seasons, record_worth) if shrinks else None
-        estimates = seasons.with_columns(_estimate(habit).alias(RATIO))
+        fitted = cls({}, None, None)
+        if model != "reference" and FEWEST_PITCHERS <= seasons.height < outings.height:
+            fitted.habit = HabitPrior.fit(outings, seasons, record_worth)
+            fitted.surprise = RolePriors.fit(outings, pl.col(SURPRISE))
+        levels = {metric: level.mean for metric, level in fitted.levels().items()}
         trim = model == "reference" and not study
-        scales = {
+        fitted.scales = {
             (unit, metric): Scale(
                 **_mean_and_sd(rows, metric, trim),
                 **_variance_components(everyone, seasons, metric),
             )
-            for unit, rows in (("outing", outings), ("season", estimates))
+            for unit, rows in (("outing", outings), ("season", seasons.with_columns(**levels)))
             for metric in PLUS
         }
-        return cls(scales, habit)
+        return fitted
+
+    def levels(self) -> dict[str, Level]:
+        """Return the estimate of each raw metric's true level. There is none without the priors."""
+        if not (self.habit and self.surprise):
+            return {}
+        return {RATIO: self.habit.predict(), SURPRISE: self.surprise.predict(pl.col(SURPRISE))}
 
     def score_outings(self, outings: pl.DataFrame) -> pl.DataFrame:
-        """Add each outing's plus scores, and its pitcher's season scores as that date ended."""
+        """Add each outing's plus scores, and its pitcher's season scores as that date ended.
+
+        They describe the day, so they are not shrunk. Their 95% intervals are for its luck.
+        """
         so_far = self.predict(pool_to_date(outings.filter(game_type=REGULAR)), "season")
         to_date = so_far.select(*OUTING, pl.col(*PLUS.values()).name.suffix("_to_date"))
-        return self.predict(outings, "outing").join(to_date, on=OUTING, how="left")
+        luck = {m: _literal(self.scales["outing", m].noise) / N_PITCHES for m in PLUS}
+        scored = self.predict(outings, "outing").with_columns(**self._bounds("outing", luck))
+        return scored.join(to_date, on=OUTING, how="left")
 
     def score_seasons(self, pooled: pl.DataFrame) -> pl.DataFrame:
         """Add the plus scores and their 95% intervals to the rows that `pool` returns."""
-        dof = pl.col("n_evaluated") - 1
-        bounds: dict[str, pl.Expr] = {}
-        for metric, name in PLUS.items():
-            scale = self.scales["season", metric]
+        dof, variances = N_OUTINGS - 1, {}
+        for metric in PLUS:
             # Few outings say little of his own noise, so he borrows the league's.
-            usual = BORROWED_OUTINGS * _literal(scale.noise) / N_PITCHES
-            variance = (dof * pl.col(f"{metric}_variance") + usual) / (dof + BORROWED_OUTINGS)
-            if self.habit and metric == RATIO:
-                variance = self.habit.predict()["variance"]
-            margin = scale.points(Z_95 * variance.sqrt())
-            bounds |= {f"{name}_low": pl.col(name) - margin, f"{name}_high": pl.col(name) + margin}
-        return self.predict(pooled, "season").with_columns(**bounds)
+            usual = BORROWED_OUTINGS * _literal(self.scales["season", metric].noise) / N_PITCHES
+            own = dof * pl.col(f"{metric}_variance")
+            variances[metric] = (own + usual) / (dof + BORROWED_OUTINGS)
+        variances |= {metric: level.variance for metric, level in self.levels().items()}
+        return self.predict(pooled, "season").with_columns(**self._bounds("season", variances))
 
     def predict(self, rows: pl.DataFrame, unit: str) -> pl.DataFrame:
         """Add the plus scores, their reliabilities, and a `note` where there is no scale."""
-        habit, scored = self.habit if unit == "season" else None, pl.col(RATIO).is_not_null()
-        columns = {"estimated_ratio": _estimate(habit)}
+        rows, scored = with_circumstances(rows), pl.col(RATIO).is_not_null()
+        if "n_evaluated" not in rows:
+            count = pl.lit(1) if unit == "outing" else (N_PITCHES / USUAL_OUTING).clip(1)
+            rows = rows.with_columns(n_evaluated=count)
+        levels, columns = self.levels(), {}
         for metric, name in PLUS.items():
-            scale = self.scales[unit, metric]
+            scale, level = self.scales[unit, metric], levels.get(metric)
             true, noise = _literal(scale.true_variance), _literal(scale.noise)
             value, reliability = pl.col(metric), true / (true + noise / N_PITCHES)
-            if habit and metric == RATIO:
-                value, reliability = columns["estimated_ratio"], habit.predict()["reliability"]
+            # An outing's raw ratio lacks the help that a season's has from the expected one.
+            if level and (unit == "season" or metric == SURPRISE):
+                reliability = 1 - level.variance / level.among_pitchers
+            if level and unit == "season":
+                value = level.mean
+            columns[ESTIMATES[metric]] = value
             columns[name] = scale.plus(value)
             columns[f"{name}_reliability"] = pl.when(scored).then(reliability)
         scale = self.scales[unit, RATIO]
@@ -119,14 +149,21 @@ class Scales(Model):
             **columns, note=pl.when(scored, scale.sd is None).then(pl.lit(why))
         )
 
+    def _bounds(self, unit: str, variances: dict[str, pl.Expr]) -> dict[str, pl.Expr]:
+        bounds = {}
+        for metric, name in PLUS.items():
+            margin = self.scales[unit, metric].points(Z_95 * variances[metric].sqrt())
+            bounds |= {f"{name}_low": pl.col(name) - margin, f"{name}_high": pl.col(name) + margin}
+        return bounds
+
     def to_table(self) -> pl.DataFrame:
-        """Return a row for each scale. The habit prior goes in the row that it serves."""
-        prior = {("season", RATIO): asdict(self.habit)} if self.habit else {}
+        """Return a row for each scale. Each prior goes in the row that it serves."""
+        priors = {("season", RATIO): self.habit, ("season", SURPRISE): self.surprise}
         rows = [
-            {"unit": key[0], "metric": key[1]} | asdict(scale) | prior.get(key, {})
+            {"unit": key[0], "metric": key[1]} | asdict(scale) | _flat(priors.get(key))
             for key, scale in self.scales.items()
         ]
-        numbers = {f.name: pl.Float64 for f in (*fields(Scale), *fields(HabitPrior))}
+        numbers = dict.fromkeys((*(f.name for f in fields(Scale)), *PRIOR_COLUMNS), pl.Float64)
         schema = {"unit": pl.String, "metric": pl.String} | numbers
         return pl.DataFrame(rows, schema | {"n": pl.Int32, "n_pitchers": pl.Int32})
 
@@ -134,8 +171,24 @@ class Scales(Model):
     def from_table(cls, table: pl.DataFrame) -> Self:
         rows = table.rows_by_key(["unit", "metric"], named=True, unique=True)
         scales = {key: Scale(*(row[f.name] for f in fields(Scale))) for key, row in rows.items()}
-        prior = [rows["season", RATIO][field.name] for field in fields(HabitPrior)]
-        return cls(scales, None if None in prior else HabitPrior(*prior))
+        habit, surprise = rows["season", RATIO], rows["season", SURPRISE]
+        if habit["slope"] is None:
+            return cls(scales, None, None)
+
+        def by_role(row: dict[str, float]) -> RolePriors:
+            parts = [field.name for field in fields(LevelPrior)]
+            roles = (field.name for field in fields(RolePriors))
+            return RolePriors(*(LevelPrior(*(row[f"{r}_{p}"] for p in parts)) for r in roles))
+
+        circumstances = Circumstances(
+            *({name: habit[f"{part}_{name}"] for name in NAMES} for part in ("usual", "worth"))
+        )
+        line = (habit[name] for name in ("dispersion", "intercept", "slope", "residual_variance"))
+        return cls(
+            scales,
+            HabitPrior(*line, by_role(habit), circumstances),
+            by_role(surprise),
+        )
 
 
 def pitcher_seasons(outings: pl.DataFrame, scales: Scales) -> pl.DataFrame:
@@ -156,8 +209,12 @@ def pitcher_seasons(outings: pl.DataFrame, scales: Scales) -> pl.DataFrame:
     )
 
 
-def _estimate(habit: HabitPrior | None) -> pl.Expr:
-    return habit.predict()["estimated_ratio"] if habit else pl.col(RATIO)
+def _flat(prior: HabitPrior | RolePriors | None) -> dict[str, float]:
+    """Name each of a prior's numbers by the end of its path, as in `starter_mean`."""
+    numbers = pl.json_normalize(asdict(prior), separator="_").row(0, named=True) if prior else {}
+    return {
+        re.sub("^(circumstances|expected)_", "", name): value for name, value in numbers.items()
+    }
 
 
 def _literal(value: float | None) -> pl.Expr:

@@ -4,21 +4,24 @@ His realised ratio is shrunk toward a line in his *expected* ratio, which is the
 have if he threw just as the model says. That is steady, but it misses what the model has not learnt
 about him. The larger his sample, the more the realised ratio counts.
 
-The model guesses worse where little is stored about the batters, as when one pitcher is scored
-alone. That is no credit to him, so both ratios are first moved to the usual record of batters.
+The estimate is for the usual `circumstances`, which move both ratios alike.
 
 Rows are outings or pools of them, as `pooling` returns them.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
 
+from deception_assets.unpredictability.circumstances import Circumstances
+from deception_assets.unpredictability.levels import Level, RolePriors
 from deception_assets.unpredictability.pooling import N_PITCHES
 
 RATIO, EXPECTED = pl.col("unpredictability_ratio"), pl.col("expected_ratio")
+# The luck of which situations he met is in both ratios, so their difference is free of it.
+UNEXPECTED = RATIO - EXPECTED
 # A ratio's sampling variance is proportional to the model's KL divergence from the baseline.
 UNIT_VARIANCE = (pl.col("expected_surp_base") - pl.col("expected_surp_model")).clip(1e-6) / (
     N_PITCHES * pl.col("mean_surp_base") ** 2
@@ -40,57 +43,39 @@ class HabitPrior:
     intercept: float  # of the line in the expected ratio
     slope: float
     residual_variance: float  # of true ratios around that line
-    expected_mean: float  # of pitchers' expected ratios
-    expected_variance: float
-    expected_noise: float  # an expected ratio from n pitches has sampling variance this / n
-    usual_record: float  # the mean `batter_record`
-    record_worth: float  # how far a ratio falls as that goes from 0 to 1
+    expected: RolePriors  # of the expected ratio, which is noisy too
+    circumstances: Circumstances
 
     @classmethod
     def fit(cls, outings: pl.DataFrame, seasons: pl.DataFrame, record_worth: float) -> Self:
         """Fit on scored `outings`, and on `seasons`, the pools of those with enough pitches."""
-        expected = seasons["expected_ratio"].to_numpy()
-        flat = cls(
-            dispersion=ratio_dispersion(outings),
-            intercept=0,
-            slope=0,
-            residual_variance=0,
-            expected_mean=expected.mean(),
-            expected_variance=max(expected.var(), 1e-12),
-            expected_noise=within_pitcher_variance(outings, EXPECTED, N_PITCHES),
-            usual_record=seasons["batter_record"].to_numpy().mean(),
-            record_worth=record_worth,
-        )
-        x, uncertainty = flat._expected_ratio()
+        circumstances = Circumstances.fit(outings, seasons, record_worth)
+        # It moves only as his history does, which turns over about once in a reliever's season.
+        expected = RolePriors.fit(outings, circumstances.taken_out(EXPECTED), drifts=False)
+        level = expected.predict(circumstances.taken_out(EXPECTED))
+        dispersion = within_pitcher_variance(outings, UNEXPECTED, 1 / UNIT_VARIANCE)
         columns = seasons.select(
-            x=x,
-            y=flat._at_usual_record(RATIO),
-            variance=flat.dispersion * UNIT_VARIANCE + uncertainty,
+            x=level.mean, y=level.mean + UNEXPECTED, variance=dispersion * UNIT_VARIANCE
         )
-        return replace(flat, **_weighted_line(*columns.to_numpy().T))
+        line = _weighted_line(*columns.to_numpy().T)
+        return cls(dispersion, **line, expected=expected, circumstances=circumstances)
 
-    def predict(self) -> dict[str, pl.Expr]:
-        """Return expressions for the true ratio's posterior mean and variance, and reliability."""
-        expected, uncertainty = self._expected_ratio()
-        prior = self.intercept + self.slope * expected
-        prior_variance = self.residual_variance + uncertainty
-        weight = prior_variance / (prior_variance + self.dispersion * UNIT_VARIANCE)
-        variance = (1 - weight) * prior_variance
-        among_pitchers = self.residual_variance + max(self.slope**2, 1) * self.expected_variance
-        return {
-            "estimated_ratio": prior + weight * (self._at_usual_record(RATIO) - prior),
-            "variance": variance,
-            "reliability": 1 - variance / among_pitchers,
-        }
+    def predict(self) -> Level:
+        """Estimate the true ratio, in the usual circumstances."""
+        level = self.expected.predict(self.circumstances.taken_out(EXPECTED))
+        prior = self.intercept + self.slope * level.mean
 
-    def _at_usual_record(self, ratio: pl.Expr) -> pl.Expr:
-        return ratio + self.record_worth * (pl.col("batter_record") - self.usual_record)
+        def covariance(slope: float, other_slope: float) -> pl.Expr:
+            return self.residual_variance + slope * other_slope * level.variance
 
-    def _expected_ratio(self) -> tuple[pl.Expr, pl.Expr]:
-        """Return the posterior mean and variance of the expected ratio, which is noisy too."""
-        weight = self.expected_variance / (self.expected_variance + self.expected_noise / N_PITCHES)
-        mean = self.expected_mean + weight * (self._at_usual_record(EXPECTED) - self.expected_mean)
-        return mean, (1 - weight) * self.expected_variance
+        # The true ratio has `slope` on the expected one, so its unexpected part has one less.
+        shared, rest = covariance(self.slope, self.slope - 1), self.slope - 1
+        weight = shared / (covariance(rest, rest) + self.dispersion * UNIT_VARIANCE)
+        return Level(
+            prior + weight * (level.mean + UNEXPECTED - prior),
+            covariance(self.slope, self.slope) - weight * shared,
+            self.residual_variance + self.slope**2 * level.among_pitchers,
+        )
 
 
 def _weighted_line(x: np.ndarray, y: np.ndarray, variance: np.ndarray) -> dict[str, float]:

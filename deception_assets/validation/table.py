@@ -8,7 +8,7 @@ from deception_assets.numerics import exact
 from deception_assets.pitches.schema import PITCH_KEY
 from deception_assets.pitches.vocabulary import REGULAR
 from deception_assets.unpredictability import pooling
-from deception_assets.unpredictability.terms import SEASON_PITCHES
+from deception_assets.unpredictability.terms import ESTIMATES, PLUS, SEASON_PITCHES
 from deception_assets.validation import accuracy, outcomes, stability
 from deception_assets.validation.figures import Figure, by_role
 from deception_assets.validation.totals import summed_surprises
@@ -34,21 +34,21 @@ def model_figures(
 ) -> Iterator[Figure]:
     """Yield the figures about one model, in the regular season.
 
-    `results` has the roles too, and `estimated_ratio` if this model's season scores are shrunk.
+    `results` has the roles too, and the `ESTIMATES` if this model's season scores are shrunk.
     """
     if totals.is_empty():
         return
     measured = pooling.measure(outings, scores)
     days = measured.join(totals.drop("^bin_.*$"), on=pooling.OUTING, maintain_order="left")
     lag = 1 - exact.total("matched") / exact.total("adaptive")
-    estimate = "estimated_ratio" if "estimated_ratio" in results else "unpredictability_ratio"
+    scores_from = ESTIMATES.values() if "estimated_ratio" in results else ESTIMATES
     seasons = (
         pooling.pool(days)
         .filter(pl.col("n_pitches_test") >= SEASON_PITCHES)
         .join(results, on="pitcher_id")
         .join(days.group_by("pitcher_id").agg(baseline_lag=lag), on="pitcher_id")
         # A correlation doesn't need the plus scale, which a thin season lacks.
-        .with_columns(deception_plus=estimate, surprise_plus="normed_surprise")
+        .with_columns(**dict(zip(PLUS.values(), scores_from, strict=True)))
         .sort("pitcher_id")
     )
     for group, rows in by_role(days):

@@ -44,7 +44,7 @@ function outingView(outing) {
       lost > 0 && h("span", { class: "flag" }, `Not shown: ${counted(lost, "pitch")} with no type`),
       outing.n_run_value != null && outing.n_run_value !== thrown.length && h("span", { class: "flag" }, `${outing.n_run_value} graded`),
       outing.n_run_value > 0 && noisy.length > 0 && h("span", { class: "flag" }, `Too few pitches for ${noisy.join(" or ")}`),
-      [...RUN_GRADES, "surprise_plus", "deception_plus"].map((name) =>
+      [...RUN_GRADES, "surprise_plus"].map((name) =>
         outing[name] != null && h("span", {}, `${FIELDS[name].label} `, cell(name, outing))),
       ROOT && h("a", { href: `../daily.html#${outing.game_date}` }, "Everyone that day")),
     h("div", { class: "at-bats" }, atBats.map((atBat) => h("div", {},
