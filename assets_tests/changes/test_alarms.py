@@ -188,12 +188,12 @@ def test_a_layoff_is_named_and_no_window_reaches_over_it():
     shapes = summed(starter().with_columns(SPEED - 2 * LATE, pl.col("game_date") + delay))
     last, league = day(15) + timedelta(35), league_speeds(shapes)
     (change,) = find_changes(shapes, league, last, pitched=shapes)["change"]
-    assert "last 2 starts" in change and change.endswith("he is just back after 40 days away")
+    assert "last 2 starts" in change and change.endswith("he is just back after missing 40 days")
     # If he pitched in between, and those outings are stored only in part, he was not away.
     between = pl.DataFrame({"game_date": [day(16), day(19)], "pitcher_id": 1})
     pitched = pl.concat([shapes.select(between.columns), between], how="vertical_relaxed")
     (change,) = find_changes(shapes, league, last, pitched)["change"]
-    assert "last 3 starts, which span 6 weeks" in change and "away" not in change
+    assert "last 3 starts, which span 6 weeks" in change and "missing" not in change
 
 
 def test_a_board_reads_nothing_later_and_lapses():

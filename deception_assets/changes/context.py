@@ -25,10 +25,11 @@ def returns(pitched: pl.DataFrame) -> pl.DataFrame:
     """Give each outing the `days_away` of his season's last layoff, and his `outings_back` since.
 
     `pitched` has every date that each pitcher threw on. The winter is no layoff, so his first
-    outing of a season counts from its first date.
+    outing of a season counts from its third date, since two games abroad may come a week early.
     """
     day, season = pl.col("game_date"), pl.col("game_date").dt.year()
-    before = pl.coalesce(day.shift().over("pitcher_id", season), day.min().over(season))
+    opening_day = day.unique().sort().head(3).max().over(season)
+    before = pl.coalesce(day.shift().over("pitcher_id", season), opening_day)
     away = (day - before).dt.total_days()
     rows = pitched.select(OUTING).unique().sort("pitcher_id", "game_date")
     rows = rows.with_columns(days_away=pl.when(away >= LAYOFF).then(away), season=season)

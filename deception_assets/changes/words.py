@@ -37,7 +37,7 @@ def in_words(change: dict[str, Any]) -> str:
         moved = "from relief to starting" if change["starting"] else "from starting to relief"
         parts.append(f"he has moved {moved}")
     if change["days_away"]:
-        parts.append(f"he is just back after {change['days_away']} days away")
+        parts.append(f"he is just back after missing {change['days_away']} days")
     return "; ".join(parts)
 
 

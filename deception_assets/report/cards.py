@@ -29,7 +29,7 @@ GRADE_SPLIT = (
 )  # fmt: skip
 OUTING = (
     "game_date", "game_type", "opponent", "status", "n_pitches", "n_new_pitches", "surprise_plus",
-    "deception_plus", *RUN_GRADES.split(), "deception_plus_to_date", "surprise_plus_to_date",
+    *RUN_GRADES.split(), "deception_plus_to_date", "surprise_plus_to_date",
     "n_run_value",
 )  # fmt: skip
 SPLIT = (

@@ -79,8 +79,10 @@ def run_study(
         fits = sample.fits.with_columns(test="past", test_stop="past_stop")
         basis = scores(Sample(sample.pitches, fits))
     scales = Scales.fit(_by_date(basis, pitchers), settings.model, study=True)
+    dates = held_out.group_by("pitcher_id").agg(n_evaluated=pl.n_unique("game_date"))
+    tested = pitchers.lazy().join(dates, on="pitcher_id", how="left")
     ranked = (
-        scales.predict(pooling.measure(pitchers.lazy(), held_out, ["pitcher_id"]), "season")
+        scales.predict(pooling.measure(tested, held_out, ["pitcher_id"]), "season")
         .join(names, on="pitcher_id")
         .sort("estimated_ratio", "pitcher_id", descending=[True, False], nulls_last=True)
     )
