@@ -17,7 +17,7 @@ from deception_assets import catalog
 from deception_assets.catalog.simulated import store_league
 from deception_assets.errors import InputError
 from deception_assets.pitches.names import daily_teams
-from deception_assets.report import cards, glossary, graphics
+from deception_assets.report import cards, front, glossary, graphics
 from deception_assets.report.outings import described
 from deception_assets.report.percentiles import peers, percentiles
 from deception_assets.report.site import build_site
@@ -84,6 +84,20 @@ def test_percentiles_count_those_he_beats(named_folder):
     for era, rank in zip(seasons["era"], found["era"], strict=True):
         beaten = sum((other > era) + (other == era) / 2 for other in others)
         assert rank == pytest.approx(100 * beaten / len(others), abs=0.5001)
+
+
+def test_relievers_lead_the_front_page_before_many_have_the_boards_minimum():
+    rows = pl.DataFrame(
+        {"pitcher_id": range(13), "total_pitches": [500] * 10 + [200, 150, 10]}
+        | {"role": ["starter"] * 10 + ["reliever"] * 3, "pitcher_name": [*"abcdefghijKLM"]}
+    ).with_columns(
+        **dict.fromkeys(front.SEASON_LEADERS, pl.col("pitcher_id") + 100.0),
+        n_pitches_test="total_pitches",
+        team=None,
+        method=pl.lit(""),
+    )
+    stories = front.chapters({"leaderboard": rows}, None, rows.lazy())
+    assert [line.name for line in stories["The season's leading relievers"][0].lines] == ["L", "K"]
 
 
 def test_a_traded_pitcher_keeps_each_days_team():

@@ -45,6 +45,12 @@ def test_a_season_with_no_figures_has_every_answer_and_says_where_from():
     assert found["era-forecast"].answer.startswith("The Forecast typically misses by 1.")
 
 
+def test_a_link_among_few_pitchers_gives_way_to_the_published_one():
+    found = answers(trust.published().figures.with_columns(n=20))
+    for anchor in ("nuisances", "results", "next-season", "payoff"):
+        assert found[anchor].source == trust.PUBLISHED
+
+
 def test_each_answer_on_the_page_opens_with_its_verdict(sparse_folder):
     page = dict(read(sparse_folder, "report").rows())["validation.html"].decode()
     opening = re.findall(r'<p class="answer"><b[^>]*>(\w+)\.</b> [A-Z]', page)

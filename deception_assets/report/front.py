@@ -1,6 +1,7 @@
 """The front page: the latest date's outings, what changed, who came up, and the leaders."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -86,13 +87,16 @@ def _leaders(rows: pl.DataFrame, role: str, score: str) -> Story:
     size, counted = ("total_pitches", "pitches")
     if score == "deception_plus":
         size, counted = ("n_pitches_test", "scored pitches")
-    enough = pl.col(size) >= board.default_minimum(rows.lazy())
+    # Early in a season few relievers have the board's minimum, so it follows the role's leader.
+    rows = rows.filter(role=role)
+    share = replace(board, minimum=None).default_minimum(rows.lazy())
+    fewest = min(share, board.minimum or share)
     return Story(
         field.label,
         field.about,
-        f"{BOARD_FILES['leaderboard']}#role={role}&sort={score}",
+        f"{BOARD_FILES['leaderboard']}#role={role}&pitches={fewest}&sort={score}",
         _lines(
-            _best(rows.filter(enough, role=role), score),
+            _best(rows.filter(pl.col(size) >= fewest), score),
             lambda row: [f"{row[size]:,} {counted}"],
             score,
         ),

@@ -23,6 +23,7 @@ from deception_assets.report.trust.finding import (
 SCORES = ("deception_plus", "surprise_plus")
 FAIR_SAMPLE = 500  # pitches: half a reliever's season, or a starter's month
 CLOSE, LOOSE = 0.02, 0.05  # the mean gap between a chance and how often the pitch came
+FEWEST_PITCHERS, FEWEST_PITCHES = 50, 50_000  # with fewer, a link is lost in chance
 NUISANCES = {
     "arsenal_size": "number of pitch types",
     "n_history": "amount of history",
@@ -44,7 +45,7 @@ def _is_deception(row: Row) -> bool:
 
 def _next_season(evidence: Evidence) -> Finding | None:
     rows = evidence.of_model.filter(section="next_season", group="all").sort("subject", "measure")
-    if rows.filter(subject="deception_plus").height < 2:
+    if rows.filter(pl.col("n") >= FEWEST_PITCHERS, subject="deception_plus").height < 2:
         return None
     later = {"itself": "itself", "raw_metric": "the figure not shrunk"}
     bars = bars_of(rows, lambda r: f"{subject_label(r)} with {later[r['measure']]}", _is_deception)
@@ -133,6 +134,7 @@ def _one_outing(evidence: Evidence) -> Finding | None:
 def _nuisances(evidence: Evidence) -> Finding | None:
     rows = evidence.of_model.filter(
         pl.col("group").is_in(list(NUISANCES)),
+        pl.col("n") >= FEWEST_PITCHERS,
         section="dependence",
         subject="deception_plus",
         measure="r",
@@ -153,6 +155,7 @@ def _nuisances(evidence: Evidence) -> Finding | None:
 def _results(evidence: Evidence) -> Finding | None:
     rows = evidence.of_model.filter(
         pl.col("measure").is_in(list(RESULTS)),
+        pl.col("n") >= FEWEST_PITCHERS,
         section="outcomes",
         subject="deception_plus",
         group="all",
@@ -180,7 +183,7 @@ def _payoff(evidence: Evidence) -> Finding | None:
     rows = evidence.of_model.filter(
         section="surprise_pays", group="centred on other dates", measure="runs_saved"
     )
-    if rows.filter(subject="surprise").is_empty():
+    if rows.filter(pl.col("n") >= FEWEST_PITCHES, subject="surprise").is_empty():
         return None
     rows = rows.sort(pl.col("subject").str.starts_with("placebo"), "subject")
     bars = bars_of(
