@@ -47,7 +47,7 @@ def starter(pitcher=1):
         **{"release_pos_x": -2.0, "release_pos_z": 6.0, "release_extension": 6.5},
         **{"release_spin_rate": 2300.0, "arm_angle": 40.0, "stuff_runs_plus": 100.0},
         **{"p_throws": pl.lit("R"), "inning_topbot": pl.lit("Top")},
-        **{"home_team": pl.lit("SEA"), "away_team": pl.lit("SEA")},
+        **{"home_team": pl.lit("SEA"), "away_team": pl.lit("SEA"), "game_type": pl.lit("R")},
     )
 
 
@@ -140,7 +140,7 @@ def test_a_lineup_of_left_handers_is_not_a_new_mix():
 def test_a_park_is_allowed_for():
     away = pl.when(LATE).then(pl.lit("COL")).otherwise("home_team")
     pitches = starter().with_columns(SPEED - 1.5 * LATE, home_team=away)
-    parks = {"release_speed": {"offset": {"COL": -1.5, "SEA": 0}, "factor": {}, "kind_offset": {}}}
+    parks = {"release_speed": {"offset": {"19": -1.5, "680": 0}, "factor": {}, "kind_offset": {}}}
     assert found(pitches).height
     assert found(pitches, parks).is_empty()
 

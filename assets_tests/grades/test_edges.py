@@ -144,9 +144,11 @@ def test_a_league_averages_100_in_each_season_and_keeps_a_fixed_scale(built_fold
         regulars = whole.filter(pl.col("n_pitches") >= least)
         assert regulars.select(RUN_GRADES).mean().row(0) == pytest.approx([100] * 3, abs=0.01)
         assert regulars["command_percentile"].mean() == pytest.approx(50, abs=1)
-        apart = whole["command_plus_fixed"] - whole["command_plus"]
-        assert apart.std() < 1e-3
-        assert (abs(apart.mean()) > 0.01) == (season == 2025)
+        model = Parameters.from_table(read(built_folder, "grade_models", season))
+        centre, points = model.scales["command"]["fastball"]
+        fixed = 100 + points * (regulars["command_runs_saved"] - centre)
+        assert regulars["command_plus_fixed"].to_list() == pytest.approx(fixed.to_list())
+        assert abs(fixed.mean() - 100) > 0.01
 
 
 def test_a_few_pitchers_or_a_filtered_export_are_no_league(train, model):
