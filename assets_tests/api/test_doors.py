@@ -20,7 +20,12 @@ from deception_assets.report.about import SIMULATED
 from deception_assets.store.site import site_folder
 
 FUNCTIONS = {"import": "import_files", "study": "study_dates"}
-SERVERS = {"ui", "cluster", "demo"}  # `demo` adds only the options of the UI that it starts
+SERVERS = {
+    "ui",
+    "serve",
+    "cluster",
+    "demo",
+}  # `demo` adds only the options of the UI that it starts
 HIM = 9000001
 STUDY = {"train_start": "2024-04-01", "train_end": "2024-04-12", "split_method": "random"}
 STUDY_FLAGS = "--train_start 2024-04-01 --train_end 2024-04-12 --split_method random"

@@ -38,7 +38,10 @@ def run() -> None:
     try:
         app(prog_name="deception")
     except (DeceptionError, OSError) as error:
-        typer.echo(f"Error: {explain(error)}", err=True)
+        from deception_assets.report.fields import printable
+
+        lines = map(printable, explain(error).splitlines())  # it may quote a name from a file
+        typer.echo("Error: " + "\n".join(lines), err=True)
         sys.exit(getattr(error, "exit_code", 1))
     except SystemExit as stop:
         if stop.code == 130:  # Typer's answer to Ctrl-C

@@ -160,6 +160,12 @@ def stored_subject(
     )
 
 
+def stored_version(season: int | None, level: str) -> tuple[object, ...]:
+    """Return what changes whenever `stored_subject` would load other pitches or another model."""
+    built = Season.open(tables.ungraded_pitches, season, level)
+    return built.version(tables.grade_models, season_pitches, roster, tables.ungraded_pitches)
+
+
 def subject_in_files(
     pitcher: str | int, files: Sequence[Any], season: int | None, whiff_grades: bool, retag: bool
 ) -> Subject:

@@ -1,18 +1,16 @@
 """The one Jinja environment, from which every page is drawn with the one stylesheet."""
 
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from jinja2 import DictLoader, Environment, StrictUndefined
 from markupsafe import Markup
 
-from deception_assets.loading import texts_in
+from deception_assets.loading import FILES, texts_in
 from deception_assets.pitches.colors import COLORS, PALE
 from deception_assets.report.document import Document
 from deception_assets.report.fields import FIELDS, printable
 
-HERE = Path(__file__).parent
 HIGH, LOW = "212 96 11", "42 111 187"
 
 
@@ -22,27 +20,28 @@ def render(template: str, **values: Any) -> str:
 
 def as_page(document: Document) -> str:
     """Return the document as one file of HTML, which has no script and makes no request."""
-    return render("one_file.html", document=document, body=_body(document))
+    return render("one_file.html", document=document, body=body(document))
 
 
 def for_notebook(document: Document) -> str:
     """Return the document as a fragment whose styles reach nothing else in the notebook."""
     fragment = Markup('<div class="deception"><style>.deception {{ {} }}</style>{}</div>')
-    return fragment.format(_static("site.css"), _body(document))
+    return fragment.format(_static("site.css"), body(document))
 
 
 def static_files() -> dict[str, bytes]:
     """Return the stylesheet, the scripts and the font, by their paths in a site."""
-    files = sorted((HERE / "static").rglob("[!.]*.*"))
-    return {file.relative_to(HERE).as_posix(): file.read_bytes() for file in files}
+    names = sorted(name for name in FILES if name.startswith("report/static/"))
+    return {name.removeprefix("report/"): FILES[name] for name in names}
 
 
-def _body(document: Document) -> Markup:
+def body(document: Document) -> Markup:
+    """Return the document as a part of a page that has the stylesheet."""
     return Markup(render(document.template, document=document, **document.values))
 
 
 def _static(name: str) -> Markup:
-    return Markup((HERE / "static" / name).read_text("utf-8"))
+    return Markup(FILES[f"report/static/{name}"].decode())
 
 
 def _shade(z: float) -> str:

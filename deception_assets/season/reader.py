@@ -101,6 +101,13 @@ class Season:
             f"{', '.join(able)}, and any table with a game_date."
         )
 
+    def version(self, *tables: Table) -> tuple[object, ...]:
+        """Identify the tables as they are now, for a cache. Stale ones are refused."""
+        nodes = [Node(table, self.year) for table in tables]
+        for node in nodes:
+            self.plan.read(node)
+        return self.plan.store.root, self.level, *(repr(self.plan.manifest(n)) for n in nodes)
+
     def with_last_season(self, table: Table) -> list[pl.LazyFrame]:
         """Return last season's rows, if it is stored, and then this season's."""
         last, now = replace(self, year=self.year - 1), self.read(table)

@@ -6,6 +6,7 @@ The seasons in the data folder are joined into one site by the index in `all-sea
 import hashlib
 import json
 import os
+import re
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
@@ -26,6 +27,7 @@ from deception_assets.store.manifest import Manifest
 RECORD = ".deception-site.json"
 VERSION = ".version"  # a file of the stored site: the hash of the table that it came from
 SHARED = "all-seasons"
+LEAVES_FOLDER = re.compile(r"^[/\\]|:|(^|[/\\])\.\.([/\\]|$)")  # from a root, a drive or a parent
 Record = dict[str, list[str]]
 
 
@@ -41,6 +43,13 @@ def is_published(folder: Path, manifest: Manifest) -> bool:
         joined = all((shared / name).exists() for name in (site_index.INDEX, site_index.HOME_PAGE))
         return current and joined and not first_damaged(folder, hashes)
     return False
+
+
+def published_file(folder: Path, name: str) -> bytes | None:
+    """Return a file of the site in `folder`. A name that its record doesn't list gives None."""
+    with suppress(FileNotFoundError):
+        return (folder / name).read_bytes() if name in _read_record(folder) else None
+    return None
 
 
 def unpack(store: Store, level: Level, table: Table, partition: str) -> None:
@@ -121,7 +130,7 @@ def _read_record(folder: Path) -> Record:
         record = TypeAdapter(Record).validate_json(path.read_bytes()) if path.exists() else {}
     except ValidationError:
         raise InputError(f"{path} is damaged. Choose an empty folder for --out.") from None
-    inside = (n for n in record if not Path(n).is_absolute() and ".." not in Path(n).parts)
+    inside = (name for name in record if not LEAVES_FOLDER.search(name))
     return {name: record[name] for name in inside}
 
 

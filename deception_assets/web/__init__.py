@@ -1,0 +1,1 @@
+"""`deception serve`: the site on loopback, with forms that ask the questions of `api`."""
