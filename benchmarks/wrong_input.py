@@ -1,6 +1,6 @@
 """Show that a wrong hand, unit or sign gives the clean pitches or a refusal, on real pitchers.
 
-    python benchmarks/wrong_input.py ../shared/data
+    python benchmarks/wrong_input.py SHARED_DATA ["a file each"]
 
 Each fault is planted in a file of one pitcher's first 100 pitches of June 2025, and in part or all
 of one file of the league's four dates. Equal rows get equal grades, so the rows are compared.
@@ -63,7 +63,7 @@ def outcomes(clean: pl.DataFrame, given: pl.DataFrame) -> Counter[str]:
     return Counter(by_pitcher.select(outcome).to_series())
 
 
-def main(data: Path) -> None:
+def main(data: Path, *layouts: str) -> None:
     june = pl.read_parquet(data / "pitches/mlb-2025-06.parquet")
     june = june.select(name for name in READ if name in june).sort("game_date", "game_pk")
     june = june.with_columns(pl.col("game_date").cast(pl.Date))
@@ -74,7 +74,8 @@ def main(data: Path) -> None:
         "the league": (league, pl.lit(True)),
         "half its dates": (league, pl.col("game_date").dt.day() % 2 == 0),
     }
-    for layout, (rows, where) in files.items():
+    for layout in layouts or files:
+        rows, where = files[layout]
         for cut, columns in CUTS.items():
             clean = rows.drop(columns)
             assert not physics.check_physics(clean, pl.col("file"))[1], "A clean file was changed."
@@ -84,4 +85,4 @@ def main(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), *sys.argv[2:])

@@ -89,6 +89,9 @@ def wrong_hand() -> pl.Expr:
     both = (
         (side < 0) & (lean < 0) & (side + 2 * lean < -1) & (col("run_weight").sum().over(HIM) >= 4)
     )
+    # One who releases from the middle has only his break to go by, so it takes many pitches.
+    many = col("run_weight").sum().over(HIM) >= 15
+    both |= many & (side.median().over(HIM) < 0.3) & (_lean(HIM) < -0.2) & (lean < 0)
     # A switch pitcher releases from the side of whichever hand he is using.
     as_other_hand = col("n").sum().over(PITCHER) > 2 * col("n").sum().over(HIM)
     by_record = as_other_hand & (side < -0.2) & (lean < 0.3).fill_null(True)

@@ -134,11 +134,12 @@ def _movement() -> Quantity:
     by_fastballs = flown.is_null() & (fastballs > 0)
     size = pl.when(by_fastballs).then("fastball_movement").otherwise("movement")
     # No pitch breaks 0.8 metres, and among eight fastballs some pitch breaks 0.8 feet.
-    enough = fastballs.sum() >= pl.when(IS_METRIC.any()).then(1).otherwise(8)
+    enough = (fastballs.sum() >= 8) | (IS_METRIC.any() & (pl.col("n_movement").sum() >= FEW))
     small = enough & (pl.col("widest").max() < 0.8)
-    small = by_fastballs & (small.over(OUTING) | small.over(PITCHER))
+    small = (by_fastballs | IS_METRIC) & (small.over(OUTING) | small.over(PITCHER))
     least = pl.when(small).then(0.7).when(by_fastballs & (fastballs >= FEW)).then(0.18).otherwise(0)
     possible = pl.coalesce(0.7 * flown - 0.1, least), pl.coalesce(1.4 * flown + 0.1, 3.2)
     least_usual = pl.when(by_fastballs).then(0.87).otherwise(0.15)
-    usual = pl.coalesce(0.85 * flown, least_usual), pl.coalesce(1.15 * flown, 2.2)
+    most_usual = (3.2 * size / pl.col("widest")).clip(upper_bound=2.2)  # his widest must fit too
+    usual = pl.coalesce(0.85 * flown, least_usual), pl.coalesce(1.15 * flown, most_usual)
     return Quantity("movement", ("pfx_x", "pfx_z"), LENGTHS, size, "n_movement", possible, usual)
