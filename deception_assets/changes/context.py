@@ -28,7 +28,7 @@ def returns(pitched: pl.DataFrame) -> pl.DataFrame:
     outing of a season counts from its third date, since two games abroad may come a week early.
     """
     day, season = pl.col("game_date"), pl.col("game_date").dt.year()
-    opening_day = day.unique().sort().head(3).max().over(season)
+    opening_day = pl.when(day.rank("dense") <= 3).then(day).max().over(season)
     before = pl.coalesce(day.shift().over("pitcher_id", season), opening_day)
     away = (day - before).dt.total_days()
     rows = pitched.select(OUTING).unique().sort("pitcher_id", "game_date")

@@ -134,7 +134,8 @@ def _movement() -> Quantity:
     by_fastballs = flown.is_null() & (fastballs > 0)
     size = pl.when(by_fastballs).then("fastball_movement").otherwise("movement")
     # No pitch breaks 0.8 metres, and among eight fastballs some pitch breaks 0.8 feet.
-    enough = (fastballs.sum() >= 8) | (IS_METRIC.any() & (pl.col("n_movement").sum() >= FEW))
+    many = pl.col("n_movement").sum() >= 20
+    enough = (fastballs.sum() >= 8) | (IS_METRIC.any() & ((fastballs.sum() > 0) | many))
     small = enough & (pl.col("widest").max() < 0.8)
     small = (by_fastballs | IS_METRIC) & (small.over(OUTING) | small.over(PITCHER))
     least = pl.when(small).then(0.7).when(by_fastballs & (fastballs >= FEW)).then(0.18).otherwise(0)
