@@ -4,10 +4,10 @@ Usage: python benchmarks/matchups_speed.py DATE
 The data folder has that date's season built, and DECEPTION_STATSAPI_URL serves its schedule.
 """
 
-import os
-import subprocess
 import sys
 import time
+
+from measuring import DECEPTION, measure
 
 from deception_assets.catalog.clubs import clubs
 from deception_assets.catalog.matchups import plate_appearances, start_forecasts
@@ -16,17 +16,11 @@ from deception_assets.season.reader import Season
 from deception_assets.store import build
 from deception_assets.store.lineage import Node
 
-
-def command(*arguments: str) -> float:
-    before = os.times()
-    subprocess.run(["deception", *arguments], check=True, capture_output=True)
-    return sum(os.times()[2:4]) - sum(before[2:4])
-
-
 if __name__ == "__main__":
     day = sys.argv[1]
     for line in ("today", "today --days 7", "matchup --team SEA --batters NYY"):
-        print(f"{line}: {min(command(*line.split(), '--date', day) for _ in range(2)):.2f}")
+        costs = [measure(DECEPTION, *line.split(), "--date", day) for _ in range(2)]
+        print(f"{line}: {min(cost.cpu for cost in costs):.2f}")
     season = Season.open(start_forecasts, int(day[:4]))
     import pandera.polars  # noqa: F401  (a build has paid for this import already)
 

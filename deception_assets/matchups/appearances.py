@@ -100,8 +100,8 @@ def _with_runs(turns: pl.DataFrame) -> pl.DataFrame:
     """
     game, half = ("game_date", "game_pk"), (*SIDE, "inning")
     bats_on = pl.col("at_home").shift(-1) == pl.col("at_home")
-    after = pl.when(bats_on).then(pl.col("bat_score").shift(-1))
-    after = pl.coalesce(after, pl.col("fld_score").shift(-1), "bat_score").over(game)
+    same_side = pl.when(bats_on).then(pl.col("bat_score").shift(-1))
+    after = pl.coalesce(same_side, pl.col("fld_score").shift(-1), "bat_score").over(game)
     relieves = pl.col("pitcher_id") != pl.col("pitcher_id").shift()
     still_to_score = pl.col("scored").cum_sum(reverse=True)
     inherited = pl.when(relieves).then(pl.min_horizontal("runners", still_to_score)).otherwise(0)

@@ -101,9 +101,9 @@ class Scout:
         """Forecast his first meeting with each batter and, if he starts against nine, his start."""
         starts = game.team is not None or lineups.starts_lately(self.history, pitcher_id)
         setting = {
-            "game_date": game.forecast_on
-            or game.day
-            or lineups.next_outing(self.history, pitcher_id),
+            "game_date": pl.lit(
+                game.forecast_on or game.day or lineups.next_outing(self.history, pitcher_id)
+            ),
             "game_type": pl.lit(game.game_type),
             "pitcher_id": pl.lit(pitcher_id, pl.Int64),
             "p_throws": pl.lit(hand),

@@ -19,7 +19,6 @@ def last_outings(history: History, asked: pl.DataFrame) -> pl.DataFrame:
     """Describe the outings before each row of `asked`, by `pitcher_id` and `game_date`."""
     his = history.outings.join(asked.select("pitcher_id").unique(), on="pitcher_id", how="semi")
     pitches = pl.col("pitches") * pl.col("scale")
-    recent = {"window_size": LAST_OUTINGS, "min_samples": 1}
     described = his.select(
         "pitcher_id",
         "game_date",
@@ -28,8 +27,8 @@ def last_outings(history: History, asked: pl.DataFrame) -> pl.DataFrame:
         last_pitches=pitches,
         last_batters=pl.col("batters") * pl.col("scale"),
         pitches_before_last=pitches.shift().over("pitcher_id"),
-        most_pitches=pitches.rolling_max(**recent).over("pitcher_id"),
-        median_pitches=pitches.rolling_median(**recent).over("pitcher_id"),
+        most_pitches=pitches.rolling_max(LAST_OUTINGS, min_samples=1).over("pitcher_id"),
+        median_pitches=pitches.rolling_median(LAST_OUTINGS, min_samples=1).over("pitcher_id"),
         rest_before_last=pl.col("game_date").diff().dt.total_days().over("pitcher_id"),
     )
     return (

@@ -38,7 +38,7 @@ def matchup_sections(
             n: f for n, f in each.items() if n != "pitcher_name"
         }
         return [ranking, Section("Against each", "", Grid.of(pairs, each))]
-    by_batter = pairs.sort("order", "woba_forecast").partition_by("batter_name")
+    by_batter = pairs.sort("order", "woba_forecast").partition_by("order", "batter_name")
     return [
         ranking,
         *(Section(rows["batter_name"][0], "", Grid.of(rows, each)) for rows in by_batter),
