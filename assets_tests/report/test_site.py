@@ -57,8 +57,10 @@ def test_every_page_states_its_origin_and_links_only_inside_the_site(sparse_fold
         ):
             assert words in page
         assert "SIMULATED" in page and "Provisional" in page
-        for link in re.findall(r'(?:href|src)="(?!data:)([^"#]*)', page):
+        for link in re.findall(r'(?:href|src)="(?!data:|#)([^"#]*)', page):
             assert link.removeprefix("../") in site
+        for anchor in re.findall(r'href="(?:validation.html)?#([^"]*)', page):
+            assert f'id="{anchor}"'.encode() in site["validation.html"]
 
 
 def test_a_season_without_outings_or_lines_still_has_a_site(sparse_folder):
