@@ -15,7 +15,7 @@ import polars as pl
 
 from benchmarks.lab_data import mlb_arsenals
 from deception_assets import api
-from deception_assets.grades import additions, inputs, intervals, new_pitches
+from deception_assets.grades import additions, inputs, intervals, new_pitches, terms
 from deception_assets.grades.moves import STUFF
 
 FOLDS, LAST_LEARNT = 10, 2023
@@ -79,7 +79,8 @@ def foretell(
         pitch = additions.new_pitch(model, shape_model(data, pitcher % FOLDS), his, code)
         found.append(pitch | {"pitcher": pitcher})
     later = after.join(cases, on="pitcher", how="semi").with_columns(plate_x=None)
-    real = later.with_columns(real=model.predict(later)[STUFF]).group_by(key).agg(pl.mean("real"))
+    graded = later.select(key).hstack(model.predict(later)[STUFF, "novelty"])
+    real = graded.group_by(key).agg(real=pl.mean(STUFF), flagged=pl.mean("novelty") > terms.UNUSUAL)
     return pl.DataFrame(found).join(real, on=key).drop_nulls("real")
 
 
@@ -89,7 +90,8 @@ def report(label: str, found: pl.DataFrame) -> None:
     covered = found["real"].is_between(found[f"{STUFF}_low"], found[f"{STUFF}_high"])
     print(
         f"{label}: {found.height} pitches, {covered.mean():.1%} in range; mean miss "
-        f"{miss.mean():+.1f}, SD {miss.std():.1f}; r = {r:.2f}"
+        f"{miss.mean():+.1f}, SD {miss.std():.1f}; r = {r:.2f}; "
+        f"{found['flagged'].mean():.1%} were unusual"
     )
 
 

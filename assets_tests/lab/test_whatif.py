@@ -173,6 +173,11 @@ def test_a_quick_regrade_agrees_with_the_full_one(pen, pitch):
     assert quick["run_value_plus"].count() == 0
 
 
+def test_a_measure_that_the_file_lacks_cannot_be_changed():
+    with pytest.raises(InputError, match="no measured extension"):
+        api.whatif("Doe", "FF", extension=0.5, file=session().drop("Extension"))
+
+
 def test_with_no_change_the_pitches_that_he_lacks_are_ranked(pen):
     found = api.whatif("Doe", file=pen)
     pitches = found.pitches

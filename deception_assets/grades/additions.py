@@ -16,7 +16,7 @@ STRAY_SHARE, STRAY_PITCHES = 0.02, 20
 IS_STRAY = (pl.col("n") < STRAY_SHARE * pl.sum("n")) & (pl.col("n") < STRAY_PITCHES)
 # Points of doubt that its speed and movement don't explain: its spin and seams, and what else
 # changes in him meanwhile. `benchmarks/lab_new_pitches.py` measures it within 2024.
-OTHER_DOUBT = 5.0
+OTHER_DOUBT = 3.6
 ID_STEP = 10_000_000  # between the ids of a pitcher's copies, which keeps them in his folds
 SIDES = {"stuff_vs_left": "L", "stuff_vs_right": "R"}
 

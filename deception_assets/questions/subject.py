@@ -116,12 +116,13 @@ class Subject:
     @cached_property
     def shapes(self) -> pl.DataFrame:
         """The mean shape of each type that is graded for stuff, his usual one first."""
+        from deception_assets.grades.inputs import SLOWEST_PITCHER
         from deception_assets.grades.whatif import shapes_and_slot
 
         graded = self.arsenal.drop_nulls(STUFF)
         his = shapes_and_slot(self.pitches).join(graded, on="pitch_type", how="semi")
         if his.is_empty():
-            why = "They lack speed, movement or a type, or are a position player's"
+            why = f"They lack speed, movement or a type, or average under {SLOWEST_PITCHER} mph"
             raise InputError(f"None of {self.name}'s pitches has a grade for stuff. {why}.")
         return his.sort("n", "pitch_type", descending=True)
 

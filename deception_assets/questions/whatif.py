@@ -201,6 +201,14 @@ def _check_arsenal(subject: Subject, change: Change) -> None:
             f"{name} has no graded {PITCH_NAMES[code]}, only {', '.join(throws)}. "
             f"Use --add {code} to give him one."
         )
+    his = subject.shapes.filter(pitch_type=code)
+    for flag, option in OPTIONS.items():
+        if (
+            not change.is_new
+            and change.values.get(option.measure)
+            and not his[option.measure].count()
+        ):
+            raise InputError(f"{name}'s {PITCH_NAMES[code]} has no measured {flag} to change.")
 
 
 def _new_shape(subject: Subject, change: Change) -> dict[str, Any]:

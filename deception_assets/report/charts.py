@@ -58,12 +58,11 @@ def stuff_map(
 ) -> Chart:
     """Chart one pitch's stuff at each movement, among his other pitches and the real ones like it.
 
-    The map is cropped to the squares that have a grade, and to his pitches before and after.
+    The map is cropped to the squares that have a grade, and to this pitch before and after.
     """
-    before = arsenal.select(
-        pl.col(f"{name}_before").cast(pl.Float64).alias(name) for name in MOVEMENT
-    )
-    points = pl.concat([squares.filter(~pl.col("unusual"))[MOVEMENT], arsenal[MOVEMENT], before])
+    mine = arsenal.filter(pitch_type=pitch_type)
+    before = mine.select(pl.col(f"{name}_before").cast(pl.Float64).alias(name) for name in MOVEMENT)
+    points = pl.concat([squares.filter(~pl.col("unusual"))[MOVEMENT], mine[MOVEMENT], before])
     margins = pl.Series([-MAP_MARGIN, MAP_MARGIN])
     shown = squares.filter(
         pl.col(name).is_between(*(points[name].sort().drop_nulls()[[0, -1]] + margins))
@@ -72,13 +71,14 @@ def stuff_map(
     others = arsenal.filter(
         ~pl.col("pitch_type").is_in([terms.ALL, pitch_type]), pl.col("usage") >= 0.01
     )
+    inside = [pl.col(name).is_between(*shown[name].sort()[[0, -1]]) for name in MOVEMENT]
     steps = squares["arm_side_break"].unique().sort()
     values = {
         "cells": shown.to_dicts(),
         "step": steps[1] - steps[0],
         "spread": MAP_SPREAD,
-        "mine": arsenal.filter(pitch_type=pitch_type).row(0, named=True),
-        "others": others.drop_nulls("speed").to_dicts(),
-        "like": like[MOVEMENT].rows(),
+        "mine": mine.row(0, named=True),
+        "others": others.filter(inside).to_dicts(),
+        "like": like.filter(inside)[MOVEMENT].rows(),
     }
     return Chart("stuff_map", values)

@@ -25,7 +25,7 @@ GUIDE = (
 MOST_PITCHERS = 40  # that are laid out; the frames and an exported table have everyone
 MOST_IN_TERMINAL = 2  # pitchers whose arsenals are printed
 FEWEST_RANKED = 10  # pitches
-MOST_SESSIONS, MOST_FILES = 10, 3
+MOST_SESSIONS, MOST_FILES = 8, 3
 LEAST_USAGE, LEAST_NAMED = 0.05, 0.15  # shares: of a pitch in the staff's table, and of a name
 
 
