@@ -20,6 +20,7 @@ from deception_assets.grades import college, pitch_types
 from deception_assets.sources.device_rows import PITCH_TYPES, TRAJECTORY, letters
 
 STUFF, PERCENTILE = "stuff_runs_plus", college.COLUMNS["stuff_runs"]
+DIVISIONS = 100
 SLOW = 87  # mph, of his tagged fastballs
 
 
@@ -70,6 +71,20 @@ def percentiles(data: Path) -> None:
         found = ranked.filter(enough, pitch_type=code)[PERCENTILE].drop_nulls()
         shares = 100 * np.histogram(found, np.arange(0, 101, 10))[0] / len(found)
         print(f"{code:3} {len(found):4} held-out pitchers, % in each tenth: {shares.round(1)}")
+    # Clubs differ, so one division of them says as much of its luck as of the quantiles.
+    whole, random = arsenals.filter(pitch_type="ALL"), np.random.default_rng(0)
+    whole = whole.filter(pl.col("n_pitches") >= college.FEWEST_PITCHES)
+    clubs, tenths = whole["team"].unique().sort().to_list(), []
+    for _ in range(DIVISIONS):
+        held_out = pl.col("team").is_in(random.permutation(clubs)[::2].tolist())
+        quantiles = college.fit_quantiles(whole.filter(~held_out))
+        found = college.with_percentiles(quantiles, whole.filter(held_out))[PERCENTILE].drop_nulls()
+        tenths.append(100 * np.histogram(found, np.arange(0, 101, 10))[0] / len(found))
+    inside = np.abs(np.array(tenths) - 10) <= 3
+    print(
+        f"Over {DIVISIONS} random halves, {inside.mean():.0%} of tenths hold 7-13%, and all ten "
+        f"do in {inside.all(1).mean():.0%}"
+    )
 
 
 def devices(data: Path) -> None:

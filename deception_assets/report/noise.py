@@ -17,13 +17,14 @@ def without_noise(rows: Rows) -> Rows:
 
     Every board and page passes through this. A table without intervals comes back as it is.
     """
-    present, blanked = rows.collect_schema(), []
+    present = rows.collect_schema()
+    blanked: list[pl.Expr] = []
     for model in terms.RUN_MODELS:
         grade = terms.GRADES[model]
         low, high = f"{grade}_low", f"{grade}_high"
         if low in present and high in present:
             telling = (pl.col(high) - pl.col(low) <= WIDEST_INTERVAL).fill_null(True)
-            ranks = (f"{model}_percentile", f"{model}_20_80", f"{model}_college_percentile")
+            ranks = [f"{model}_{rank}" for rank in ("percentile", "20_80", "college_percentile")]
             names = (grade, low, high, f"{grade}_fixed", *ranks)
             blanked += [pl.when(telling).then(name) for name in names if name in present]
     return rows.with_columns(blanked)
