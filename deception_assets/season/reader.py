@@ -15,6 +15,7 @@ from deception_assets.catalog.grades import (
     scale_season,
     whiff_models,
 )
+from deception_assets.catalog.pitches import season_pitches
 from deception_assets.catalog.unpredictability import outings, pitch_scores
 from deception_assets.errors import InputError
 from deception_assets.levels import Level, check_level, check_season
@@ -132,8 +133,8 @@ class Season:
     def model(self, table: Table) -> Any:
         """Load the fitted model that the table holds. A grade model knows this season's average."""
         model: Any = load_model(self.plan, table.name, self.year)
-        is_grading = table in (grade_models, whiff_models) and self.is_fresh(grade_scales)
-        return model.with_scales(self.read(grade_scales)) if is_grading else model
+        is_grading = table in (grade_models, whiff_models)
+        return model.with_scales(self._scales(table)) if is_grading else model
 
     def calibration(self, table: Table) -> Calibration | None:
         """Return what the fitted models behind the table learnt from, if it has any."""
@@ -174,14 +175,33 @@ class Season:
 
     def _scale_season(self, table: Table) -> int | None:
         """Find the season whose average is 100 in the table's run grades, if it has any."""
-        is_model = table in (grade_models, whiff_models)
-        if (is_model or grade_scales in ancestors(table)) and self.is_fresh(grade_scales):
+        if table in (grade_models, whiff_models):
+            scales = self._scales(table)
+        elif grade_scales in ancestors(table) and self.is_fresh(grade_scales):
             scales = self.read(grade_scales)
-        elif is_model or table is pitch_grades:
-            scales = self.read(table if is_model else whiff_models)
+        elif table is pitch_grades:
+            scales = self.read(whiff_models)
         else:
             return None
         return scale_season(scales, self.year)
+
+    def _scales(self, models: Table) -> pl.LazyFrame:
+        """Return the season's `grade_scales`, or the model's own where they were never built.
+
+        A whiff setting makes the stored ones stale without moving a run grade, so they are then
+        worked out again from the model.
+        """
+        if self.is_fresh(grade_scales):
+            return self.read(grade_scales)
+        fitted, node = self.read(models), Node(grade_scales, self.year)
+        if not self.plan.manifest(node) or not self.is_fresh(season_pitches):
+            return fitted
+        if grade_scales not in self._rebuilt:
+            inputs = {"pitches": self.whole.read(season_pitches), "models": fitted}
+            graded = build.compute(self.plan, Node(pitch_grades, self.year), inputs)
+            inputs = {"graded": graded.lazy(), "models": fitted}
+            self._rebuilt[grade_scales] = build.compute(self.plan, node, inputs)
+        return self._rebuilt[grade_scales].lazy()
 
     def _rebuild(self, table: Artifact) -> pl.DataFrame:
         if not self.dates([REGULAR]):
