@@ -1,7 +1,8 @@
 """The figures of docs/accuracy.md that are about next season.
 
-Usage: python benchmarks/forecast_accuracy.py SHARED_DATA [DATA_FOLDER]
-SHARED_DATA holds seasons/ and peers/. DATA_FOLDER, if given, has 2024's pitches stored.
+Usage: python benchmarks/forecast_accuracy.py SHARED_DATA CACHE_FOLDER [DATA_FOLDER]
+SHARED_DATA holds seasons/ and peers/, and CACHE_FOLDER is as `forecast_grades.py` left it.
+DATA_FOLDER, if given, has 2024's pitches stored.
 """
 
 import sys
@@ -13,6 +14,8 @@ import polars as pl
 from deception_assets.catalog.raw import raw_pitches
 from deception_assets.forecast.accuracy import adjusted_r2, bootstrap, rmse
 from deception_assets.forecast.columns import COUNTS, FORECAST_COLUMNS, FORECASTS
+from deception_assets.forecast.estimators import weighted_mean
+from deception_assets.forecast.grade_effects import GRADES
 from deception_assets.forecast.lines import combine_lines
 from deception_assets.forecast.model import ForecastModel
 from deception_assets.forecast.pairs import ESTIMATORS, back_to_back
@@ -52,6 +55,24 @@ def official(shared: Path, season: int) -> pl.DataFrame:
 def table(shared: Path, season: int) -> pl.DataFrame:
     path = shared / f"seasons/fangraphs-{season}.csv.gz"
     return parse_season_table(read_table(path), path, None)
+
+
+def all_lines(shared: Path) -> pl.DataFrame:
+    return pl.concat(combine_lines(s, official(shared, s), table(shared, s)) for s in SEASONS)
+
+
+def grades_of(cache: Path) -> pl.DataFrame:
+    """Return each pitcher's grades by season, as `forecast_grades.py` left them."""
+    days = pl.read_parquet(sorted(cache.glob("grades-*.parquet")))
+    return season_grades(days)
+
+
+def season_grades(days: pl.DataFrame) -> pl.DataFrame:
+    means = (weighted_mean(pl.col(grade), pl.col("n_pitches")).alias(grade) for grade in GRADES)
+    seasons = days.group_by(
+        pl.col("pitcher_id").cast(pl.Int64), season=pl.col("game_date").dt.year()
+    )
+    return seasons.agg(*means, pl.sum("n_pitches"))
 
 
 def projections(shared: Path) -> pl.DataFrame:
@@ -148,13 +169,21 @@ def trades(pairs: pl.DataFrame) -> None:
     print(pairs.group_by("trade").agg(pl.len(), means, r=pl.corr("luck", "era")).sort("trade"))
 
 
-def forecast_seasons(lines: pl.DataFrame) -> pl.DataFrame:
+def forecast_seasons(lines: pl.DataFrame, grades: pl.DataFrame | None = None) -> pl.DataFrame:
     """Forecast from each season with a model that is fitted on no later one, as a build does."""
     known = (lines.filter(pl.col("season") <= season) for season in SEASONS)
-    return pl.concat(ForecastModel().fit(rows).predict(rows) for rows in known)
+    return pl.concat(ForecastModel().fit(rows).predict(rows, grades=grades) for rows in known)
 
 
-def walk_forward(shared: Path, tables: dict[int, pl.DataFrame]) -> None:
+def gain_from_grades(graded: pl.DataFrame, plain: pl.DataFrame) -> None:
+    print("\nRMSE with the grades, less RMSE without")
+    both = graded.join(plain, on=["pitcher_id", "season"], suffix="_plain")
+    for name, digits in DIGITS.items():
+        columns = (f"{name}_forecast", f"{name}_forecast_plain", f"next_{name}")
+        print(f"{name:16}", spread(both, rmse_gap, *columns, digits=digits + 1))
+
+
+def walk_forward(shared: Path, cache: Path, tables: dict[int, pl.DataFrame]) -> None:
     lines = {season: official(shared, season) for season in SEASONS}
     holdings = {
         "lines and tables": lambda s: combine_lines(s, lines[s], tables[s]),
@@ -170,9 +199,10 @@ def walk_forward(shared: Path, tables: dict[int, pl.DataFrame]) -> None:
         pairs = paired(rows, 40).join(peers, on=["pitcher_id", "season"])
         return pairs.drop_nulls([f"era_{peer}" for peer in PEERS])
 
-    best = forecasts["lines and tables"]
+    best = forecasts["with grades"] = forecast_seasons(all_lines(shared), grades_of(cache))
     pairs = projected(best)
     against_peers(pairs)
+    gain_from_grades(pairs, projected(forecasts["lines and tables"]))
     print("\nRMSE, mean error and the 80% interval's coverage")
     for label, rows in forecasts.items():
         summary(label, projected(rows))
@@ -211,13 +241,13 @@ def from_pitches(shared: Path, folder: Path, theirs: pl.DataFrame) -> None:
             )
 
 
-def main(shared: Path, folder: Path | None = None) -> None:
+def main(shared: Path, cache: Path, folder: Path | None = None) -> None:
     tables = {season: table(shared, season) for season in SEASONS}
     print("The article's study, from the tables of 2015-19")
     lines = pl.concat(combine_lines(s, table=tables[s]) for s in range(2015, 2020))
     with pl.Config(tbl_rows=-1, float_precision=3):
         print(run_study(back_to_back(lines)))
-    walk_forward(shared, tables)
+    walk_forward(shared, cache, tables)
     if folder:
         from_pitches(shared, folder, tables[2024])
 

@@ -39,6 +39,7 @@ ANSWERED = {
         "arsenals", first="2024-05-01", last=datetime(2024, 5, 9)
     ),
     "show changes --date 2024-06-30": lambda: api.show("changes", date=date(2024, 6, 30)),
+    "show draft --teams 4 --budget 100": lambda: api.show("draft", teams=4, budget=100),
     "show pitchers --name Zzyzx": lambda: api.show("pitchers", name="Zzyzx"),
     f"advance {HIM} --date 2025-04-20": lambda: api.advance(HIM, before="2025-04-20"),
     "today --date 2025-04-20 --days 2": lambda: api.today("2025-04-20", 2),
@@ -83,6 +84,9 @@ REFUSED = {
         train_start="May", train_end="2024-05-01"
     ),
     "season 2025 --offline --refetch": lambda: api.season(2025, offline=True, refetch=True),
+    "show draft --teams 1": lambda: api.show("draft", teams=1),
+    "show pitchers --budget 100": lambda: api.show("pitchers", budget=100),
+    "depth-chart game.csv": lambda: api.depth_chart("game.csv"),
     "import absent.csv": lambda: api.import_files("absent.csv"),
     "report --season 2024 --date 2025-04-01": lambda: api.report(2024, date="2025-04-01"),
 }

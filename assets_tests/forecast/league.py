@@ -5,6 +5,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 
+from deception_assets.forecast.columns import DECISIONS
 from deception_assets.forecast.lines import combine_lines
 from deception_assets.forecast.teams import CODES
 
@@ -50,7 +51,7 @@ def official(season, level=4.2, coors=0.0):
             "n_teams": 1,
             "position": "P",
         }
-    )
+    ).with_columns(pl.lit(None, pl.Int32).alias(name) for name in DECISIONS)
 
 
 def boards(season):

@@ -1,8 +1,9 @@
 import polars as pl
 
 from deception_assets import catalog
-from deception_assets.catalog.forecast import forecasts, season_lines
+from deception_assets.catalog.forecast import season_lines
 from deception_assets.catalog.lines import imported_lines
+from deception_assets.catalog.outlook import forecasts
 from deception_assets.forecast.columns import TABLE, shaped
 from deception_assets.forecast.lines import combine_lines
 from deception_assets.store.folder import Store

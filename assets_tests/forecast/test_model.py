@@ -12,6 +12,7 @@ from deception_assets.forecast.pairs import back_to_back
 from deception_assets.forecast.study import run_study
 
 LINES = league.lines(*range(2015, 2020))
+FROM_ANY_LINE = [n for n in FORECAST_COLUMNS if not n.startswith(("sv_", "era_from_grades"))]
 TRUTH = 4.2 + league.talent()
 
 
@@ -136,7 +137,7 @@ def cameo(**changes):
 def test_a_position_player_gets_no_forecast(model, position, strikeouts, method):
     his = model.predict(cameo(position=position, strikeouts=strikeouts)).tail(1)
     assert his["method"].item() == method
-    assert set(his.select(FORECAST_COLUMNS).count().row(0)) == {method == "model"}
+    assert set(his.select(FROM_ANY_LINE).count().row(0)) == {method == "model"}
 
 
 def test_a_rookies_triple_a_record_counts_and_a_veterans_does_not(model):

@@ -1,8 +1,8 @@
+import polars as pl
 import pytest
 
 from deception_assets.catalog.lines import imported_lines
 from deception_assets.errors import InputError
-from deception_assets.sources import season_tables
 from deception_assets.sources.season_tables import parse_season_table, store_season_tables
 from deception_assets.sources.tables import read_table
 from deception_assets.store.folder import Store
@@ -64,7 +64,7 @@ def test_unusable_tables_are_refused_with_the_cause(parse, text, cause):
 
 
 def test_fangraphs_ids_are_looked_up_when_mlbs_are_absent(parse, monkeypatch):
-    monkeypatch.setattr(season_tables, "mlbam_ids", lambda ids: {7: 700})
+    monkeypatch.setattr("deception_assets.sources.season_ids.mlbam_ids", lambda ids: {7: 700})
     assert parse("Name,PlayerId,IP\nA,7,9\nB,sa8,9")["pitcher_id"].to_list() == [700]
 
 
@@ -180,3 +180,41 @@ def test_real_kinds_of_table(shared):
     for name, cause in (("zips_projection_2025", "projection"), ("idfg_only", "network")):
         with pytest.raises(InputError, match=cause):
             read(name)
+
+
+@pytest.mark.parametrize("cells", ["0.24%,8%", "24%,0.08%"])
+def test_a_fraction_with_a_percent_sign_is_refused(parse, cells):
+    with pytest.raises(InputError, match=r"line 2: .* is under 1%"):
+        parse(f"MLBAMID,IP,K%,BB%\n1,90,{cells}")
+
+
+def test_one_pitcher_may_walk_under_one_batter_in_a_hundred(parse):
+    rows = parse("MLBAMID,IP,BB%\n1,30,0.9%\n2,30,8%\n3,30,7%")
+    assert rows["bb_pct"][0] == pytest.approx(0.009)
+
+
+def test_a_rookie_whom_the_register_lacks_is_found_by_name(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("deception_assets.sources.season_ids.mlbam_ids", lambda ids: {7: 700})
+    (path := tmp_path / "2019.csv").write_text("Name,PlayerId,IP\nA B,7,9\nJose C,8,9\nD E,9,9")
+    lines = pl.DataFrame({"pitcher_id": [700, 800], "pitcher_name": ["A B", "José C"]})
+    rows = parse_season_table(read_table(path), path, None, "mlb", lambda season: lines)
+    assert rows["pitcher_id"].to_list() == [700, 800]
+    assert "left out 1 rows whose FanGraphs ids" in caplog.text
+
+
+def test_wins_saves_and_holds_are_read(parse):
+    rows = parse("MLBAMID,IP,W,SV,HLD\n1,60,4,31,2")
+    assert rows.select("wins", "saves", "holds").rows() == [(4, 31, 2)]
+
+
+def test_a_warning_about_several_seasons_is_given_once(cli, tmp_path):
+    path = tmp_path / "qualified.csv"
+    rows = (f"{season},{i},180,3.5\n" for season in (2017, 2018, 2019) for i in range(1, 50))
+    path.write_text("Season,MLBAMID,IP,ERA\n" + "".join(rows))
+    cli("import", path)
+    output = cli("season", 2017, 2018, 2019, "--offline", "--select", "season_lines").output
+    assert output.count("only part of a league") == 1 and "also holds for 2018, 2019" in output
+
+
+def test_xfip_is_told_from_xfip_minus_when_tidying_gave_them_one_header(parse):
+    assert parse("MLBAMID,IP,X Fip,X Fip\n1,90,68,2.78")["xfip"].item() == 2.78

@@ -47,6 +47,8 @@ def show(
     ascending: bool | None = None,
     top: int | None = None,
     columns: str | Sequence[str] = (),
+    teams: int | None = None,
+    budget: float | None = None,
     out: Targets = None,
 ) -> BoardRows:
     """Return a board's first `.rows`, best first. `out` gets every row that isn't ruled out."""
@@ -54,7 +56,7 @@ def show(
     names = columns.replace(",", " ").split() if isinstance(columns, str) else columns
     filters = Filters(
         as_date(date), role, hand, team, pitch_type, kind, name, min_pitches, min_ip, sort,
-        ascending, top, tuple(dict.fromkeys(names)),
+        ascending, top, tuple(dict.fromkeys(names)), teams, budget,
     )  # fmt: skip
     return board(table, season, level, Span(as_date(first), as_date(last)), filters).save(out)
 

@@ -4,6 +4,8 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from deception_assets.catalog import lines
+from deception_assets.catalog.depth_charts import store_chart
 from deception_assets.catalog.imports import import_tables, tables_in_files
 from deception_assets.catalog.raw import raw_pitches
 from deception_assets.catalog.simulated import store_league
@@ -12,6 +14,8 @@ from deception_assets.graph import building
 from deception_assets.graph.journal import Journal
 from deception_assets.graph.recorder import Recorder
 from deception_assets.levels import check_level, check_season, levels_of
+from deception_assets.questions.depth_chart import depth_chart as read_depth_chart
+from deception_assets.report.document import counted
 from deception_assets.season.dates import Day, as_date
 from deception_assets.sources.backlog import today
 from deception_assets.store.declare import Request
@@ -66,6 +70,28 @@ def import_files(
     next_step = f"Run `deception season YEAR --offline{flag}` to build from it."
     for line in (*summaries, next_step if recorder.started else "Nothing changed."):
         journal.say(line)
+    return journal
+
+
+def depth_chart(
+    *paths: Path | str, season: int | None = None, rest: bool = False, clear: bool = False
+) -> Journal:
+    """Set pitchers' clubs, roles and playing time in the forecasts that are made from `season`.
+
+    The files replace the stored chart, and a later file's values replace an earlier one's.
+    """
+    if clear == bool(paths):
+        raise InputError("Give the depth chart's files, or else --clear to remove the stored one.")
+    store, journal = Store(), Journal()
+    chart = read_depth_chart([Path(path) for path in paths], season, rest, journal.warn)
+    with Recorder(store) as recorder:
+        if store_chart(store, chart.year, chart.season, chart.rows):
+            recorder.add(("mlb", lines.depth_chart, str(chart.year)))
+    when = f"the rest of {chart.season}" if rest else chart.season
+    journal.say(
+        f"The depth chart for {when} has {counted(chart.rows.height, 'pitcher', 'pitchers')}."
+    )
+    journal.say("Run `deception refresh` to apply it." if recorder.started else "Nothing changed.")
     return journal
 
 

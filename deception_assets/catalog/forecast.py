@@ -1,4 +1,4 @@
-"""Season lines with their ERA estimators, the forecasts made from them, and FRA's study."""
+"""Season lines with their ERA estimators, the model fitted on them, and FRA's study."""
 
 from collections.abc import Mapping
 
@@ -18,14 +18,12 @@ from deception_assets.forecast.columns import COUNTS, FRA_BASIS
 from deception_assets.forecast.lines import combine_lines
 from deception_assets.forecast.pairs import MEASURES, back_to_back
 from deception_assets.levels import Level
-from deception_assets.report.previews import preview
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import (
     BuildContext,
     Check,
     Fit,
     artifact,
-    at_level,
     earlier,
     optional,
 )
@@ -68,7 +66,7 @@ def _impossible(rows: pl.LazyFrame, store: Store, level: Level, season: int) -> 
             "lines_cover_the_league",
             "The season's lines can stand for the league's.",
             _not_a_league,
-            "The lines of {season} are only part of a league ({count} in all), so they give no "
+            "The lines of {season} are only part of a league, so they give no "
             "league averages and the forecast learns nothing from them. Run `deception season "
             "{season} --level {level} --select forecasts`, or import the whole league's table.",
         ),
@@ -127,117 +125,6 @@ def forecast_model(context: BuildContext, lines: pl.LazyFrame, past: BySeason) -
     from deception_assets.forecast.model import ForecastModel
 
     return ForecastModel().fit(pl.concat([*past.values(), lines]).collect()).to_table()
-
-
-TRIPLE_A = {
-    "minors": at_level("aaa", optional(season_lines)),
-    "minors_past": at_level("aaa", earlier(season_lines)),
-}
-
-
-def _stacked(now: pl.LazyFrame | None, past: BySeason) -> pl.DataFrame | None:
-    stored = [rows for rows in (*past.values(), now) if rows is not None]
-    return pl.concat(stored).collect() if stored else None
-
-
-def _unforecast(rows: pl.LazyFrame, store: Store, level: Level, season: int) -> pl.DataFrame:
-    return rows.filter(pl.col("ip") >= 20, pl.col("era_forecast").is_null()).collect()
-
-
-def _implausible(rows: pl.LazyFrame, store: Store, level: Level, season: int) -> pl.DataFrame:
-    return rows.filter(pl.col("ip") >= 20, ~pl.col("era_forecast").is_between(1, 9)).collect()
-
-
-@artifact(
-    group="forecast",
-    inputs={
-        "model": forecast_model,
-        "lines": season_lines,
-        "past": earlier(season_lines),
-        **TRIPLE_A,
-    },
-    columns=columns.FORECASTS,
-    key=["pitcher_id"],
-    checks=[
-        Check(
-            "pitchers_have_forecasts",
-            "Every pitcher with 20 innings has a forecast.",
-            _unforecast,
-            "There is no forecast for {pitcher_name} ({count} in all), because the lines of "
-            "{season} lack a formula's inputs and there is no earlier season to learn from. Import "
-            "a table with SO, BB, TBF, EV and LA, or download the season.",
-        ),
-        Check(
-            "forecasts_are_plausible",
-            "Every ERA forecast from 20 innings is between 1 and 9.",
-            _implausible,
-            "The ERA forecast of {pitcher_name} is outside 1 to 9. Check the line of {season} "
-            "for a mistyped value.",
-        ),
-    ],
-    plot=preview("era", "era_forecast"),
-)
-def forecasts(
-    context: BuildContext,
-    model: pl.LazyFrame,
-    lines: pl.LazyFrame,
-    past: BySeason,
-    minors: pl.LazyFrame | None,
-    minors_past: BySeason,
-) -> pl.DataFrame:
-    """Next season's ERA, K%, BB% and WHIP with 80% intervals. It sees no later season."""
-    from deception_assets.forecast.model import ForecastModel
-
-    record = pl.concat([*past.values(), lines]).collect()
-    rows = ForecastModel.from_table(model.collect()).predict(record, _stacked(minors, minors_past))
-    return rows.filter(season=context.season)
-
-
-@artifact(
-    group="forecast",
-    inputs={
-        "models": earlier(forecast_model),
-        "latest": forecast_model,
-        "lines": season_lines,
-        "past": earlier(season_lines),
-        "pitches": optional(season_pitches),
-        **TRIPLE_A,
-    },
-    columns=columns.REST_OF_SEASON,
-    key=["pitcher_id"],
-)
-def rest_of_season(
-    context: BuildContext,
-    models: BySeason,
-    latest: pl.LazyFrame,
-    lines: pl.LazyFrame,
-    past: BySeason,
-    pitches: pl.LazyFrame | None,
-    minors: pl.LazyFrame | None,
-    minors_past: BySeason,
-) -> pl.DataFrame:
-    """ERA, K%, BB% and WHIP over the rest of this season, by last winter's model.
-
-    It reads earlier seasons, this one so far and his latest pitches. It is empty once the season
-    is over.
-    """
-    from deception_assets.forecast.model import ForecastModel
-    from deception_assets.forecast.rest_of_season import MOST_BEHIND, season_so_far
-
-    now = season_so_far(lines.collect(), pitches, context.level)
-    if now.is_empty():
-        return pl.DataFrame(schema={column.name: column.dtype for column in columns.REST_OF_SEASON})
-    # The latest model will do if it has not seen this season, as when it was shipped before it.
-    model = ForecastModel.from_table(latest.collect())
-    if context.season in model.leagues:
-        model = (
-            ForecastModel.from_table(models[max(models)].collect()) if models else ForecastModel()
-        )
-    record = pl.concat([*pl.collect_all(past.values()), now], how="diagonal_relaxed")
-    if minors is not None:  # on a replayed night, they may be from later in the season
-        minors = minors.filter(pl.col("progress") <= now["progress"][0] + MOST_BEHIND)
-    rows = model.predict(record, _stacked(minors, minors_past), rest_of_season=True)
-    return rows.with_columns(fra_basis=pl.lit(FRA_BASIS[context.level]))
 
 
 @artifact(

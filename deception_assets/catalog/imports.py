@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -59,7 +60,8 @@ def import_tables(
                 pitches.add(path, chain([first], batches))
             elif season_tables.is_season_table(first):
                 table = pl.concat([first, *batches], how="vertical_relaxed")
-                tables.append(season_tables.parse_season_table(table, path, season, level))
+                known = partial(_pitchers_of, store, level)
+                tables.append(season_tables.parse_season_table(table, path, season, level, known))
                 if not is_of_pitchers(first):
                     of_anyone[path] = tables[-1]
             elif (device := device_of(first)) in DEVICES:
@@ -98,6 +100,11 @@ def import_tables(
             on_stored((level, imported_lines, partition))
         summaries.append(summary)
     return summaries
+
+
+def _pitchers_of(store: Store, level: Level, season: int) -> pl.DataFrame:
+    stored = (store.read(level, source, str(season)) for source in (official_lines, imported_lines))
+    return pl.concat(rows.select("pitcher_id", "pitcher_name") for rows in stored).collect()
 
 
 def _check_pitchers(

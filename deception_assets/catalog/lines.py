@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from deception_assets.catalog.shared_columns import PITCHER_ID
-from deception_assets.forecast.columns import COUNTS, LEADERBOARDS, TABLE
+from deception_assets.catalog.shared_columns import PITCHER_ID, number
+from deception_assets.forecast.columns import COUNTS, DECISIONS, LEADERBOARDS, ROLES, TABLE
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import Request, Source
 
@@ -40,6 +40,7 @@ official_lines = Source(
         Column("team", pl.String, "His last MLB club that season, by Savant's code", nullable=True),
         Column("n_teams", pl.Int32, "How many clubs he pitched for", nullable=True),
         Column("position", pl.String, "His position: P, TWP (two-way), C and so on", nullable=True),
+        *(Column(name, pl.Int32, "Official season total", nullable=True) for name in DECISIONS),
     ],
     key=["pitcher_id"],
     fetch=_fetch_lines,
@@ -60,6 +61,21 @@ imported_lines = Source(
     group="forecast",
     columns=_as_given(TABLE, "As in the imported table"),
     key=["pitcher_id"],
+)
+
+depth_chart = Source(
+    name="depth_chart",
+    description="The clubs, roles and playing time that the user expects, from `deception "
+    "depth-chart`. It is stored with the season whose forecasts it changes, and is never a line.",
+    group="forecast",
+    columns=[
+        Column("season", pl.Int32, "Next season, or this one for the rest of it"),
+        PITCHER_ID,
+        Column("team", pl.String, "His club by Savant's code, or FA for none", nullable=True),
+        Column("role", pl.String, "His role", nullable=True, among=ROLES),
+        *(number(*named) for named in (("ip", "Innings"), ("gs", "Starts"), ("sv", "Saves"))),
+    ],
+    key=["season", "pitcher_id"],
 )
 
 savant_leaderboards = Source(

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from deception_assets.catalog.forecast import forecasts
+from deception_assets.catalog.outlook import line_forecasts
 from deception_assets.catalog.pitches import season_pitches
 from deception_assets.catalog.plus_scores import pitcher_seasons
 from deception_assets.catalog.shared_columns import number
@@ -24,7 +24,7 @@ METRICS = (*PLUS.values(), *LINE, "whiff_rate")
     group="report",
     inputs={
         "seasons": calibration(pitcher_seasons),
-        "lines": calibration(forecasts),
+        "lines": calibration(line_forecasts),
         "pitches": calibration(season_pitches),
     },
     columns=[

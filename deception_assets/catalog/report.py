@@ -8,7 +8,7 @@ import polars as pl
 from deception_assets.catalog.advance import batter_names
 from deception_assets.catalog.changes import changes
 from deception_assets.catalog.clubs import clubs
-from deception_assets.catalog.forecast import forecasts, fra_study, rest_of_season, season_lines
+from deception_assets.catalog.forecast import fra_study, season_lines
 from deception_assets.catalog.grades import (
     arsenals,
     best_pitches,
@@ -16,6 +16,7 @@ from deception_assets.catalog.grades import (
     outing_grades,
 )
 from deception_assets.catalog.matchups import start_forecasts
+from deception_assets.catalog.outlook import forecasts, rest_of_season
 from deception_assets.catalog.pitches import season_pitches
 from deception_assets.catalog.plus_scores import pitcher_seasons, scored_appearances
 from deception_assets.catalog.quantiles import league_quantiles

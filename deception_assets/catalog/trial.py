@@ -18,7 +18,7 @@ from deception_assets.levels import LEVELS
 from deception_assets.store.build import ensure
 from deception_assets.store.declare import Artifact, Shipped, Table
 from deception_assets.store.folder import Store
-from deception_assets.store.lineage import Node
+from deception_assets.store.lineage import Node, ancestors
 from deception_assets.store.manifest import digest
 from deception_assets.store.staleness import Plan
 
@@ -38,10 +38,15 @@ class _ShipOnly(CalibrationPolicy):
 
 
 def predictions(fit: Artifact) -> list[Artifact]:
-    """Return the tables that apply a model. Other models and the pages are left out."""
-    tables = (
+    """Return the tables that apply a model. Other models and the pages are left out.
+
+    The forecast is judged on the lines alone, so that no change of grades counts against it.
+    """
+    tables = [
         table for table in catalog.artifacts("mlb") if not table.fit and table.group != "report"
-    )
+    ]
+    if fit.fit and fit.fit.lines:
+        tables = [table for table in tables if {a for a in ancestors(table) if a.fit} == {fit}]
     return [table for table in tables if any(i.table is fit for i in table.inputs.values())]
 
 

@@ -3,8 +3,9 @@
 import polars as pl
 
 from deception_assets.catalog.features import pitch_features
-from deception_assets.catalog.forecast import forecasts, season_lines
+from deception_assets.catalog.forecast import season_lines
 from deception_assets.catalog.grades import arsenals, grade_diagnostics, pitch_grades
+from deception_assets.catalog.outlook import forecasts, midseason_replay
 from deception_assets.catalog.pitches import season_pitches
 from deception_assets.catalog.plus_scores import pitcher_seasons
 from deception_assets.catalog.shared_columns import GAME_DATE, PITCHER_ID, number
@@ -52,6 +53,7 @@ def outing_accuracy(context: BuildContext, scores: Rows) -> pl.DataFrame:
         "old_grades": previous(arsenals),
         "lines": optional(season_lines),
         "old_forecasts": previous(forecasts),
+        "replay": optional(midseason_replay),
     },
     columns=[
         Column("section", pl.String, "The question asked", among=tuple(SECTIONS)),
@@ -82,12 +84,18 @@ def validation(
     old_grades: Rows | None,
     lines: Rows | None,
     old_forecasts: Rows | None,
+    replay: Rows | None,
 ) -> pl.DataFrame:
     """The model's accuracy, reliability and links to results; how grades and forecasts fared.
 
     A figure with too little data behind it has no row.
     """
     from deception_assets.validation import carryover, outcomes
+    from deception_assets.validation.forecasts import (
+        accuracy_so_far,
+        replay_accuracy,
+        totals_accuracy,
+    )
     from deception_assets.validation.payoff import payoff
     from deception_assets.validation.seasons import (
         median_reliability,
@@ -112,6 +120,8 @@ def validation(
     if grades is not None and old_grades is not None:
         parts.append(tabulate("grades", carryover.later_whiffs(grades, old_grades)))
     if lines is not None and old_forecasts is not None:
-        fared = carryover.forecast_accuracy(lines, old_forecasts, context.settings.seed)
-        parts.append(tabulate("forecast", fared))
+        for score in (carryover.forecast_accuracy, totals_accuracy, accuracy_so_far):
+            parts.append(tabulate("forecast", score(lines, old_forecasts, context.settings.seed)))
+    if replay is not None:
+        parts.append(tabulate("forecast", replay_accuracy(replay, context.settings.seed)))
     return pl.concat(parts)

@@ -1,4 +1,7 @@
-"""What pitching for each club adds to a measure: its park, its defence and its coaching."""
+"""What pitching for each club adds to a measure: its park, its defence and its coaching.
+
+A club is known by its `park`, so one that moves starts afresh, and finds its old effect on return.
+"""
 
 import numpy as np
 import polars as pl
@@ -16,7 +19,7 @@ RATES = ("k_pct", "bb_pct", "k_bb_pct", "hr_pct", "hit_pct")
 RUNS = ("era", "fip", "xfip", "xera")
 SKILL = pl.coalesce("xera", "kwera")
 
-Effects = dict[str, float]  # by club
+Effects = dict[str, float]  # by park
 
 
 def club_effects(seasons: pl.DataFrame) -> dict[str, Effects]:
@@ -26,7 +29,7 @@ def club_effects(seasons: pl.DataFrame) -> dict[str, Effects]:
     xERA or else kwERA has it, is small and hard to tell from talent. The gap between runs and
     skill is mostly the park and the defence, and for a few clubs it is large.
     """
-    rows = seasons.filter(pl.col("n_teams").fill_null(1) == 1).drop_nulls("team")
+    rows = seasons.filter(pl.col("n_teams").fill_null(1) == 1).drop_nulls("park")
     effects = {name: _fit(rows, pl.col(name), *SKILL_PENALTIES) for name in RATES}
     skill = _fit(rows, SKILL, *SKILL_PENALTIES)
     for name in RUNS:
@@ -42,12 +45,12 @@ def _fit(
 
     Each round after the first shrinks less the clubs that stood out, as a Cauchy prior would.
     """
-    rows = seasons.select("season", "pitcher_id", "team", "batters", value=value).drop_nulls()
-    if rows["team"].n_unique() < 2 or not rows["value"].abs().sum():
+    rows = seasons.select("season", "pitcher_id", "park", "batters", value=value).drop_nulls()
+    if rows["park"].n_unique() < 2 or not rows["value"].abs().sum():
         return {}
     years, batters, values = (rows[name].to_numpy() for name in ("season", "batters", "value"))
     weights = batters * DECAY ** (years.max() - years)
-    names, clubs = _one_hot(rows["team"])
+    names, clubs = _one_hot(rows["park"])
     pitchers = _one_hot(rows["pitcher_id"])[1] / np.sqrt(pitcher_penalty)
     prior_variance = np.mean(batters * values**2) / club_penalty
     scale = np.full(len(names), 1 / np.sqrt(club_penalty))

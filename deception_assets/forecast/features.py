@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 import polars as pl
 
+from deception_assets.forecast import teams
+from deception_assets.forecast.columns import DECISIONS
 from deception_assets.forecast.estimators import per, weighted_mean
 from deception_assets.forecast.leagues import LEVEL_DECAY, REGULAR_SHARE, Leagues, league_in
 from deception_assets.numerics import exact
@@ -16,6 +18,7 @@ SEASONS = 3  # a fourth added nothing on 2015-21
 # The batters at which about half of an ERA's distance from the league's recurred, in 2015-21.
 ERA_REGRESSION = 1500
 BATTERS_PER_OUT = 1.42  # MLB's in 2015-21, for tables that lack batters faced
+EARNED_SHARE = 0.92  # of MLB's runs in 2015-21, for lines that have runs and no ERA
 
 SLOW_MEASURES = (
     "k_pct", "bb_pct", "k_bb_pct", "hr_pct", "hbp_pct", "era", "fip", "xfip", "xera",
@@ -35,7 +38,7 @@ PRODUCTS = {
 LINE = (
     "season", "pitcher_id", "team", "n_teams", "age", "games", "games_started", "outs",
     "batters_faced", "strikeouts", "hits", "home_runs", "hit_batters", "position_player", "final",
-    "progress", "league_wide", "siera", "fra",
+    "progress", "league_wide", "siera", "fra", "ra9", "line_source", *DECISIONS,
     *(name for name in MEASURES if name not in ("hr_pct", "hbp_pct", "hit_pct")),
 )  # fmt: skip
 KEY = ["season", "pitcher_id"]
@@ -54,7 +57,8 @@ def with_rates(lines: pl.DataFrame) -> pl.DataFrame:
 
 def centred(lines: pl.DataFrame, leagues: Leagues) -> pl.DataFrame:
     """Subtract the league's average from each measure, and keep that average as `league_NAME`."""
-    names = (*MEASURES, "outs", "most_outs", "progress", *(f"next_{name}" for name in LEVEL_DECAY))
+    levels = (f"{when}_{name}" for when in ("next", "rest") for name in LEVEL_DECAY)
+    names = (*MEASURES, "outs", "most_outs", "progress", *levels)
     seasons = lines["season"].unique().sort()
     by_season = [league_in(leagues, season) for season in seasons]
     averages = pl.DataFrame(
@@ -66,7 +70,9 @@ def centred(lines: pl.DataFrame, leagues: Leagues) -> pl.DataFrame:
     workload = (pl.col("outs") / (pl.col("league_most_outs") * so_far)).clip(upper_bound=1)
     return lines.join(averages, on="season", maintain_order="left").with_columns(
         *(pl.col(name) - pl.col(f"league_{name}") for name in MEASURES),
-        start_share=per(pl.col("games_started"), pl.col("games")),
+        # One who missed a season keeps the role that he had.
+        start_share=per(pl.col("games_started"), pl.col("games")).forward_fill().over("pitcher_id"),
+        park=teams.park(pl.col("season")),
         workload=workload,
         regular=workload >= REGULAR_SHARE,
     )
@@ -75,7 +81,7 @@ def centred(lines: pl.DataFrame, leagues: Leagues) -> pl.DataFrame:
 def club_effect(clubs: Mapping[str, Mapping[str, float]], measure: str) -> pl.Expr:
     """Return what the pitcher's club adds to `measure`. An unknown club adds nothing."""
     effects = dict(clubs.get(measure, {}))
-    return pl.col("team").replace_strict(effects, default=0.0, return_dtype=pl.Float64)
+    return pl.col("park").replace_strict(effects, default=0.0, return_dtype=pl.Float64)
 
 
 def neutral(seasons: pl.DataFrame, clubs: Mapping[str, Mapping[str, float]]) -> pl.DataFrame:
@@ -125,9 +131,10 @@ def features(
         track_record=seen / (seen + SLOW[1]),
     )
     batters = pl.col("batters")
+    earned = pl.coalesce("raw_era", EARNED_SHARE * pl.col("ra9") - pl.col("league_era"))
     return (
         seasons.drop(INPUTS, strict=False)
-        .with_columns(shrunk_era=pl.col("raw_era") * batters / (batters + ERA_REGRESSION))
+        .with_columns(shrunk_era=earned * batters / (batters + ERA_REGRESSION))
         .join(blended, on=KEY, maintain_order="left")
     )
 

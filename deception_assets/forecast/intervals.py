@@ -15,6 +15,8 @@ TAILS = (0.1, 0.9)
 FEWEST_WORKLOAD = 0.19  # of the leader's innings: about 40
 FEWEST_ERRORS = 200  # under which the tails of a few errors are worse than the usual ones
 MOST_BATTERS = 800  # about the most that anyone faces in a season
+# Over a few outings any ERA at all may come, so late in a season the interval is for this many.
+FEWEST_BATTERS = 100
 
 # What is fitted on MLB's 2015-21, for a model with too little to learn from.
 USUAL_SPREADS = {
@@ -72,5 +74,6 @@ def _error_scale(name: str) -> pl.Expr:
 
 def _error_sd(spread: dict[str, float], usage: Coefficients, season_share: pl.Expr) -> pl.Expr:
     luck = linear(usage).fill_null(USUAL_USAGE["intercept"]).clip(1 / MOST_BATTERS) / season_share
+    luck = luck.clip(upper_bound=1 / FEWEST_BATTERS)
     unknown = 1 - pl.col("track_record")
     return (spread["change"] + spread["unknown"] * unknown + spread["luck"] * luck).sqrt()

@@ -15,6 +15,12 @@ FEWEST_PITCHERS = 30  # so that a few pitchers' figures are never taken for thei
 # ball and the weather, and come back. Strikeouts and walks drift, so the latest season says most.
 LEVEL_DECAY = {"era": 0.6, "hit_pct": 0.6, "k_pct": 0.2, "bb_pct": 0.2}
 LEVEL_SEASONS = 3
+# The share of a season that the earlier ones are worth beside it, as it opens. Strikeouts and walks
+# show their new level within weeks.
+LEVEL_PRIOR = {"era": 0.4, "hit_pct": 0.4, "k_pct": 0.1, "bb_pct": 0.1}
+# Every April has more walks and fewer hits than the summer after it. This is the gap on Opening
+# Day, from 2021-25, and it closes as the season is played.
+SPRING = {"bb_pct": 0.0065, "hit_pct": -0.009}
 
 
 def league_averages(lines: pl.DataFrame, measures: Iterable[str]) -> Leagues:
@@ -48,19 +54,41 @@ def league_averages(lines: pl.DataFrame, measures: Iterable[str]) -> Leagues:
 def league_in(leagues: Leagues, season: int) -> dict[str, float]:
     """Return the league's averages in `season`, or else the last that are known.
 
-    `next_NAME` is the level that forecasts start from: a mean of recent seasons, weighted by
-    recency.
+    `next_NAME` is the level that next season's forecasts start from, and `rest_NAME` is that of
+    the rest of this season.
     """
     known = [year for year in sorted(leagues) if year <= season] or sorted(leagues)[:1]
     league = {name: value for year in known for name, value in leagues[year].items()}
-    for name, decay in LEVEL_DECAY.items():
-        years = [year for year in known if name in leagues[year]]
-        weights = {
-            year: decay ** (years[-1] - year) * leagues[year]["outs"]
-            for year in years
-            if years[-1] - year < LEVEL_SEASONS
-        }
-        if weights:
-            total = sum(weight * leagues[year][name] for year, weight in weights.items())
-            league[f"next_{name}"] = total / sum(weights.values())
+    for name in LEVEL_DECAY:
+        if seasons := {year: leagues[year] for year in known if name in leagues[year]}:
+            league[f"next_{name}"], league[f"rest_{name}"] = _levels(seasons, name)
     return league
+
+
+def _levels(seasons: Leagues, name: str) -> tuple[float, float]:
+    """Return the levels of next season and of the rest of the last of `seasons`.
+
+    A season under way is first carried to its end: spring's bias is taken out, and it is blended
+    with what the earlier seasons foretold.
+    """
+    last = max(seasons)
+    progress = max(seasons[last].get("progress", 1), 0.01)
+    spring = SPRING.get(name, 0) * (1 - progress)  # the season so far, less the rest of it
+    level = seasons[last][name] - spring * (1 - progress)
+    earlier = {year: averages for year, averages in seasons.items() if year < last}
+    if earlier and progress < 1:
+        prior = LEVEL_PRIOR[name] * (1 - progress)
+        level = (progress * level + prior * _recent_mean(earlier, name)) / (progress + prior)
+    whole = {name: level, "outs": seasons[last]["outs"] / progress}
+    return _recent_mean(earlier | {last: whole}, name), level - spring * progress
+
+
+def _recent_mean(seasons: Leagues, name: str) -> float:
+    last = max(seasons)
+    weights = {
+        year: LEVEL_DECAY[name] ** (last - year) * averages["outs"]
+        for year, averages in seasons.items()
+        if last - year < LEVEL_SEASONS
+    }
+    total = sum(weight * seasons[year][name] for year, weight in weights.items())
+    return total / sum(weights.values())

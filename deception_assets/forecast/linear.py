@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import polars as pl
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.preprocessing import StandardScaler
 
 Coefficients = dict[str, float]  # by input, and INTERCEPT
@@ -33,6 +33,38 @@ def fit_ridge(
     slopes = ridge.coef_ / scaler.scale_
     intercept = float(ridge.intercept_ - slopes @ scaler.mean_)
     return {INTERCEPT: intercept, **dict(zip(names, slopes.tolist(), strict=True))}
+
+
+def fit_logit(
+    rows: pl.DataFrame, names: Sequence[str], target: str, weight: str, penalty: float
+) -> Coefficients:
+    """Fit as `fit_ridge` does a `target` that is a share, by a fractional logistic regression."""
+    rows = rows.drop_nulls(target).filter(pl.col(weight) > 0)
+    names = [name for name in names if varies(rows[name])]
+    shares, weights = rows[target].clip(0, 1).to_numpy(), rows[weight].to_numpy()
+    if not names or not 0 < shares.mean() < 1:
+        mean = np.clip(np.average(shares, weights=weights), 1e-9, 1 - 1e-9)
+        return {INTERCEPT: float(np.log(mean / (1 - mean)))}
+    inputs = _matrix(rows, names)
+    scaler = StandardScaler().fit(inputs, sample_weight=weights)
+    z_scores = np.nan_to_num(scaler.transform(inputs))
+    # Each row is in part a success and in part a failure.
+    logit = LogisticRegression(C=1 / penalty, solver="newton-cholesky", tol=1e-8).fit(
+        np.vstack([z_scores, z_scores]),
+        np.repeat([1, 0], len(shares)),
+        np.concatenate([weights * shares, weights * (1 - shares)]),
+    )
+    slopes = logit.coef_[0] / scaler.scale_
+    intercept = float(logit.intercept_[0] - slopes @ scaler.mean_)
+    return {INTERCEPT: intercept, **dict(zip(names, slopes.tolist(), strict=True))}
+
+
+def logistic(log_odds: pl.Expr) -> pl.Expr:
+    return 1 / (1 + (-log_odds).exp())
+
+
+def varies(values: pl.Series) -> bool:
+    return values.drop_nulls().round(9).n_unique() > 1
 
 
 def linear(coefficients: Mapping[str, float]) -> pl.Expr:

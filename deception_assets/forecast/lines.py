@@ -8,6 +8,7 @@ from deception_assets.forecast import teams
 from deception_assets.forecast.columns import (
     CONTACT,
     COUNTS,
+    DECISIONS,
     ESTIMATES,
     LEADERBOARDS,
     OFFICIAL,
@@ -17,7 +18,7 @@ from deception_assets.forecast.columns import (
 )
 from deception_assets.forecast.estimators import IP, add_estimators, per
 from deception_assets.forecast.leagues import FEWEST_PITCHERS
-from deception_assets.forecast.pitch_lines import PITCH_TOTALS, pitch_totals
+from deception_assets.forecast.pitch_lines import PITCH_TOTALS, pitch_totals, runs_allowed
 from deception_assets.forecast.progress import (
     SHORT_SEASON,
     from_opening_day,
@@ -41,8 +42,9 @@ PITCHERS_POSITIONS = ("P", "TWP")
 MOST_MOP_UP_OUTS = 45
 FEWEST_TIMES_BATTED = 15
 SLOWEST_FASTBALL = 75  # mph
+TRADES_END = (8, 4)  # the month and day by which the deadline's trades have been made
 
-LINE = pl.Schema({**TABLE, "n_teams": pl.Int32(), "position": pl.String()})
+LINE = pl.Schema({**TABLE, "n_teams": pl.Int32(), "position": pl.String(), "runs": pl.Int32()})
 TBF = pl.col("batters_faced")
 
 
@@ -71,6 +73,8 @@ def combine_lines(
     else:
         named = shaped(people, OFFICIAL).select("pitcher_id", "pitcher_name", age=_age(season))
         counted = totals.select("pitcher_id", *COUNTS, "hits")
+        if pitches is not None:
+            counted = counted.join(runs_allowed(pitches), on="pitcher_id", how="left")
         source, lines = "pitches", counted.join(named, on="pitcher_id", how="left")
     lines = _with_rates(shaped(lines, LINE))
     league_wide = lines.height >= FEWEST_PITCHERS if source == "official" else _is_a_league(lines)
@@ -86,8 +90,14 @@ def combine_lines(
 
     boards = _leaderboards_if_current(lines, shaped(leaderboards, LEADERBOARDS))
     # Even part of a season tells these.
-    observed = totals.select("pitcher_id", "top_speed", "times_batted", seen_with="team")
-    only_club = pl.when(pl.col("n_teams") == 1).then("seen_with")
+    observed = totals.select(
+        "pitcher_id", "top_speed", "times_batted", "last_date", seen_with="team", seen="n_teams"
+    )
+    # The last club that he was seen with is his last, unless he may have moved on since.
+    settled = (pl.col("seen") >= pl.col("n_teams")) | (
+        pl.col("last_date") >= date(season, *TRADES_END)
+    )
+    last_club = pl.when(settled).then("seen_with")
     lines = (
         lines.join(observed, on="pitcher_id", how="left")
         .join(_totals_if_complete(lines, totals), on="pitcher_id", how="left", suffix="_pitches")
@@ -100,7 +110,7 @@ def combine_lines(
         *(_first_known(name, ("pitches", "table")) for name in ("fastball_speed", *PITCH_RATES)),
         *(pl.coalesce(name, f"{name}_pitches") for name in ("hits", "n_teams")),
         _first_known("xera", ("leaderboard", "table")),
-        team=teams.as_in_season(pl.coalesce("team", "team_pitches", only_club), season),
+        team=teams.as_in_season(pl.coalesce("team", "team_pitches", last_club), season),
         position_player=_is_a_position_player(),
         line_source=pl.lit(source),
         contact_source=_first_source("avg_exit_velocity", contact),
@@ -132,6 +142,7 @@ def _official(season: int, official: pl.DataFrame, table: pl.DataFrame) -> pl.Da
         *("pitcher_id", *COUNTS, "n_teams", "position"),
         pl.coalesce("pitcher_name", "pitcher_name_table"),
         *(pl.coalesce(name, from_table.then(f"{name}_table")) for name in ("team", "hits")),
+        *(pl.coalesce(name, from_table.then(f"{name}_table")) for name in DECISIONS),
         from_table.then(measures).name.keep(),
         age=pl.coalesce(_age(season), "age"),
     )
@@ -144,6 +155,7 @@ def _with_rates(lines: pl.DataFrame) -> pl.DataFrame:
         pl.col("earned_runs").fill_null((pl.col("era") * IP / 9).round().cast(pl.Int32)),
         pl.col("hits").fill_null((pl.col("whip") * IP - pl.col("walks")).round().cast(pl.Int32)),
         ip=IP,
+        ra9=per(9 * pl.col("runs"), IP),
         era=pl.coalesce(per(9 * pl.col("earned_runs"), IP), "era"),
         k_pct=pl.coalesce(per(pl.col("strikeouts"), TBF), "k_pct"),
         bb_pct=pl.coalesce(per(pl.col("walks"), TBF), "bb_pct"),

@@ -1,4 +1,4 @@
-"""Forecasts of ERA, K%, BB% and WHIP: ridge regressions on every pair of seasons so far."""
+"""The forecast: ridge regressions for ERA, K%, BB% and WHIP, and then the totals that follow."""
 
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field
@@ -7,12 +7,14 @@ from typing import Any, Self
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from deception_assets.errors import InputError
 from deception_assets.forecast import features as f
-from deception_assets.forecast import intervals
+from deception_assets.forecast import intervals, teams
 from deception_assets.forecast.clubs import club_effects
 from deception_assets.forecast.columns import FORECAST_COLUMNS, FORECASTS, PARAMETERS
+from deception_assets.forecast.depth_chart import with_depth_chart
+from deception_assets.forecast.estimators import IP, per
 from deception_assets.forecast.formulas import by_formula
+from deception_assets.forecast.grade_effects import with_grades
 from deception_assets.forecast.leagues import Leagues, league_averages
 from deception_assets.forecast.linear import (
     Coefficients,
@@ -21,10 +23,15 @@ from deception_assets.forecast.linear import (
     fit_ridge,
     impute,
     linear,
+    varies,
 )
 from deception_assets.forecast.pairs import FINISHED
+from deception_assets.forecast.playing_time import PlayingTime, starting
+from deception_assets.forecast.recent_use import with_recent_use
+from deception_assets.forecast.records import prepared, with_absentees
 from deception_assets.forecast.trades import trades
 from deception_assets.forecast.triple_a import translated
+from deception_assets.forecast.usage import with_usage
 from deception_assets.numerics.model import Model
 
 # A pair counts by its second season's innings, and the ridge's penalty is in innings too, so that
@@ -51,9 +58,8 @@ USUAL_COEFFICIENTS = {
 # No winter lies between this season's batters and the rest of it, so each counts for more. Chosen
 # on four dates of 2021.
 SAME_SEASON_WEIGHT = 1.5
-# Some lines give no position. One who never started, and struck out one batter at most or this
-# share of them, is taken for a position player. In 2021 that found 55 of 61, and 19 pitchers.
-MOP_UP_K_PCT = 0.05
+PLAYING_TIME = "playing_time/"  # what its parts are called in the table
+LATEST = pl.col("season") == pl.col("season").max()
 
 
 @dataclass
@@ -66,10 +72,12 @@ class ForecastModel(Model):
     """
 
     leagues: Leagues = field(default_factory=dict)
-    clubs: dict[str, dict[str, float]] = field(default_factory=dict)  # by measure, then club
+    clubs: dict[str, dict[str, float]] = field(default_factory=dict)  # by measure, then park
     inputs: Moments = field(default_factory=dict)
     coefficients: dict[str, Coefficients] = field(default_factory=USUAL_COEFFICIENTS.copy)
     spreads: dict[str, dict[str, float]] = field(default_factory=intervals.USUAL_SPREADS.copy)
+    roles: dict[str, Coefficients] = field(default_factory=dict)  # by target
+    playing_time: PlayingTime = field(default_factory=PlayingTime)
     training_pairs: int = 0
 
     @property
@@ -81,22 +89,27 @@ class ForecastModel(Model):
     def fit(self, lines: pl.DataFrame) -> Self:
         """Learn from the finished seasons of `lines`. One in progress gives only its averages."""
         vars(self).update(vars(type(self)()))
-        lines = _prepared(lines)
+        lines = prepared(with_absentees(lines))
         self.leagues = league_averages(lines, f.MEASURES)
-        seasons = f.centred(lines.filter(FINISHED), self.leagues)
+        seasons = f.centred(by_formula(lines.filter(FINISHED)), self.leagues)
         trainable = pl.col("regular") & pl.col("league_wide")
         following = seasons.filter(trainable).select("pitcher_id", pl.col("season") - 1)
         if seasons.join(following, on=f.KEY).height >= FEWEST_PAIRS:
             self.clubs = club_effects(seasons.filter(trainable))
             seasons = f.neutral(seasons, self.clubs)
-            self._fit_pairs(_pairs(f.features(seasons), seasons.filter(trainable)))
+            known = _looking_ahead(f.features(seasons), rest_of_season=False)
+            self._fit_rates(_pairs(known, seasons.filter(trainable)))
+            known = self._with_rates(self._with_skills(self._imputed(known)))
+            known = with_usage(known.filter(pl.col("refusal").is_null()), lines)
+            self.playing_time = PlayingTime().fit(known, lines)
+            self._fit_roles(_pairs(self.playing_time.predict(known), seasons.filter(trainable)))
         # A model that is read back from its table must be this very model.
         vars(self).update(vars(self.from_table(self.to_table())))
         return self
 
-    def _fit_pairs(self, pairs: pl.DataFrame) -> None:
+    def _fit_rates(self, pairs: pl.DataFrame) -> None:
         self.training_pairs = pairs.height
-        known = [n for n in f.INPUTS if pairs[n].count() >= FEWEST_PAIRS and _varies(pairs[n])]
+        known = [n for n in f.INPUTS if pairs[n].count() >= FEWEST_PAIRS and varies(pairs[n])]
         self.inputs = fit_moments(pairs, known)
         pairs = self._imputed(pairs)
         products = [n for n, term in f.PRODUCTS.items() if set(term.meta.root_names()) <= {*known}]
@@ -110,11 +123,21 @@ class ForecastModel(Model):
             self.coefficients["era_implied"] = fit_ridge(
                 pairs, surface, "next_raw_era", "weight", PENALTY
             )
-        pairs = self._with_point_forecasts(pairs).filter(
+        pairs = self._with_rates(self._with_skills(pairs)).filter(
             pl.col("next_workload") >= intervals.FEWEST_WORKLOAD
         )
         self.coefficients["usage"] = usage = intervals.fit_usage(pairs)
         self.spreads = {name: intervals.fit_spread(pairs, name, usage) for name in FORECASTS}
+
+    def _fit_roles(self, pairs: pl.DataFrame) -> None:
+        """Learn what it does to each rate to start more than was forecast."""
+        change = starting(pl.col("next_start_rate")) - starting(pl.col("start_rate"))
+        for name in TARGETS:
+            miss = pl.col(f"next_{name}") - pl.col(f"edge_{name}")
+            rows = pairs.select("weight", miss=miss, change=change).drop_nulls()
+            if rows.height >= FEWEST_PAIRS:
+                slopes = fit_ridge(rows, ["change"], "miss", "weight", PENALTY)
+                self.roles[name] = {"starting": slopes.get("change", 0.0)}
 
     @threadpool_limits.wrap(1, "blas")
     def predict(
@@ -122,14 +145,60 @@ class ForecastModel(Model):
         lines: pl.DataFrame,
         triple_a: pl.DataFrame | None = None,
         rest_of_season: bool = False,
+        *,
+        grades: pl.DataFrame | None = None,
+        recent: pl.DataFrame | None = None,
+        depth_chart: pl.DataFrame | None = None,
     ) -> pl.DataFrame:
         """Forecast next season, or the rest of this one, for the latest season in `lines`.
 
-        `triple_a` has Triple-A lines, which count for rookies. A blank input is estimated from
-        his others, and named in `missing_inputs`.
+        Whoever pitched the season before and not in this one gets a row too. A blank input is
+        estimated from his others, and named in `missing_inputs`. The rest may each be left out:
+        `triple_a` has Triple-A lines, which count for rookies; `grades` has this season's and last
+        season's `grade_effects.GRADES`; `recent` is from `recent_use.recent_use`; and
+        `depth_chart` has the columns of `columns.DEPTH_CHART`.
         """
-        rows = _prepared(lines)
-        latest = pl.col("season") == pl.col("season").max()
+        lines = with_absentees(lines)
+        now = with_grades(self.skills(lines, triple_a, rest_of_season), grades)
+        now = with_recent_use(self.playing_time.predict(now), recent, rest_of_season)
+        share = 1 - pl.col("progress") if rest_of_season else pl.lit(1)
+        now = with_depth_chart(now.with_columns(season_share=share), depth_chart, self.roles)
+        now = self._with_rates(_looking_ahead(now, rest_of_season))
+        for name in FORECASTS:
+            ends = intervals.interval(name, self.spreads[name], self.coefficients["usage"], share)
+            now = now.with_columns(**ends)
+        now = self.playing_time.with_intervals(self.playing_time.with_totals(now), share)
+        wanted = pl.when(pl.col("refusal").is_null())
+        forecasts = now.with_columns(
+            wanted.then(pl.col(FORECAST_COLUMNS).round(4)).name.keep()
+        ).select(
+            "pitcher_id",
+            "from_depth_chart",
+            "team",
+            "charted_role",
+            *FORECAST_COLUMNS,
+            **trades(),
+            missing_inputs=wanted.then("missing_inputs"),
+            method=pl.coalesce("refusal", "method"),
+            training_pairs=pl.lit(self.training_pairs),
+        )
+        return (
+            lines.filter(LATEST)
+            .drop("team")
+            .join(forecasts, on="pitcher_id")
+            .with_columns(role=pl.coalesce("charted_role", "role"))
+            .drop("charted_role")
+            .sort("pitcher_id")
+        )
+
+    def skills(
+        self, lines: pl.DataFrame, triple_a: pl.DataFrame | None, rest_of_season: bool
+    ) -> pl.DataFrame:
+        """Give the latest season's inputs, and what the lines alone say of each of `TARGETS`.
+
+        That is `neutral_NAME` with an average club, and `edge_NAME` against the league.
+        """
+        rows = prepared(lines)
         leagues = self.leagues | {
             season: self.leagues.get(season, {}) | averages
             for season, averages in league_averages(rows, f.MEASURES).items()
@@ -137,31 +206,14 @@ class ForecastModel(Model):
         seasons = f.neutral(f.centred(by_formula(rows), leagues), self.clubs)
         minors = None if triple_a is None else translated(triple_a, seasons)
         weight = SAME_SEASON_WEIGHT if rest_of_season else 1
-        now = f.features(seasons, minors, weight).filter(latest)
-        now = self._with_point_forecasts(
-            self._imputed(now.with_columns(missing_inputs=self._missing_inputs()))
-        )
-        share = 1 - pl.col("progress") if rest_of_season else pl.lit(1)
-        for name in FORECASTS:
-            ends = intervals.interval(name, self.spreads[name], self.coefficients["usage"], share)
-            now = now.with_columns(**ends)
-        method = pl.col("method")
+        now = _looking_ahead(f.features(seasons, minors, weight).filter(LATEST), rest_of_season)
+        now = self._imputed(now.with_columns(missing_inputs=self._missing_inputs()))
         if "era" in self.coefficients:
             called_up = [] if minors is None else minors["pitcher_id"].to_list()
             rookie = pl.col("pitcher_id").is_in(called_up)
             method = pl.when(rookie).then(pl.lit("model with Triple-A")).otherwise(pl.lit("model"))
-        wanted = pl.when(pl.col("refusal").is_null())
-        forecasts = now.with_columns(
-            wanted.then(pl.col(FORECAST_COLUMNS).round(4)).name.keep()
-        ).select(
-            "pitcher_id",
-            *FORECAST_COLUMNS,
-            **trades(),
-            missing_inputs=wanted.then("missing_inputs"),
-            method=pl.coalesce("refusal", method),
-            training_pairs=pl.lit(self.training_pairs),
-        )
-        return lines.filter(latest).join(forecasts, on="pitcher_id").sort("pitcher_id")
+            now = now.with_columns(method=method)
+        return with_usage(self._with_skills(now), rows)
 
     def _missing_inputs(self) -> pl.Expr:
         blanks = (pl.when(pl.col(n).is_null()).then(pl.lit(n)) for n in self.feature_names)
@@ -171,31 +223,40 @@ class ForecastModel(Model):
     def _imputed(self, rows: pl.DataFrame) -> pl.DataFrame:
         return impute(rows, self.inputs).with_columns(**f.PRODUCTS)
 
-    def _with_point_forecasts(self, rows: pl.DataFrame) -> pl.DataFrame:
-        def neutral(name: str) -> pl.Expr:
-            if name not in self.coefficients:
-                return pl.col("formula")
-            return pl.col(f"league_next_{name}") + linear(self.coefficients[name])
+    def _with_skills(self, rows: pl.DataFrame) -> pl.DataFrame:
+        for name in TARGETS:
+            level = pl.col(f"level_{name}")
+            if name in self.coefficients:
+                edge = linear(self.coefficients[name])
+                rows = rows.with_columns(**{f"edge_{name}": edge, f"neutral_{name}": level + edge})
+            else:
+                formula = pl.col("formula")
+                rows = rows.with_columns(edge_era=formula - level, neutral_era=formula)
+        return rows
 
+    def _with_rates(self, rows: pl.DataFrame) -> pl.DataFrame:
         era, strikeouts, walks, hits = (
-            (neutral(name) + f.club_effect(self.clubs, name)).clip(0) for name in TARGETS
+            (pl.col(f"neutral_{name}") + f.club_effect(self.clubs, name)).clip(0)
+            for name in TARGETS
         )
         # WHIP follows from walks and hits, since each batter who reaches is one who is not out.
         usual = pl.col("league_bb_pct") + pl.col("league_hit_pct")
         outs = 3 * usual / pl.col("league_whip") - (walks + hits - usual)
         return rows.with_columns(
             era_forecast=era,
-            era_forecast_neutral=neutral("era").clip(0),
-            era_implied=pl.col("league_next_era") + linear(self.coefficients["era_implied"]),
+            era_forecast_neutral=pl.col("neutral_era").clip(0),
+            era_implied=pl.col("level_era") + linear(self.coefficients["era_implied"]),
             k_pct_forecast=strikeouts,
             bb_pct_forecast=walks,
             k_bb_pct_forecast=strikeouts - walks,
             whip_forecast=3 * (walks + hits) / outs,
+            batters_an_inning=(3 / outs).fill_null(3 * f.BATTERS_PER_OUT),
         )
 
     def to_table(self) -> pl.DataFrame:
         """Return a row for each fitted parameter. It holds nothing about any pitcher."""
         parts = asdict(self) | {"training_pairs": {"all": {"count": self.training_pairs}}}
+        parts |= {f"{PLAYING_TIME}{part}": its for part, its in parts.pop("playing_time").items()}
         rows = [
             (part, str(subject), term, float(f"{value:.{DIGITS}g}"))
             for part, subjects in parts.items()
@@ -211,31 +272,19 @@ class ForecastModel(Model):
         for part, subject, term, value in table.select(PARAMETERS.names()).iter_rows():
             parts[part][int(subject) if part == "leagues" else subject][term] = value
         pairs = int(parts.pop("training_pairs")["all"]["count"])
-        return cls(**{part: dict(found) for part, found in parts.items()}, training_pairs=pairs)
+        found = {part: dict(subjects) for part, subjects in parts.items()}
+        its = [part for part in found if part.startswith(PLAYING_TIME)]
+        playing_time = PlayingTime(**{p.removeprefix(PLAYING_TIME): found.pop(p) for p in its})
+        return cls(**found, playing_time=playing_time, training_pairs=pairs)
 
 
-def _prepared(lines: pl.DataFrame) -> pl.DataFrame:
-    """Keep the columns that a forecast reads, and add the `refusal` of anyone who gets none."""
-    if absent := [name for name in f.LINE if name not in lines.columns]:
-        raise InputError(
-            f"A forecast needs season lines with the columns {', '.join(absent)}. "
-            "Give it the season_lines table; a column that is unknown may be blank."
-        )
-    career = pl.col("batters", "games_started", "strikeouts").cum_sum().over("pitcher_id")
-    rows = f.with_rates(lines.select(f.LINE)).sort(f.KEY)
-    batters, starts, strikeouts = rows.select(career)
-    mopped_up = (starts == 0) & (strikeouts <= (MOP_UP_K_PCT * batters).clip(1))
+def _looking_ahead(rows: pl.DataFrame, rest_of_season: bool) -> pl.DataFrame:
+    """Set each row's `park`, and the league's `level_NAME`, to those of the time to be forecast."""
+    when, years = ("rest", 0) if rest_of_season else ("next", 1)
     return rows.with_columns(
-        pl.col(FORECASTS).name.prefix("actual_"),
-        refusal=pl.when("position_player")
-        .then(pl.lit("none: a position player"))
-        .when(pl.col("position_player").is_null() & mopped_up)
-        .then(pl.lit("none: probably a position player")),
+        *(pl.col(f"league_{when}_{name}").alias(f"level_{name}") for name in TARGETS),
+        park=teams.park(pl.col("season") + years),
     )
-
-
-def _varies(values: pl.Series) -> bool:
-    return values.drop_nulls().round(9).n_unique() > 1
 
 
 def _pairs(known: pl.DataFrame, regulars: pl.DataFrame) -> pl.DataFrame:
@@ -246,6 +295,7 @@ def _pairs(known: pl.DataFrame, regulars: pl.DataFrame) -> pl.DataFrame:
         *(_mean(parts).alias(f"next_{name}") for name, parts in TARGETS.items()),
         *(f"actual_{name}" for name in FORECASTS),
         pl.col("raw_era", "batters", "workload").name.prefix("next_"),
+        next_start_rate=per(pl.col("games_started"), IP),
         next_length=pl.col("league_outs") / pl.col("league_outs").max(),
         weight=pl.col("outs") / 3,
     )

@@ -33,7 +33,7 @@ OUTS = {
 PITCH_TOTALS = pl.Schema(
     {"pitcher_id": pl.Int64(), "team": pl.String()}
     | dict.fromkeys((*COUNTS, "hits", "n_teams", "ground_balls", "fly_balls"), pl.Int32())
-    | {"times_batted": pl.Int32()}
+    | {"times_batted": pl.Int32(), "last_date": pl.Date()}
     | dict.fromkeys((*CONTACT, *PITCH_RATES, "fastball_speed", "top_speed"), pl.Float64())
 )
 EVENT, CALL = pl.col("events"), pl.col("description")
@@ -54,6 +54,7 @@ def pitch_totals(pitches: pl.LazyFrame) -> pl.DataFrame:
         .group_by(pitcher_id="pitcher")
         .agg(
             team=pl.col("team").sort_by(PITCH_ORDER).last(),
+            last_date=pl.col("game_date").max(),
             n_teams=pl.col("team").drop_nulls().n_unique(),
             games=pl.col("game_pk").n_unique(),
             games_started=(pl.col("starts") & (pl.col("inning") == 1)).sum(),
@@ -72,6 +73,47 @@ def pitch_totals(pitches: pl.LazyFrame) -> pl.DataFrame:
     )
     totals = counts.join(rates, on="pitcher_id").join(batted, on="pitcher_id", how="left")
     return totals.sort("pitcher_id").collect()
+
+
+def runs_allowed(pitches: pl.LazyFrame) -> pl.DataFrame:
+    """Count each pitcher's `runs`, earned or not, from the score as each batter came up.
+
+    The first runs after a change of pitchers, up to the number of runners left on, go to the one
+    who left. A game's last play is missed. There are no rows if the pitches have no scores.
+    """
+    half, score = ["game_pk", "inning", "inning_topbot"], pl.col("bat_score")
+    runners = pl.sum_horizontal(pl.col("on_1b", "on_2b", "on_3b").is_not_null())
+    turns = (
+        pitches.filter(pl.col("game_type") == REGULAR, score.is_not_null())
+        .filter(pl.col("pitch_number") == 1)
+        .select(*half, "at_bat_number", "pitcher", score, "fld_score", runners=runners)
+        .sort("game_pk", "at_bat_number", "pitcher")
+    )
+
+    def following(name: str) -> pl.Expr:
+        return pl.col(name).shift(-1).over("game_pk")
+
+    same_side = following("inning_topbot") == pl.col("inning_topbot")
+    after = pl.when(same_side).then(following("bat_score")).otherwise(following("fld_score"))
+    # An intentional walk may have no row. After a longer gap, nobody knows whose the runs were.
+    adjoins = following("at_bat_number") - pl.col("at_bat_number") <= 2
+    stints = (
+        turns.with_columns(runs=pl.when(adjoins).then(after - score).otherwise(0).clip(0))
+        .group_by(*half, "pitcher", maintain_order=True)
+        .agg(pl.col("runs").sum(), pl.col("runners").first())
+    )
+    relieved = pl.int_range(pl.len()).over(half) > 0
+    inherited = pl.when(relieved).then(pl.min_horizontal("runs", "runners")).otherwise(0)
+    own = (
+        pl.col("runs") - pl.col("inherited") + pl.col("inherited").shift(-1).over(half).fill_null(0)
+    )
+    return (
+        stints.with_columns(inherited=inherited.cast(pl.Int32))
+        .with_columns(runs=own)
+        .group_by(pitcher_id=pl.col("pitcher").cast(pl.Int64))
+        .agg(pl.col("runs").sum())
+        .collect()
+    )
 
 
 def latest_form(pitches: pl.LazyFrame, through: date, half_life: float) -> pl.DataFrame:

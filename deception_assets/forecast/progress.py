@@ -13,7 +13,7 @@ LATEST_OPENING_DAY = (4, 10)
 LONGEST_BREAK = 10  # days; a series abroad opens some seasons a week early
 # The most starts that anyone makes in a whole season, or one fewer.
 FULL_STARTS: dict[Level, int] = {"mlb": 33, "aaa": 28}
-SHORT_SEASON = 2020
+SHORT_SEASON, SHORT_SEASON_SHARE = 2020, 60 / 162
 
 
 def progress_on(day: date, level: Level) -> float:

@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from deception_assets.pitches.venues import home_venue
+
 # By the Stats API's id.
 CODES = {
     108: "LAA", 109: "AZ", 110: "BAL", 111: "BOS", 112: "CHC", 113: "CIN", 114: "CLE", 115: "COL",
@@ -15,6 +17,7 @@ SPELLINGS = {
     "WAS": "WSH", "OAK": "ATH",
 }  # fmt: skip
 LEFT_OAKLAND = 2025
+FREE_AGENT = "FA"
 
 
 def savant_code(text: pl.Expr) -> pl.Expr:
@@ -24,5 +27,10 @@ def savant_code(text: pl.Expr) -> pl.Expr:
 
 
 def as_in_season(code: pl.Expr, season: int) -> pl.Expr:
-    """Give the Athletics a code for each park, so that the parks' effects are kept apart."""
+    """Give the Athletics the code that they had in that season."""
     return code.replace(["OAK", "ATH"], "ATH" if season >= LEFT_OAKLAND else "OAK")
+
+
+def park(season: pl.Expr) -> pl.Expr:
+    """Name the home of `team` in a season: its venue's id, or else the club's own code."""
+    return pl.coalesce(home_venue(pl.col("team"), season).cast(pl.String), "team")

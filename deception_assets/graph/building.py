@@ -49,7 +49,8 @@ def update(
 ) -> None:
     """Download each season, then build the named tables, or all, from whatever arrived."""
     tables, failures = selected(names), list[str]()
-    check_xgboost(tables)
+    if raw_pitches in downloadable(names):  # the forecasts read grades only if there are pitches
+        check_xgboost(tables)
     for request, name in product(requests[:1], names):
         catalog.plan(request.store, request.level).check_level(catalog.find(name))
     for request in [] if offline else requests:
@@ -64,6 +65,7 @@ def update(
         with _going_on(failures):
             kept_up = [] if names else _asked_for_before(request)
             build_season(journal, request.store, request.level, request.season, tables + kept_up)
+    journal.sum_up()
     if failures:
         raise DeceptionError("\n".join(failures))
     for plan in (catalog.plan(request.store, request.level) for request in requests[-1:]):
@@ -82,6 +84,7 @@ def refresh(journal: Journal, store: Store, levels: Sequence[Level]) -> None:
             for season, todo in by_season(stale).items():
                 with _going_on(failures):
                     build(journal, store, level, season, todo)
+    journal.sum_up()
     if failures:
         raise DeceptionError("\n".join(failures))
     journal.say("Nothing is stale.")
@@ -119,7 +122,7 @@ def build(
 
     start = time.perf_counter()
     for warning in materialize(store, level, season, artifacts):
-        journal.warn(f"Warning: {warning}")
+        journal.warn_once(f"Warning: {warning}")
     save_hashes(store.root)
     journal.say(f"{label}: built in {time.perf_counter() - start:.1f} s.")
 

@@ -162,6 +162,11 @@ def candidates(
     return found.filter(whole) if whole.any() else found
 
 
+def name_key(name: str) -> str:
+    """Reduce a whole name to what two sources agree on: no accents, punctuation or "Jr."."""
+    return "".join(word for word in _words(name) if word not in SUFFIXES)
+
+
 def _words(name: str) -> list[str]:
     """In plain lower-case letters. "A.J." and "O'Brien" are one word each."""
     letters = unicodedata.normalize("NFKD", re.sub(r"['’`´]", "", name).casefold())

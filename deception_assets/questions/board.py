@@ -7,10 +7,11 @@ import polars as pl
 import polars.selectors as cs
 
 from deception_assets import catalog
+from deception_assets.forecast.values import METHOD
 from deception_assets.grades import terms
 from deception_assets.questions.answer import Answer
 from deception_assets.questions.selection import Filters, Selection, check_day, find_board
-from deception_assets.report.boards import CHANGES, DAILY, Board
+from deception_assets.report.boards import CHANGES, DAILY, DRAFT, Board
 from deception_assets.report.document import Document, Grid, Section
 from deception_assets.report.export import flat
 from deception_assets.report.fields import FIELDS, INTERVALS, REASONS, Field
@@ -71,6 +72,7 @@ def board(
     table = catalog.find(find_board(name).asset)
     opened = Season.open(table, season_of(season, asked.day), level, span, store)
     selection = Selection(opened, name)
+    selection.set_league(asked)
     whole, kind = selection.export(asked), selection.board
     for column in kind.names(wide=False):
         selection.add_detail(column, needed=False)
@@ -83,7 +85,7 @@ def board(
         rows = rows.filter(status="evaluated")
     rows = selection.ranked(rows, filters)
     total = rows.select(pl.len()).collect().item()
-    about = opened.about(table)
+    about = opened.about(selection.table)
     shown = about.label(rows.head(filters.top or TOP)).collect()
     columns = list(filters.columns) or _columns(selection, filters)
     return BoardRows(
@@ -98,7 +100,7 @@ def board(
             *_interval_note(columns if kind.columns and total else []),
             *_grade_notes(shown, columns if kind.columns else []),
             *_reliability(shown),
-            *_forecast_notes(shown),
+            *(_draft_notes(shown, filters) if kind is DRAFT else _forecast_notes(shown)),
             *_unscored(unscored),
         ],
         whole=whole,
@@ -128,7 +130,8 @@ def _with_defaults(selection: Selection, filters: Filters) -> Filters:
 
 def _columns(selection: Selection, filters: Filters) -> list[str]:
     kind = selection.board
-    names = [n for n in kind.names(wide=False) if selection.has(n)] or selection.stored
+    names = [n for n in kind.names_for(selection.rows, wide=False) if selection.has(n)]
+    names = names or selection.stored
     if selection.season.span != WHOLE:
         names = kind.span_columns.split() or names
     if kind in (DAILY, CHANGES) and not filters.day:
@@ -196,6 +199,13 @@ def _forecast_notes(rows: pl.DataFrame) -> Iterator[str]:
     for (method,), group in blank.group_by("method", maintain_order=True):
         reason = str(method).removeprefix("none: ")
         yield f"No forecast, {reason}: {_some(group['pitcher_name'].to_list())}."
+
+
+def _draft_notes(rows: pl.DataFrame, filters: Filters) -> Iterator[str]:
+    teams, budget = filters.league
+    if rows.height:
+        yield f"For {rows['season'][0] + 1}, in a league of {teams} teams with ${budget:,g} each."
+        yield METHOD
 
 
 def _unscored(rows: pl.DataFrame) -> Iterator[str]:

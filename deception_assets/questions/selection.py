@@ -9,8 +9,9 @@ from deception_assets import catalog
 from deception_assets.catalog.changes import outing_shapes
 from deception_assets.catalog.pitches import roster
 from deception_assets.errors import InputError
+from deception_assets.forecast import values
 from deception_assets.pitches.names import matching_names, no_match
-from deception_assets.report.boards import BOARDS, CHANGES, Board, falls
+from deception_assets.report.boards import BOARDS, CHANGES, DRAFT, Board, falls
 from deception_assets.report.outings import days_of
 from deception_assets.season.reader import Season
 
@@ -43,11 +44,22 @@ class Filters:
     ascending: bool | None = None
     top: int | None = None
     columns: tuple[str, ...] = ()
+    teams: int | None = None
+    budget: float | None = None
+
+    @property
+    def league(self) -> tuple[int, float]:
+        """The draft's teams and budget."""
+        return (
+            values.TEAMS if self.teams is None else self.teams,
+            values.BUDGET if self.budget is None else self.budget,
+        )
 
     def __post_init__(self) -> None:
         for name, choices in (("role", ("starter", "reliever")), ("hand", ("l", "r"))):
             if (value := getattr(self, name)) and value.strip().lower() not in choices:
                 raise InputError(f"--{name} takes {' or '.join(choices)}, not {value!r}.")
+        values.check_league(*self.league)
         for name, least in (("min_pitches", 0), ("min_ip", 0), ("top", 1)):
             if (value := getattr(self, name)) is not None and not least <= value <= MOST_ROWS:
                 option = name.replace("_", "-")
@@ -58,7 +70,7 @@ class Selection:
     """One season of a board, with each pitcher's details joined as they are needed."""
 
     def __init__(self, season: Season, name: str) -> None:
-        self.season, self.name, self.board = season, name, find_board(name)
+        self.season, self.name, self.board = season, name, _as_of_now(find_board(name), season)
         self.table = catalog.find(self.board.asset)
         self.rows = season.read(self.table)
         self.stored = self.rows.collect_schema().names()
@@ -67,6 +79,15 @@ class Selection:
         if self.board is CHANGES:  # stored without names, which would rebuild every date each night
             self.add_detail("pitcher_name")
             self.stored = ["pitcher_name", *self.stored]
+
+    def set_league(self, filters: Filters) -> None:
+        """Price the draft for the teams and budget asked for, before anyone is filtered out."""
+        if filters.teams is None and filters.budget is None:
+            return
+        if self.board.asset != DRAFT.asset:
+            raise InputError(f"--teams and --budget are for the draft, not {self.name}.")
+        priced = values.with_values(self.rows.collect(), *filters.league)
+        self.rows = priced.select(self.stored).lazy()
 
     def has(self, column: str) -> bool:
         return column in self.rows.collect_schema()
@@ -164,6 +185,18 @@ class Selection:
         if not (found := matching_names(names, asked)):
             self.remarks = [no_match(names, asked, f"player in {self.name}")]
         return name.is_in(found)
+
+
+def _as_of_now(board: Board, season: Season) -> Board:
+    """Return the board's mid-season form, if it has one and the season is under way."""
+    if board.in_season is None:
+        return board
+    rest = catalog.find(board.in_season.asset)
+    lines = season.read(catalog.find(board.asset))
+    # On a replayed night the lines are final, and only the pitches show that it is mid-season.
+    if season.is_fresh(rest) or lines.select(~pl.col("final").all()).collect().item():
+        return board.now({rest.name: season.read(rest)})
+    return board
 
 
 def find_board(name: str) -> Board:

@@ -6,9 +6,9 @@ from typing import Any
 
 import polars as pl
 
-from deception_assets.report import trust
+from deception_assets.report import draft_page, trust
 from deception_assets.report.about import About
-from deception_assets.report.boards import BOARDS, RUN_GRADES, falls
+from deception_assets.report.boards import BOARDS, RUN_GRADES, Board, falls
 from deception_assets.report.doubt import doubt_key, with_ends
 from deception_assets.report.fields import FIELDS
 from deception_assets.report.graphics import daily_layouts
@@ -36,7 +36,7 @@ Tables = Mapping[str, pl.LazyFrame]
 
 def board_rows(name: str, tables: Tables) -> pl.DataFrame:
     """Return the rows in order, with the columns to show and a few more for the script."""
-    board, names = BOARDS[name], _stored_names(name)
+    board, names = _board(name, tables)
     rows = board.rows(tables[board.asset])
     stored = rows.collect_schema()
     if lacking := [column for column in names if column not in stored]:
@@ -52,7 +52,7 @@ def board_page(
     name: str, rows: pl.DataFrame, tables: Tables, days: list[date], about: About
 ) -> dict[str, Any]:
     """Return the values of the page's template."""
-    board, names = BOARDS[name], _stored_names(name)
+    board, names = _board(name, tables)
     days = days if name in DATED else []
     adds_innings = "pitcher_id" in rows and "ip" not in names
     if adds_innings:
@@ -84,6 +84,7 @@ def board_page(
         "repeats": repeats,
         "sources": [*filter(None, [f"{about.line}. {about.credit}", " ".join(about.warnings)])],
     }
+    league = draft_page.leagues(tables[board.asset]) if name == "draft" else None
     notes = [note for note in board.caveats(tables[board.asset]) if note != board.empty]
     known = [n for n in rows.columns if rows[n].count()]
     figures = [n for n in names if n in (*known, SEASON_INNINGS) and FIELDS[n].digits is not None]
@@ -101,7 +102,8 @@ def board_page(
         "trusted": trust.anchors(),
         "file": table_file(name),
         "notes": notes,
-        "data": encode(data),
+        "league": league,
+        "data": encode(data | {"league": league} if league else data),
     }
 
 
@@ -128,8 +130,9 @@ def data_files(
         yield f"{DATED[name]}/{day}.js", data_file(content)
 
 
-def _stored_names(name: str) -> list[str]:
-    """The player's name comes first, where it stays in view as the board scrolls."""
-    added = ADDED.get(name, {})
-    names = (n for own in BOARDS[name].names(wide=True) for n in (own, *added.get(own, ())))
-    return sorted(dict.fromkeys(names), key=lambda column: not column.endswith("_name"))
+def _board(name: str, tables: Tables) -> tuple[Board, list[str]]:
+    """Return the board and its columns. The name comes first, to stay in view as it scrolls."""
+    board, added = BOARDS[name].now(tables), ADDED.get(name, {})
+    own = board.names_for(tables[board.asset], wide=True)
+    names = dict.fromkeys(n for each in own for n in (each, *added.get(each, ())))
+    return board, sorted(names, key=lambda column: not column.endswith("_name"))

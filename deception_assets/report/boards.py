@@ -17,6 +17,21 @@ FEWEST_ROWS = 10
 
 FROM_ONE_SEASON = "With no earlier season to learn from, forecasts fall back on FRA or a rival."
 FROM_PITCHES = "These lines are counted from the stored pitches, which don't give an ERA."
+BY_RUNS = "Luck is judged from runs allowed (RA9), of which 92% are taken to be earned."
+NO_RUNS = (
+    "Nobody's luck can be judged, since neither ERAs nor the games' scores are stored. Download "
+    "the season's lines, or import a table that has ERA."
+)
+NO_LEAGUE = "Nobody is priced, since the stored lines are only part of a league."
+LEFT_OUT = {
+    "sv_forecast": "Saves are left out of the prices, since the stored lines have none. Download "
+    "the season again, or import a table that has SV.",
+    "era_forecast": "ERA is left out of the prices, since it can't be forecast from these lines.",
+    "whip_forecast": "WHIP is left out of the prices, since the stored lines have no hits.",
+    "so_forecast": "Strikeouts are left out of the prices, since the stored lines have none.",
+}
+NO_TRADES = "Nobody's ERA differs that way from what his forecast supports."
+CHARTED = "from_depth_chart"  # shown only where a depth chart has set something
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +51,26 @@ class Board:
     notes: Mapping[str, str] | None = None
     empty: str = ""  # why its table may have no rows
     span_columns: str = ""  # in place of `columns` for a span of dates
+    in_season: "Board | None" = None  # what takes its place while a season is under way
 
     def names(self, wide: bool) -> list[str]:
         return [n.rstrip("*") for n in self.columns.split() if wide or not n.endswith("*")]
+
+    def now(self, tables: Mapping[str, pl.LazyFrame]) -> "Board":
+        """Return its mid-season form if that has rows among `tables`, which are by asset name."""
+        rows = tables.get(self.in_season.asset) if self.in_season else None
+        if self.in_season is None or rows is None or rows.head(1).collect().is_empty():
+            return self
+        return self.in_season
+
+    def names_for(self, rows: pl.LazyFrame, wide: bool) -> list[str]:
+        """Return `names`, with RA9 only in place of ERA, and the depth chart's marks if any."""
+        names, stored = self.names(wide), rows.collect_schema()
+        if not names or CHARTED not in stored:
+            return names
+        charted, era, ra9 = rows.select(pl.count(CHARTED, "era", "ra9")).collect().row(0)
+        unused = "era" if "ra9" in names and ra9 and not era else "ra9"
+        return [name for name in names if name != unused] + ([CHARTED] if charted else [])
 
     def default_minimum(self, rows: pl.LazyFrame) -> int:
         """Early in a season few have the usual minimum, so it follows the leader."""
@@ -86,11 +118,25 @@ class Board:
         return [
             *([self.empty] if self.empty and rows.head(1).collect().is_empty() else []),
             *([FROM_PITCHES] if counted else []),
+            *self.unforecast(rows),
             *blanks,
             *distinct("caveat"),
             *([FROM_ONE_SEASON] if formulas else []),
             *(f"FRA: {b}." for b in distinct("fra_basis") if b != FRA_BASIS["mlb"]),
         ]
+
+    def unforecast(self, rows: pl.LazyFrame) -> list[str]:
+        """Say what a board of trades or of the draft had to do without."""
+        if not {"luck", "draft_value"} & set(self.sort):
+            return []
+        known = rows.select(pl.all().count()).collect().row(0, named=True)
+        if not known["pitcher_id"]:
+            return []
+        if "luck" in self.sort:
+            return [] if known["era"] else [BY_RUNS if known["ra9"] else NO_RUNS]
+        if not known["draft_value"]:
+            return [NO_LEAGUE]
+        return [why for name, why in LEFT_OUT.items() if not known[name]]
 
 
 def sentence(text: str) -> str:
@@ -108,6 +154,7 @@ RUN_GRADES = "run_value_plus stuff_runs_plus command_plus"
 IN_COUNT = " ".join(f"{grade}_in_count" for grade in RUN_GRADES.split())
 WHIFF_GRADES = "pitching_plus stuff_plus location_plus"
 FORECAST = "era_forecast era_forecast_low era_forecast_high"
+TOTAL_FORECASTS = "ip_forecast gs_forecast* so_forecast w_forecast sv_forecast"
 RATE_FORECASTS = "k_pct_forecast bb_pct_forecast whip_forecast"
 
 _BY_RUNS = pl.col("ranked_by").is_in(RUN_GRADES.split())
@@ -132,21 +179,30 @@ _FORECASTS = Board(
     minimum=None,
     empty="There is nothing to forecast from: no line or pitch of this regular season is stored.",
 )
-_BUY_LOW = replace(
+_REST = replace(
     _FORECASTS,
-    title="Buy low",
-    about="Good pitchers whose ERA hides it: they should beat what that ERA usually leads to.",
-    columns=f"{WHO} ip era fip* era_implied {FORECAST} luck expected_change* k_bb_pct*",
-    sort=["luck"],
-    where=pl.col("trade") == BUY_LOW,
+    asset="rest_of_season",
+    title="Rest of the season",
+    about="What is still to come this season, from earlier ones, this one and his latest pitches.",
+    columns=f"{WHO} ip era k_bb_pct* {FORECAST} {RATE_FORECASTS} {TOTAL_FORECASTS}",
+    empty="This regular season is over or has not begun. The forecasts board has the next.",
 )
-_SELL_HIGH = replace(
-    _BUY_LOW,
-    title="Sell high",
-    about="Pitchers whose good ERA flatters them: they should do worse than it usually leads to.",
-    reverse=True,
-    where=pl.col("trade") == SELL_HIGH,
-)
+
+
+def _trades(title: str, trade: str, about: str) -> Board:
+    """Make a board of trades: by the rest of the season while there is any, and else the next."""
+    winter = replace(
+        _FORECASTS,
+        title=title,
+        about=f"{about} The forecast is for next season.",
+        columns=f"{WHO} ip era ra9 fip* era_implied {FORECAST} luck expected_change* k_bb_pct*",
+        sort=["luck"],
+        reverse=trade == SELL_HIGH,
+        where=pl.col("trade") == trade,
+    )
+    about = f"{about} The forecast is for the rest of this season."
+    return replace(winter, in_season=replace(winter, asset=_REST.asset, about=about))
+
 
 BOARDS = {
     "leaderboard": Board(
@@ -304,16 +360,28 @@ BOARDS = {
         "runs_forecast runs",
     ),
     "forecasts": _FORECASTS,
-    "rest_of_season": replace(
+    "draft": replace(
         _FORECASTS,
-        asset="rest_of_season",
-        title="Rest of the season",
-        about="From earlier seasons, this one so far and his latest pitches.",
-        columns=f"{WHO} ip era k_bb_pct {FORECAST} {RATE_FORECASTS}",
-        empty="This regular season is over or has not begun. The forecasts board has the next.",
+        title="Draft sheet",
+        about="Next season's totals, and what they are worth in a five-category auction.",
+        columns="pitcher_name team role* age* dollars draft_value* ip_forecast ip_forecast_low* "
+        "ip_forecast_high* gs_forecast* w_forecast sv_forecast so_forecast era_forecast "
+        "whip_forecast",
+        sort=["draft_value", "ip_forecast"],
+        minimum=0,
+        where=pl.col("ip_forecast").is_not_null(),
     ),
-    "buy_low": _BUY_LOW,
-    "sell_high": _SELL_HIGH,
+    "rest_of_season": _REST,
+    "buy_low": _trades(
+        "Buy low",
+        BUY_LOW,
+        "Good pitchers whose ERA hides it: they should beat what that ERA usually leads to.",
+    ),
+    "sell_high": _trades(
+        "Sell high",
+        SELL_HIGH,
+        "Pitchers whose good ERA flatters them: they should do worse than it usually leads to.",
+    ),
     "pitches": Board(
         "raw_pitches",
         "Pitches",
@@ -330,4 +398,4 @@ BOARDS = {
         columns=f"game_date pitcher_name pitch_type {RUN_GRADES}",
     ),
 }
-DAILY, CHANGES = BOARDS["appearances"], BOARDS["changes"]
+DAILY, CHANGES, DRAFT = BOARDS["appearances"], BOARDS["changes"], BOARDS["draft"]

@@ -54,6 +54,10 @@ def _share(label: str, about: str, better: Literal[-1, 0, 1] = 0) -> Field:
     return Field(label, about, 1, "percent", better)
 
 
+def _total(label: str, what: str) -> Field:
+    return Field(f"{label} forecast", f"The forecast of his {what}.", 0, better=1)
+
+
 REASONS = {
     "evaluated": "scored",
     "incomplete": "pitches are missing from the data",
@@ -222,10 +226,24 @@ FIELDS = {
     "era_forecast": _runs("Forecast", "His ERA to come, with his current club and park."),
     "era_forecast_neutral": _runs("Neutral", "The ERA forecast with an average club and park."),
     "era_forecast_rmse": Field("Miss", "How far the forecast typically misses one like him.", 2),
-    "k_pct_forecast": _share("Next K%", "The forecast of his strikeouts per batter.", 1),
-    "bb_pct_forecast": _share("Next BB%", "The forecast of his walks per batter.", -1),
-    "k_bb_pct_forecast": _share("Next K-BB%", "The forecast of strikeouts less walks.", 1),
-    "whip_forecast": Field("Next WHIP", "The forecast of walks and hits per inning.", 2, better=-1),
+    "k_pct_forecast": _share("K% forecast", "The forecast of his strikeouts per batter.", 1),
+    "bb_pct_forecast": _share("BB% forecast", "The forecast of his walks per batter.", -1),
+    "k_bb_pct_forecast": _share("K-BB% forecast", "The forecast of strikeouts less walks.", 1),
+    "whip_forecast": Field(
+        "WHIP forecast", "The forecast of walks and hits per inning.", 2, better=-1
+    ),
+    "ip_forecast": _total("IP", "innings, allowing for the chance that he is hurt or sent down"),
+    "gs_forecast": _total("GS", "starts"),
+    "so_forecast": _total("K", "strikeouts"),
+    "w_forecast": _total("W", "wins"),
+    "sv_forecast": _total("SV", "saves"),
+    "dollars": Field("$", "His price in an auction. At 0 he goes undrafted.", 0, better=1),
+    "draft_value": Field(
+        "Value", "His standard scores in five categories, above the best undrafted.", 1, better=1
+    ),
+    "from_depth_chart": Field("Depth chart", "What your depth chart set or changed."),
+    "age": Field("Age", "On June 30 of the season pitched.", 0),
+    "ra9": _runs("RA9", "Runs per nine innings, earned or not."),
     "game_score": Field(
         "Score", "The Game Score that he should post. About 50 is average.", 0, better=1
     ),
@@ -275,6 +293,7 @@ INTERVALS = {
     **dict.fromkeys(["deception_plus", "surprise_plus", "effect"], 0.95),
     **dict.fromkeys(["run_value_plus", "stuff_runs_plus", "command_plus"], 0.8),
     **dict.fromkeys(["era_forecast", "k_pct_forecast", "bb_pct_forecast", "whip_forecast"], 0.8),
+    **{f"{name}_forecast": 0.8 for name in ("ip", "gs", "so", "w", "sv")},
 }
 
 

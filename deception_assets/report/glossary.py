@@ -68,7 +68,8 @@ SECTIONS = {
         "dates than the stored pitches.",
         **_columns(
             "ip era whip k_pct bb_pct k_bb_pct avg_exit_velocity avg_launch_angle fip xfip siera "
-            "xera fra era_forecast era_forecast_neutral era_forecast_rmse era_implied luck"
+            "xera fra era_forecast era_forecast_neutral era_forecast_rmse era_implied luck "
+            "ra9 ip_forecast dollars draft_value"
         ),
     },
     "Tonight's games": {

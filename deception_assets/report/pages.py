@@ -36,6 +36,7 @@ MENU = {
     ),
     "Forecasts": (
         Page("forecasts.html", "Next season", "forecasts"),
+        Page("draft.html", "Draft sheet", "draft"),
         Page("rest-of-season.html", "Rest of season", "rest_of_season"),
         Page("buy-low.html", "Buy low", "buy_low"),
         Page("sell-high.html", "Sell high", "sell_high"),

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from deception_assets.report.boards import BOARDS, sentence
+from deception_assets.report.boards import BOARDS, NO_RUNS, NO_TRADES, sentence
 
 FEWEST_FOR_TELLS = 200  # scored pitches, below which finding none says nothing
 NO_PITCHES = "No regular-season pitch is stored."
@@ -13,9 +13,11 @@ NO_ROWS = "The stored pitches give this board no rows."
 
 
 def why_empty(name: str, tables: Mapping[str, pl.LazyFrame]) -> str:
-    board = BOARDS[name]
+    board = BOARDS[name].now(tables)
     if name == "appearances":
         return "No outing is stored."
+    if "luck" in board.sort and not tables[board.asset].head(1).collect().is_empty():
+        return NO_RUNS if NO_RUNS in board.unforecast(tables[board.asset]) else NO_TRADES
     if board.empty:
         return board.empty
     seasons = tables["leaderboard"].select("n_pitches_test", "grades_note").collect()

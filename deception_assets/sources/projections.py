@@ -21,7 +21,8 @@ def refuse_projection(path: Path, headers: Sequence[str], numbers: pl.DataFrame)
     if evidence := _evidence(path, headers, numbers):
         raise InputError(
             f"{path} is a projection, not a season that was pitched: {evidence}. "
-            "Import real seasons only."
+            "Import real seasons only. `deception depth-chart` takes a projection's clubs and "
+            "playing time."
         )
 
 

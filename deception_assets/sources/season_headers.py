@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from deception_assets.sources.cells import LINE
+from deception_assets.sources.cells import LINE, cast_or_blank
 from deception_assets.sources.tables import REPEATED_NAME, columns_named
 
 log = logging.getLogger(__name__)
@@ -16,17 +16,19 @@ LABELS = {
     "MLBAMID": ("xMLBAMID", "key_mlbam", "mlbam", "mlbID", "pitcher_id"),
     "PlayerId": ("IDfg", "key_fangraphs"),
     "Name": ("PlayerName", "Player", "pitcher_name", "fullName", "last_name, first_name",
-             "NameASCII"),
+             "NameASCII", "Pitcher"),
     "First name": (), "Last name": (), "Season": ("Year", "yearID"), "Level": ("Lev",),
-    "Team": ("Tm", "TeamNameAbb", "team_name"),
+    "Team": ("Tm", "TeamNameAbb", "team_name", "Club"), "Role": (),
 }  # fmt: skip
 NUMBERS = {
-    "G": ("games", "p_game", "gamesPitched", "gamesPlayed"), "GS": ("gamesStarted", "p_starting_p"),
-    "IP": ("inningsPitched", "p_formatted_ip"), "Outs": ("IPouts",),
+    "G": ("games", "p_game", "gamesPitched", "gamesPlayed"),
+    "GS": ("gamesStarted", "p_starting_p", "Starts"),
+    "IP": ("inningsPitched", "Innings", "p_formatted_ip"), "Outs": ("IPouts",),
     "TBF": ("BF", "BFP", "battersFaced", "PA", "p_total_pa"),
     "ER": ("earnedRuns", "p_earned_run"), "H": ("hits", "hit", "p_total_hits"),
     "SO": ("K", "strikeouts", "strikeout"), "BB": ("walks", "walk", "baseOnBalls"),
     "HBP": ("hitBatsmen", "hit_batters", "hit_by_pitch"), "HR": ("homeRuns", "home_run"),
+    "W": ("wins", "p_win"), "SV": ("saves", "p_save"), "HLD": ("holds", "p_hold"),
     "K/9": ("SO9",), "K%": ("SO%",), "Age": ("player_age",), "FBv": ("fastball_avg_speed",),
     "EV": ("exit_velocity_avg", "avg_exit_velocity", "avg_hit_speed"),
     "LA": ("launch_angle_avg", "avg_launch_angle", "avg_hit_angle"),
@@ -36,6 +38,8 @@ NUMBERS = {
         "Zone%", "Strikes", "Pitches",
     ), ()),
 }  # fmt: skip
+RUN_AVERAGES = ("ERA", "FIP", "xFIP", "SIERA", "xERA")
+LOWEST_INDEX = 25  # a league's middle pitcher is near 100 in ERA-, and near 4 in ERA
 ONLY_PITCHERS_HAVE = ("IP", "ERA", "TBF", "FIP", "xFIP", "SIERA", "xERA")
 ALSO_BATTERS = ("pa",)
 
@@ -65,6 +69,11 @@ def _has(frame: pl.DataFrame, *headers: str) -> bool:
     return not (spellings - set(ALSO_BATTERS)).isdisjoint(map(plain, frame.columns))
 
 
+def _is_an_index(column: pl.Series) -> bool:
+    numbers = cast_or_blank(column.to_frame(), {column.name: pl.Float64})
+    return bool(numbers.select(pl.first().median() > LOWEST_INDEX).item())
+
+
 def with_usual_headers(frame: pl.DataFrame, path: Path) -> pl.DataFrame:
     """Return `LINE` and each column that we read, under FanGraphs' header for it."""
     names = [name for name in frame.columns if not REPEATED_NAME.fullmatch(name)]
@@ -75,7 +84,10 @@ def with_usual_headers(frame: pl.DataFrame, path: Path) -> pl.DataFrame:
         spellings = (usual, *others)
         found = (by_spelling.get(s.lower()) or by_spelling.get(plain(s)) for s in spellings)
         for name in dict.fromkeys(filter(None, found)):
-            column, *differing = columns_named(frame, name, exact=spellings)
+            alike = columns_named(frame, name, exact=spellings)
+            if usual in RUN_AVERAGES:  # tools that tidy headers make FIP of FIP- too
+                alike = [column for column in alike if not _is_an_index(column)] or alike
+            column, *differing = alike
             if differing:
                 log.warning(f"{path}: {usual} was not read, since two columns of that name differ.")
             elif column.count():

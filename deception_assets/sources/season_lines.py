@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from deception_assets.forecast.columns import COUNTS, OFFICIAL, shaped
+from deception_assets.forecast.columns import COUNTS, DECISIONS, OFFICIAL, shaped
 from deception_assets.forecast.teams import CODES
 from deception_assets.levels import Level
 from deception_assets.sources.http import ServiceError
@@ -22,6 +22,7 @@ STATS = (
     "gamesPlayed", "gamesStarted", "outs", "earnedRuns", "battersFaced", "strikeOuts",
     "baseOnBalls", "hitBatsmen", "homeRuns",
 )  # fmt: skip
+OPTIONAL = ("hits", *DECISIONS)  # the API has the same names for them
 PAGE = 10_000
 
 
@@ -38,7 +39,7 @@ def fetch_season(
 ) -> Iterator[str]:
     """Store a season-long table, unless its final form is stored. A failure is only a warning.
 
-    A table that was stored without the column `needed` is downloaded again.
+    A table that was stored before the column `needed` was asked for is downloaded again.
     """
     store, level, partition = request.store, request.level, str(request.season)
     store.admit(simulated=False)
@@ -47,12 +48,14 @@ def fetch_season(
         sound = stored and stored.notes.get("final") and not store.damage(level, source, partition)
         if sound and not request.refetch:
             values = store.read(level, source, partition).select(needed).collect().to_series()
-            if values.count():
+            if values.count() or (stored and stored.notes.get("asked_for") == needed):
                 return
         try:
             rows = download()
             final = is_over(request.season, request.as_of) or bool(sound)
-            changed = rows.height and store.put(level, source, partition, rows, final=final)
+            changed = rows.height and store.put(
+                level, source, partition, rows, final=final, asked_for=needed
+            )
         except (ServiceError, SchemaError) as error:
             log.warning(
                 "Going on without new %s/%s for %s: %s", level, source.name, partition, error
@@ -66,7 +69,7 @@ def fetch_lines(request: Request, lines: Source, status: Source) -> Iterator[str
     """Download the official lines, and store in `status` whether they are final."""
     store, level, partition = request.store, request.level, str(request.season)
     download = partial(_with_birth_dates, request, lines)
-    changed = list(fetch_season(request, lines, download, needed="n_teams"))
+    changed = list(fetch_season(request, lines, download, needed="saves"))
     with store.lock("download"):
         if stored := store.manifest(level, lines, partition):
             final = bool(stored.notes.get("final"))
@@ -91,7 +94,7 @@ def download_lines(level: Level, season: int) -> pl.DataFrame:
         .agg(
             pl.col("pitcher_name", "position").last(),
             pl.col(COUNTS).sum(),
-            hits=pl.when(pl.col("hits").is_not_null().all()).then(pl.col("hits").sum()),
+            *(pl.when(~pl.col(n).has_nulls()).then(pl.col(n).sum()) for n in OPTIONAL),
             # A total is filed under his last club. Separate lines don't say which that was.
             team=pl.when(pl.len() == 1).then(pl.col("team").last()),
             n_teams=pl.max_horizontal(pl.col("n_teams").max(), pl.len()),
@@ -125,7 +128,7 @@ def _line(split: dict[str, Any]) -> dict[str, Any]:
         "pitcher_id": split["player"]["id"],
         "pitcher_name": split["player"].get("fullName"),
         **{count: split["stat"][stat] for count, stat in zip(COUNTS, STATS, strict=True)},
-        "hits": split["stat"].get("hits"),
+        **{name: split["stat"].get(name) for name in OPTIONAL},
         "team": CODES.get(split.get("team", {}).get("id")),
         "n_teams": split.get("numTeams", 1),
         "position": split.get("position", {}).get("abbreviation"),

@@ -1,23 +1,26 @@
 """Season tables that users import, such as FanGraphs' leaderboard exports."""
 
-import html
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import polars as pl
 
 from deception_assets.errors import InputError
-from deception_assets.forecast.columns import COUNTS, TABLE, shaped
+from deception_assets.forecast.columns import COUNTS, DECISIONS, TABLE, shaped
 from deception_assets.forecast.estimators import per
 from deception_assets.levels import Level, check_season
-from deception_assets.pitches.names import first_name_first
-from deception_assets.pitches.spellings import respelled
 from deception_assets.sources.cells import LINE, cast_columns, refuse
-from deception_assets.sources.leaderboards import mlbam_ids
 from deception_assets.sources.projections import refuse_projection
-from deception_assets.sources.season_headers import NUMBERS, is_season_table, with_usual_headers
+from deception_assets.sources.season_headers import (
+    LOWEST_INDEX,
+    NUMBERS,
+    RUN_AVERAGES,
+    is_season_table,
+    with_usual_headers,
+)
+from deception_assets.sources.season_ids import SEVERAL_CLUBS, ids_of, names_of, text_of
 from deception_assets.store.declare import Source
 from deception_assets.store.folder import Store
 
@@ -25,19 +28,18 @@ __all__ = ["is_season_table", "parse_season_table", "store_season_tables"]
 
 log = logging.getLogger(__name__)
 
-FIRST_MLBAM_ID = 100_000  # FanGraphs' ids are all far below
 COPIED = {
     "games": "G", "games_started": "GS", "earned_runs": "ER", "batters_faced": "TBF",
     "strikeouts": "SO", "walks": "BB", "hit_batters": "HBP", "home_runs": "HR", "hits": "H",
     "age": "Age", "era": "ERA", "whip": "WHIP", "k_pct": "K%", "bb_pct": "BB%",
     "k_bb_pct": "K-BB%", "fip": "FIP", "xfip": "xFIP", "siera": "SIERA", "xera": "xERA",
     "avg_exit_velocity": "EV", "avg_launch_angle": "LA", "zone_rate": "Zone%",
+    "wins": "W", "saves": "SV", "holds": "HLD",
 }  # fmt: skip
 PER_NINE = {"strikeouts": "K/9", "walks": "BB/9", "home_runs": "HR/9", "hits": "H/9"}
 FASTBALLS = {"vFA": "FA%", "vSI": "SI%", "vFT": "FT%"}
 ANY_FASTBALL = ("FBv", "vFA (pi)", "vFA (sc)")
-RUN_AVERAGES = ("ERA", "FIP", "xFIP", "SIERA", "xERA")
-WHOLE = (*COUNTS, "hits")
+WHOLE = (*COUNTS, "hits", *DECISIONS)
 PITCH_RATES = ("whiff_rate", "strike_rate", "zone_rate")
 BOUNDS = dict.fromkeys(WHOLE, (0, 2000)) | dict.fromkeys(PITCH_RATES, (0, 1)) | {
     "outs": (0, 1200), "age": (14, 65), "era": (0, 1000), "k_pct": (0, 1), "bb_pct": (0, 1),
@@ -50,24 +52,37 @@ ROUNDING = dict.fromkeys(("era", "whip", "fip", "xfip", "siera", "xera"), 0.005)
     "k_pct": 0.0005, "bb_pct": 0.0005, "k_bb_pct": 0.0005, "avg_exit_velocity": 0.05,
     "avg_launch_angle": 0.05, "fastball_speed": 0.1, **dict.fromkeys(PITCH_RATES, 0.002),
 }  # fmt: skip
+NEVER_TINY, TINY = ("K%", "BB%", "Zone%", "SwStr%", "Swing%", "Contact%"), 0.01
 LEVEL_NAMES: dict[Level, str] = {"mlb": r"mlb|maj.*", "aaa": r"aaa|triple.?a"}
 ANY_LEVEL = r"mlb|maj.*|a{1,3}[-+]?|(triple|double|high|single|low).?a|r|rk|rookie|cpx|dsl"
 
 
 def parse_season_table(
-    frame: pl.DataFrame, path: Path, season: int | None, level: Level = "mlb"
+    frame: pl.DataFrame,
+    path: Path,
+    season: int | None,
+    level: Level = "mlb",
+    pitchers_of: Callable[[int], pl.DataFrame] | None = None,
 ) -> pl.DataFrame:
-    """Return `season` and the columns of `TABLE`, blank where the file has none."""
+    """Return `season` and the columns of `TABLE`, blank where the file has none.
+
+    `pitchers_of` gives a season's ids and names, for a table that lacks MLB's ids.
+    """
     headers, frame = frame.columns, _of_level(with_usual_headers(frame, path), path, level)
-    ids = _ids(frame, path)
+
+    def known() -> pl.DataFrame | None:
+        seasons = frame.select(season=_seasons(frame, path, season))["season"].unique()
+        return pl.concat(map(pitchers_of, seasons)) if pitchers_of else None
+
+    ids = ids_of(frame, path, known)
     frame = frame.filter(ids.is_not_null())  # such as a row of totals
     numbers = _numbers(frame, path)
     refuse_projection(path, headers, numbers)
     rows = _values(numbers, frame[LINE], path).with_columns(
         season=_seasons(frame, path, season),
         pitcher_id=ids.drop_nulls(),
-        pitcher_name=_names(frame, path),
-        team=_text(frame, "Team", path),
+        pitcher_name=names_of(frame, path),
+        team=text_of(frame, "Team", path),
     )
     rows = _one_line_each(rows, path)
     return shaped(rows, pl.Schema({"season": pl.Int32(), **TABLE}))
@@ -135,7 +150,7 @@ def _changes(before: pl.DataFrame, after: pl.DataFrame, conflicts: list[str], re
 
 def _of_level(frame: pl.DataFrame, path: Path, level: Level) -> pl.DataFrame:
     """Leave out the rows that a Level column puts at another level."""
-    named = _text(frame, "Level", path).str.to_lowercase()
+    named = text_of(frame, "Level", path).str.to_lowercase()
     other = named.str.contains(f"^({ANY_LEVEL})$") & ~named.str.contains(
         f"^({LEVEL_NAMES[level]})$"
     )
@@ -168,13 +183,26 @@ def _numbers(frame: pl.DataFrame, path: Path) -> pl.DataFrame:
     numbers = cast_columns(frame, dict.fromkeys(NUMBERS, pl.Float64()), path)
     for header in RUN_AVERAGES:
         # Tools that tidy headers take the minus from ERA-, an index on which 100 is average.
-        if numbers.select(pl.col(header).filter(pl.col("IP") >= 10).median() > 25).item():
+        if numbers.select(pl.col(header).filter(pl.col("IP") >= 10).median() > LOWEST_INDEX).item():
             log.warning(f"{path}: {header} was not read, since its values look like {header}-.")
             numbers = numbers.with_columns(pl.lit(None, pl.Float64).alias(header))
     shares = (pl.col(h) for h in NUMBERS if h.endswith("%"))
-    return numbers.with_columns(
+    numbers = numbers.with_columns(
         pl.when(share.abs().max() > 1).then(share / 100).otherwise(share) for share in shares
     )
+    _check_shares(frame, numbers, path)
+    return numbers
+
+
+def _check_shares(frame: pl.DataFrame, numbers: pl.DataFrame, path: Path) -> None:
+    """Refuse a share that was typed as 0.24% for 24%, which no pitcher's season could have."""
+    for header in (h for h in NEVER_TINY if h in frame):
+        text, share = frame[header].cast(pl.String), numbers[header]
+        wrong = text.str.contains("%") & share.is_between(0, TINY, closed="none")
+        # A few pitchers do walk under one batter in a hundred, but never most of a table.
+        if wrong.any() and (header != "BB%" or 2 * wrong.sum() > (share > 0).sum()):
+            problem = "is under 1%. If it is a fraction, take out the % sign"
+            refuse(path, frame[LINE], text, wrong, problem)
 
 
 def _values(numbers: pl.DataFrame, lines: pl.Series, path: Path) -> pl.DataFrame:
@@ -218,22 +246,6 @@ def _column(frame: pl.DataFrame, header: str, dtype: pl.DataType, path: Path) ->
     return cast_columns(frame, {header: dtype}, path).to_series()
 
 
-def _text(frame: pl.DataFrame, header: str, path: Path) -> pl.Series:
-    """Read a column as plain text, since FanGraphs' API sends names and clubs as links."""
-
-    def unlinked(text: str) -> str:
-        return " ".join(html.unescape(re.sub(r"</?[a-zA-Z][^>]*>", "", text)).split())
-
-    return respelled(_column(frame, header, pl.String(), path), unlinked)
-
-
-def _names(frame: pl.DataFrame, path: Path) -> pl.Series:
-    """Return names as "Abel Stone", without Baseball Reference's marks for left-handers."""
-    parts = pl.DataFrame([_text(frame, h, path) for h in ("Name", "First name", "Last name")])
-    name = pl.coalesce("Name", pl.format("{} {}", "First name", "Last name"))
-    return parts.select(first_name_first(name.str.strip_chars_end("*#"))).to_series()
-
-
 def _seasons(frame: pl.DataFrame, path: Path, asked: int | None) -> pl.Series | pl.Expr:
     if "Season" in frame:
         seasons = _column(frame, "Season", pl.Int32(), path)
@@ -257,38 +269,10 @@ def _seasons(frame: pl.DataFrame, path: Path, asked: int | None) -> pl.Series | 
     return pl.lit(asked or int(years.pop()))
 
 
-def _ids(frame: pl.DataFrame, path: Path) -> pl.Series:
-    ids = _column(frame, "MLBAMID", pl.Int64(), path)
-    # FanGraphs' ids of minor leaguers start with letters, and the register lacks them.
-    theirs = (
-        _text(frame, "PlayerId", path).cast(pl.Float64, strict=False).cast(pl.Int64, strict=False)
-    )
-    if not ids.count() and theirs.count():
-        if (theirs >= FIRST_MLBAM_ID).all():  # Savant's player_id
-            ids = theirs
-        elif known := mlbam_ids(theirs.drop_nulls().to_list()):
-            ids = theirs.replace_strict(known, default=None, return_dtype=pl.Int64)
-        else:
-            raise InputError(
-                f"{path} has FanGraphs' ids but no MLBAMID, and they could not be looked up in "
-                "the Chadwick Bureau's register. Try again with a network connection, or export "
-                "the table with its MLBAMID column."
-            )
-    if not ids.count():
-        raise InputError(
-            f"{path} has no row with an MLBAMID, and names can't tell pitchers apart. "
-            "Export the table again with that column."
-        )
-    if ids.has_nulls():
-        first = frame[LINE].filter(ids.is_null())[0]
-        log.warning(f"{path}: left out {ids.null_count()} rows without an MLBAMID (line {first}).")
-    return ids
-
-
 def _one_line_each(rows: pl.DataFrame, path: Path) -> pl.DataFrame:
     """Keep one line for each pitcher and season: the combined one, if he was traded."""
     key = ["season", "pitcher_id"]
-    combined = pl.col("team").str.contains(r"(?i)^(- - -|---|tot(al)?|\d ?(tms?|teams))$")
+    combined = pl.col("team").str.contains(SEVERAL_CLUBS)
     rows = rows.filter(combined.fill_null(False) | ~combined.any().over(key))
     rows = rows.unique(pl.exclude("team"), keep="first", maintain_order=True)
     repeated = rows.filter(pl.struct(key).is_duplicated())

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from deception_assets.forecast.accuracy import Estimate, bootstrap, r2, rmse
+from deception_assets.forecast.accuracy import Estimate
 from deception_assets.forecast.columns import FORECASTS
 from deception_assets.forecast.pairs import ESTIMATORS, FINISHED
 from deception_assets.grades.terms import ALL, GRADES
-from deception_assets.validation.figures import FEWEST, Figure, correlation, fisher
+from deception_assets.validation.figures import Figure, correlation, fisher
+from deception_assets.validation.forecasts import scored
 
 DIAGNOSTICS = ("log_loss", "constant_log_loss", "auc", "predicted_rate", "observed_rate")
 # Enough of each curve and ranking to read. `grade_diagnostics` has the rest.
@@ -54,14 +55,5 @@ def forecast_accuracy(lines: pl.LazyFrame, forecasts: pl.LazyFrame, seed: int) -
     pairs = forecasts.join(outcomes, on="pitcher_id").sort("pitcher_id").collect()
     for group, chosen in GROUPS.items():
         for measure in FORECASTS:
-            truth, ours = f"next_{measure}", f"{measure}_forecast"
-            rows = pairs.filter(chosen).drop_nulls(truth)
             rivals = ESTIMATORS if measure == "era" else ()
-            for name in (name for name in (ours, *rivals) if rows[name].count() >= FEWEST):
-                for statistic in (rmse, r2):
-                    found = bootstrap(rows, statistic, name, truth, seed=seed)
-                    yield Figure("forecasts", group, name, statistic.__name__, found)
-            inside = rows[truth].is_between(rows[f"{ours}_low"], rows[f"{ours}_high"]).drop_nulls()
-            if len(inside) >= FEWEST:
-                covered = Estimate(inside.to_numpy().mean(), None, None, len(inside))
-                yield Figure("forecasts", group, ours, "in_80_interval", covered)
+            yield from scored("forecasts", group, pairs.filter(chosen), measure, rivals, seed)

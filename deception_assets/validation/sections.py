@@ -31,4 +31,7 @@ SECTIONS = {
     "grade_importance": "The inputs that move each model most, and their shares",
     "grade_stability": "Correlation of last season's grade with this season's, and with its whiffs",
     "forecasts": "Last season's forecasts against this season's results",
+    "forecast_totals": "Last season's forecasts of totals, with a missed season counted as none",
+    "forecasts_so_far": "Last season's forecasts against the season so far, which misses by more",
+    "rest_of_season": "The forecast from halfway through the stored dates, against the later half",
 }

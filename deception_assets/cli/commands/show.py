@@ -19,8 +19,8 @@ app = typer.Typer()
 
 TABLES = (
     "leaderboard, pitchers, appearances, splits, catchers, tells, arsenals, pitch_types, "
-    "best_pitches, whiff_grades, forecasts, rest_of_season, buy_low, sell_high, pitches, "
-    "pitch_scores, changes, grade_splits, pitch_grades, or any asset."
+    "best_pitches, whiff_grades, forecasts, draft, rest_of_season, buy_low, sell_high, "
+    "pitches, pitch_scores, changes, grade_splits, pitch_grades, or any asset."
 )
 
 
@@ -53,6 +53,10 @@ def show(
     ascending: Annotated[bool | None, typer.Option("--ascending/--descending")] = None,
     top: Annotated[int | None, typer.Option(help="Rows to keep; a board prints 25.")] = None,
     columns: Annotated[str, typer.Option(help="Column names, with commas between.")] = "",
+    teams: Annotated[int | None, typer.Option(help="In your draft; 12 if left out.")] = None,
+    budget: Annotated[
+        float | None, typer.Option(help="Each team's dollars, hitters included; 260 if left out.")
+    ] = None,
     out: OutOption = None,
 ) -> None:
     """Print a board. A .csv or .parquet file gets every row that you don't rule out."""

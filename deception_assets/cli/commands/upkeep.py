@@ -52,6 +52,23 @@ def import_files(
     api.import_files(*paths, level=level, replace=replace, season=season)
 
 
+@app.command("depth-chart")
+def depth_chart(
+    paths: Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...")] = None,
+    season: Annotated[
+        int | None, typer.Option(help="The season forecast from; the latest if left out.")
+    ] = None,
+    rest: Annotated[
+        bool, typer.Option("--rest", help="It is for the rest of that season, not the next.")
+    ] = False,
+    clear: Annotated[bool, typer.Option("--clear", help="Remove the stored chart.")] = False,
+) -> None:
+    """Set pitchers' clubs, roles and innings, from your own table or another's projections."""
+    from deception_assets import api
+
+    api.depth_chart(*paths or (), season=season, rest=rest, clear=clear)
+
+
 @app.command()
 def status(level: AnyLevelOption = None) -> None:
     """Say what is stored, and what is stale and why. Exits 1 if anything is stale."""

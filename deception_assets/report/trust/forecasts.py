@@ -1,11 +1,15 @@
 """How far the forecasts, the ERA estimators and the plain results can be trusted."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from deception_assets.forecast.pairs import ESTIMATORS
 from deception_assets.report.fields import FIELDS
 from deception_assets.report.trust.finding import (
     MANUAL,
+    MEASURED,
+    Bar,
     Evidence,
     Finding,
     Question,
@@ -17,6 +21,8 @@ from deception_assets.report.trust.finding import (
 )
 
 RATES = ("k_pct", "bb_pct", "whip")
+# The totals' published misses, for a folder that can't measure its own.
+TOTALS = {"ip_forecast": 45, "gs_forecast": 8, "so_forecast": 44, "w_forecast": 3, "sv_forecast": 5}
 USUAL = "pitchers with 40 innings in both seasons"
 MOSTLY, SOME = 0.5, 0.1  # shares of the gaps between pitchers that a forecast foresees
 NOMINAL, NEAR, FAR = 0.8, 0.06, 0.15  # an interval's promise, and how far it may be from it
@@ -77,10 +83,38 @@ def _forecast_intervals(evidence: Evidence) -> Finding | None:
     return Finding(verdict, answer, bars, f"How often each held, for {USUAL}.", "{:.0%}")
 
 
-def _rest_of_season(evidence: Evidence) -> Finding:
+def _beats(evidence: Evidence, section: str, names: Sequence[str]) -> list[Bar]:
+    """Give each forecast's miss as a share of that of repeating his own figure."""
+    rows = evidence.figures.filter(section=section, measure="rmse")
+    misses = dict(rows.select("subject", "value").rows())
+    known = [name for name in names if misses.get(name) and f"{name}_forecast" in misses]
+    return [Bar(FIELDS[f"{n}_forecast"].label, misses[f"{n}_forecast"] / misses[n]) for n in known]
+
+
+def _totals(evidence: Evidence) -> Finding:
+    rows = evidence.figures.filter(section="forecast_totals", measure="rmse")
+    own = dict(rows.select("subject", "value").rows())
+    misses = {name: own[name] for name in TOTALS if name in own} or TOTALS
+    sizes = [f"{FIELDS[n].label.split()[0]} by {miss:.0f}" for n, miss in misses.items()]
     answer = (
-        "From July 1, the forecast of K-BB% missed by 15%, 8% and 10% less than Steamer's "
-        "preseason one, in three seasons. The forecast of ERA for the rest of a season is "
+        f"For pitchers who had 40 innings, they typically miss {listed(sizes)}. They know nothing "
+        "of the winter's injuries and moves, which a depth chart can tell them."
+    )
+    return Finding("Partly", answer, source=MEASURED if own else MANUAL)
+
+
+def _rest_of_season(evidence: Evidence) -> Finding:
+    if bars := _beats(evidence, "rest_of_season", ("era", *RATES, "ip", "so")):
+        answer = (
+            "Made halfway through the stored dates, it was held against the later half. ERA is "
+            "judged there by runs allowed, and wins and saves are untested."
+        )
+        scale = "Its miss, as a share of the miss of his season so far. Shorter is better."
+        verdict = overall(["Yes" if bar.value < 1 else "No" for bar in bars])
+        return Finding(verdict, answer, bars, scale, "{:.0%}")
+    answer = (
+        "From July 1, the forecast of K-BB% missed by 16%, 8% and 10% less than Steamer's "
+        "preseason one, in three seasons. Wins and saves for the rest of a season are "
         "untested, and so is every forecast in Triple-A."
     )
     return Finding("Partly", answer, source=MANUAL)
@@ -88,7 +122,7 @@ def _rest_of_season(evidence: Evidence) -> Finding:
 
 def _luck(evidence: Evidence) -> Finding:
     answer = (
-        "Among pitchers with like ERAs, the unluckiest fifth's next ERA was 1.14 runs better than "
+        "Among pitchers with like ERAs, the unluckiest fifth's next ERA was 1.13 runs better than "
         "the luckiest fifth's. That holds for the group: one pitcher's ERA can still go either way."
     )
     return Finding("Yes", answer, source=MANUAL)
@@ -134,6 +168,11 @@ QUESTIONS = (
         "k_pct_forecast bb_pct_forecast whip_forecast",
     ),
     Question("Do the forecasts' intervals hold four times in five?", _forecast_intervals),
+    Question(
+        "Do the forecasts of innings, strikeouts, wins and saves come close?",
+        _totals,
+        f"{' '.join(TOTALS)} dollars draft_value",
+    ),
     Question("Can I go by the forecast for the rest of the season?", _rest_of_season),
     Question("Do “Buy low” pitchers do better than “Sell high” ones?", _luck, "luck era_implied"),
     Question(
@@ -145,7 +184,7 @@ QUESTIONS = (
         "Are the plain measurements and results right?",
         _counted,
         "speed spin_rate vertical_break arm_side_break usage arsenal_size whiff_rate "
-        "called_strike_rate xwoba runs_saved_per_100 era whip k_pct bb_pct k_bb_pct "
+        "called_strike_rate xwoba runs_saved_per_100 era ra9 age whip k_pct bb_pct k_bb_pct "
         "avg_exit_velocity avg_launch_angle k_pct_vs_left k_pct_vs_right bb_pct_vs_left "
         "bb_pct_vs_right contact_vs_left contact_vs_right",
     ),

@@ -140,7 +140,34 @@ def _lines(turns: pl.DataFrame, earned_runs: Counter[int], players: pl.DataFrame
         .with_columns(pl.exclude("pitcher_id").cast(pl.Int32))
     )
     people = players.rename({"player_id": "pitcher_id", "name": "pitcher_name"})
-    return people.join(totals, on="pitcher_id").sort("pitcher_id")
+    lines = people.join(totals, on="pitcher_id").join(_decisions(turns), "pitcher_id", "left")
+    return lines.with_columns(pl.col("wins", "saves").fill_null(0)).sort("pitcher_id")
+
+
+def _decisions(turns: pl.DataFrame) -> pl.DataFrame:
+    """Score wins and saves by simple rules, from the winning side's lead as each pitcher left.
+
+    The win goes to the first who left with a lead that was kept. Another who finished the game
+    gets a save if he came in with a lead of one to three. A game won in its last half has neither.
+    """
+    lead, side = pl.col("fld_score") - pl.col("bat_score"), ["game_pk", "inning_topbot"]
+    stints = (
+        turns.sort("game_pk", "at_bat_number")
+        .with_columns(lead=lead)
+        .group_by(*side, "pitcher", maintain_order=True)
+        .agg(came=pl.first("lead"), left=pl.last("lead"), end=pl.last("at_bat_number"))
+        .with_columns(last=pl.col("end") == pl.max("end").over(side))
+        .filter(pl.col("left").last().over(side) > 0)
+    )
+    kept = pl.col("left").cum_min(reverse=True).over(side) > 0
+    saves = pl.col("last") & ~pl.col("wins") & pl.col("came").is_between(1, 3)
+    return (
+        stints.with_columns(kept=kept)
+        .with_columns(wins=pl.col("kept") & (pl.col("kept").cum_sum().over(side) == 1))
+        .with_columns(saves=saves)
+        .group_by(pitcher_id="pitcher")
+        .agg(pl.col("wins", "saves").sum().cast(pl.Int32))
+    )
 
 
 def _truth(clubs: Sequence[Team]) -> pl.DataFrame:

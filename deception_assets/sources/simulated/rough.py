@@ -75,6 +75,10 @@ def _line(number: int, season: int, level: Level) -> dict[str, object] | None:
         "strike_rate": 0.64 - 0.015 * wildness + luck.gauss(0, 0.005),
         "zone_rate": 0.45 - 0.02 * wildness + luck.gauss(0, 0.01),
     }
+    decisions = Random(f"decisions {number} {season} {level}")
+    saving = 0.5 if stuff > 1.5 and not starts else 0.01
+    counts["wins"] = sum(decisions.random() < (0.35 if starts else 0.05) for _ in range(games))
+    counts["saves"] = sum(decisions.random() < saving for _ in range(games - starts))
     return {
         "pitcher_id": FIRST_ID["mlb"] + number,
         "birth_date": date(talent.randint(1984, 1999), 1, 1),
