@@ -15,6 +15,7 @@ from deception_assets.store.folder import Store
 from deception_assets.store.site import SHARED, published_file, site_folder
 
 LIVE_SCRIPT = b'<script src="/ask/files/live.js"></script>\n</body>'
+OF_THE_SITE = b'where.js"></script>'  # an advance report stands alone, and allows no script
 MEDIA_TYPES = {
     ".html": "text/html",
     ".js": "text/javascript",
@@ -45,7 +46,7 @@ def season_file(request: Request) -> Response:
     content = published_file(site_folder(Store(), level, season), name) if level in LEVELS else None
     if content is None:
         raise HTTPException(404, NOT_THERE)
-    if name.endswith(".html"):
+    if name.endswith(".html") and OF_THE_SITE in content:
         content = LIVE_SCRIPT.join(content.rsplit(b"</body>", 1))
     return file_response(name, content)
 
