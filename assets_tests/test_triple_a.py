@@ -12,6 +12,7 @@ from assets_tests.unpredictability.test_outings import outing
 from deception_assets import api, catalog
 from deception_assets.calibration import policy
 from deception_assets.catalog.imports import import_tables
+from deception_assets.grades.terms import INTERVALS
 from deception_assets.graph.defs import build_defs
 from deception_assets.report.call_ups import GRADES, OUTING, call_ups, without_fielders
 from deception_assets.settings import Settings
@@ -126,7 +127,7 @@ def test_a_first_outing_is_a_debut_only_if_enough_seasons_are_stored(built_folde
 
 
 def test_a_regular_back_from_rehab_is_no_call_up():
-    day, scores = date(2025, 7, 1), dict.fromkeys(GRADES, 100.0)
+    day, scores = date(2025, 7, 1), dict.fromkeys((*GRADES, *INTERVALS), 100.0)
     # A veteran after three weeks, the same after three months, and a fringe pitcher.
     stays = {1: date(2025, 6, 10), 2: date(2025, 4, 1), 3: date(2025, 6, 10)}
     outings = pl.LazyFrame(
