@@ -108,7 +108,7 @@ def _sample_size(evidence: Evidence) -> Finding | None:
         sentences.append(
             f"{FIELDS[score].label} is mostly skill by {enough[0]:,.0f} pitches."
             if len(enough)
-            else f"{FIELDS[score].label} holds much luck at every sample size measured."
+            else f"{FIELDS[score].label} still holds much luck: its Trust is then {trust:.2f}."
         )
     bars = bars_of(rows, lambda r: f"{subject_label(r)}, {r['x']:,.0f} pitches", _is_deception)
     scale = f"The boards' Trust column, for a usual pitcher: 0 is noise, and {TRUSTWORTHY} is good."
