@@ -98,7 +98,8 @@ class History:
         wanted = asked.select(key).unique().sort("game_date")
         if by:
             rows = rows.join(wanted.select(by).unique(), on=by, how="semi")
-        daily = rows.group_by(key).agg(exact.total(name) for name in values).sort("game_date")
+        totals = (exact.total(n) if rows[n].dtype.is_float() else pl.sum(n) for n in values)
+        daily = rows.group_by(key).agg(totals).sort("game_date")
         places = wanted.join_asof(
             daily.select(key).with_row_index("place"),
             on="game_date",
@@ -113,9 +114,9 @@ class History:
         def decayed(half_life: int) -> pl.DataFrame:
             growth = (2.0 ** (clock / half_life)).alias("growth")
             running = (pl.col(values) * pl.col("growth")).cum_sum()
-            totals = daily.with_columns(growth).select(running.over(by) if by else running)
+            sums = daily.with_columns(growth).select(running.over(by) if by else running)
             return (
-                totals.select(pl.all().gather(found["place"]))
+                sums.select(pl.all().gather(found["place"]))
                 .with_columns(found.select(growth))
                 .select((pl.col(values) / pl.col("growth")).fill_null(0))
             )

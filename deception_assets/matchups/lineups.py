@@ -10,6 +10,7 @@ from deception_assets.matchups.history import History
 from deception_assets.matchups.terms import LINEUP, USUAL_REST
 
 GAMES_BACK = 30
+DATES_BACK = 65  # enough for those games, even after a postseason that the club missed
 HALF_LIFE = 6  # games
 OTHER_HAND = 0.25  # the weight of a lineup against the other hand
 SIDE_TURNS = 8  # his latest, since a switch hitter may give it up
@@ -25,8 +26,13 @@ def usual_nines(history: History, asked: pl.DataFrame) -> pl.Series:
     It is the nine who have started most in its latest games, in the order of their usual places.
     One who has since batted for another club is left out. A club with no stored game gets none.
     """
-    batted = history.appearances.select("game_date", "batter_id", opponent=club(pl.col("opponent")))
-    games = appearances.lineups(history.appearances).with_columns(club(pl.col("opponent")))
+    if asked.is_empty():
+        return pl.Series("lineup", [], pl.List(pl.Int64))
+    dates = history.appearances["game_date"].unique().sort()
+    since = min(dates.filter(dates < asked["game_date"].min()).tail(DATES_BACK), default=date.min)
+    lately = history.appearances.filter(pl.col("game_date") >= since)
+    batted = lately.select("game_date", "batter_id", opponent=club(pl.col("opponent")))
+    games = appearances.lineups(lately).with_columns(club(pl.col("opponent")))
     wanted = asked.select("game_date", club(pl.col("opponent")), "p_throws")
     back = (pl.len() - 1 - pl.int_range(pl.len())).over("opponent")
     batted = batted.unique(maintain_order=True)
@@ -55,8 +61,6 @@ def usual_nines(history: History, asked: pl.DataFrame) -> pl.Series:
             .group_by(wanted.columns)
             .agg(lineup=pl.col("batter_id").sort_by("place", "batter_id"))
         )
-    if not found:
-        return pl.Series("lineup", [], pl.List(pl.Int64))
     nines = wanted.join(pl.concat(found), on=wanted.columns, how="left", maintain_order="left")
     return nines["lineup"].fill_null([])
 

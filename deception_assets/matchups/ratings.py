@@ -41,6 +41,7 @@ LEAGUE_PRIOR, PARK_PRIOR, HAND_PRIOR = 3000, 3000, 400  # plate appearances
 USUAL_SPEED, SPEED_PRIOR = 94.0, 10  # in mph, and in fastballs
 USUAL_SAME_SIDE = {"L": 0.27, "R": 0.52}  # the share of batters, by the pitcher's hand
 NEW_PLAYER = 100  # plate appearances, at which he is half a newcomer
+TURNS_A_DATE, USUAL_LINE = 2.2, 200  # a usual player's plate appearances, stored and from lines
 SPEEDS = ("fastballs", "total_fastball_speed")
 WOBA_SPREAD = 0.37  # of one plate appearance's
 
@@ -98,7 +99,7 @@ def ratings(history: History, asked: pl.DataFrame) -> Ratings:
     sides = np.where(left_batter > 0.5, "L", "R")
     asked = asked.with_columns(stand=pl.Series(sides, dtype=pl.String))
 
-    records = {}
+    records, usual_records = {}, _usual_records(history, asked)
     for who, other_hand in (("pitcher", "stand"), ("batter", "p_throws")):
         lately, long_run = sums([f"{who}_id"], RATES, LATELY, LONG_RUN)
         (by_hand,) = sums([f"{who}_id", other_hand], ("strikeouts", "walks", "xwoba"), BY_HAND)
@@ -112,7 +113,7 @@ def ratings(history: History, asked: pl.DataFrame) -> Ratings:
             if name in by_hand:
                 split = _shrunk(by_hand, name, usual, HAND_PRIOR)
                 features[f"{who}_{name}_by_hand"] = np.log(split / usual)
-        features[f"{who}_is_new"] = NEW_PLAYER / (NEW_PLAYER + long_run["batters"])
+        features[f"{who}_is_new"] = _newness(long_run["batters"]) - _newness(usual_records[who])
         records[who] = long_run["stored"]
 
     (park,) = sums(["park"], OUTCOMES, BY_HAND)
@@ -147,6 +148,18 @@ def arrays(frame: pl.DataFrame) -> Features:
 
 def _shrunk(sums: Features, name: str, usual: np.ndarray | float, prior: float) -> np.ndarray:
     return (sums[name] + prior * usual) / (sums[RATES[name].tries] + prior)
+
+
+def _newness(record: np.ndarray) -> np.ndarray:
+    return NEW_PLAYER / (NEW_PLAYER + record)
+
+
+def _usual_records(history: History, asked: pl.DataFrame) -> Features:
+    """Return a usual player's record. With little stored, a short one is not a rookie's."""
+    dates = history.appearances.select("game_date").unique().with_columns(dates=1)
+    stored = history.sums(dates, asked, [], [LONG_RUN])[0]["dates"].to_numpy()
+    from_lines = 0 if history.lines is None else USUAL_LINE
+    return {"batter": TURNS_A_DATE * stored, "pitcher": TURNS_A_DATE * stored + from_lines}
 
 
 def _mean_speed(sums: Features, usual: np.ndarray | float) -> np.ndarray:
