@@ -8,6 +8,7 @@ import pytest
 from scipy.stats import tmean, tstd
 
 from assets_tests.unpredictability.conftest import stored
+from deception_assets.catalog import score_checks
 from deception_assets.unpredictability import pooling
 from deception_assets.unpredictability.scales import Scales, pitcher_seasons
 
@@ -165,3 +166,12 @@ def test_history_reaches_into_the_season_before(built_folder):
         game_date=date(2025, 3, 28)
     )
     assert opening_day.filter(status="evaluated")["last_season_share"].unique().to_list() == [1]
+
+
+@pytest.mark.parametrize(("reliability", "warned"), [(0.4, False), (0.9, True)])
+def test_scores_that_are_shrunk_for_a_short_season_have_not_drifted(reliability, warned):
+    scores = [94.0, 106.0] * 20
+    seasons = pl.DataFrame({"deception_plus": scores, "surprise_plus": scores}).with_columns(
+        n_pitches_test=300, deception_plus_reliability=reliability, surprise_plus_reliability=0.4
+    )
+    assert score_checks._scales_off(seasons.lazy()).height == warned

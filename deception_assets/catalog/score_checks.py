@@ -19,16 +19,20 @@ def _sums_off(scores: pl.LazyFrame, *_: object) -> pl.DataFrame:
 
 
 def _scales_off(seasons: pl.LazyFrame, *_: object) -> pl.DataFrame:
-    value = pl.col("value")
-    return (
-        seasons.filter(pl.col("n_pitches_test") >= 200)
-        .unpivot(["deception_plus", "surprise_plus"], variable_name="score")
-        .group_by("score")
-        .agg(mean=value.mean(), sd=value.std(), pitchers=value.count())
-        .filter(pl.col("pitchers") >= 30)
-        .filter(~(pl.col("mean").is_between(95, 105) & pl.col("sd").is_between(7, 14)))
-        .collect()
+    spreads = pl.concat(
+        seasons.filter(pl.col("n_pitches_test") >= 200).select(
+            score=pl.lit(name),
+            mean=pl.mean(name),
+            sd=pl.std(name),
+            pitchers=pl.count(name),
+            reliability=pl.mean(f"{name}_reliability").fill_null(1),
+        )
+        for name in ("deception_plus", "surprise_plus")
     )
+    # A short season's scores are shrunk further, and so they rightly lie closer together.
+    usual_spread = pl.col("sd").is_between(7 * pl.col("reliability").sqrt(), 14)
+    near_100 = pl.col("mean").is_between(95, 105) & usual_spread
+    return spreads.filter(pl.col("pitchers") >= 30, ~near_100).drop("reliability").collect()
 
 
 def _blank_scales(scales: pl.LazyFrame, *_: object) -> pl.DataFrame:
