@@ -96,6 +96,9 @@ def replay(
     outcomes = later.with_columns(**named).select(
         "pitcher_id", pl.col("batters_faced", *REPLAYED).name.prefix("next_")
     )
+    if played < left - MOST_BEHIND:  # the intervals are for dates that are yet to be played
+        ends = (f"{name}_forecast_{end}" for name in REPLAYED for end in ("low", "high"))
+        rows = rows.with_columns(pl.lit(None, pl.Float64).alias(end) for end in ends)
     return (
         rows.with_columns(**named, through=through)
         .join(outcomes, on="pitcher_id", how="left")
