@@ -364,9 +364,8 @@ BOARDS = {
         _FORECASTS,
         title="Draft sheet",
         about="Next season's totals, and what they are worth in a five-category auction.",
-        columns="pitcher_name team role* age* dollars draft_value* ip_forecast ip_forecast_low* "
-        "ip_forecast_high* gs_forecast* w_forecast sv_forecast so_forecast era_forecast "
-        "whip_forecast",
+        columns="pitcher_name team role* age* dollars draft_value* ip_forecast gs_forecast* "
+        "w_forecast sv_forecast so_forecast era_forecast whip_forecast",
         sort=["draft_value", "ip_forecast"],
         minimum=0,
         where=pl.col("ip_forecast").is_not_null(),
