@@ -47,8 +47,8 @@ def _persistence(evidence: Evidence, table: str, kind: pl.Expr) -> dict[str, tup
     if table not in evidence.tables:
         return {}
     rows = evidence.tables[table].drop_nulls("persistence")
-    rows = rows.select(kind, "persistence", pl.col("caveat").is_null()).unique().collect()
-    return {name: (value, clear) for name, value, clear in rows.iter_rows()}
+    kinds = rows.select(kind, "persistence", pl.col("caveat").is_null()).unique().collect()
+    return {name: (value, clear) for name, value, clear in kinds.iter_rows()}
 
 
 def _splits(evidence: Evidence) -> Finding:
