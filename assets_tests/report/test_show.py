@@ -11,6 +11,7 @@ from assets_tests.folders import build_all
 from assets_tests.report.conftest import NAMES, SEASON, read
 from deception_assets import catalog
 from deception_assets.catalog.lines import official_lines
+from deception_assets.pitches.names import first_name_first
 from deception_assets.questions.selection import DETAILS
 from deception_assets.report.boards import BOARDS
 from deception_assets.report.export import write_table
@@ -53,6 +54,12 @@ def test_low_and_high_say_what_they_are_the_ends_of(cli, named):
     assert "ends of the 80% interval of Forecast." in cli("show", "forecasts").output
     both = cli("show", "leaderboard", "--columns", "deception_plus_low,era_forecast_low").output
     assert "Deception+ low" in both and "Forecast low" in both
+
+
+def test_jr_is_a_first_name_unless_it_follows_a_whole_name():
+    names = pl.lit(pl.Series(["Ritchie, JR", "Bobby Witt, Jr.", "Leiter Jr., Mark"]))
+    turned = pl.select(first_name_first(names)).to_series().to_list()
+    assert turned == ["JR Ritchie", "Bobby Witt, Jr.", "Mark Leiter Jr."]
 
 
 def test_every_asset_prints_and_exports_under_its_own_name(cli, named, tmp_path):

@@ -83,8 +83,12 @@ def _names_in_rows(pitches: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def first_name_first(names: pl.Expr) -> pl.Expr:
-    """Savant's "Cease, Dylan" as "Dylan Cease". The comma before a "Jr." is not such a comma."""
-    suffixed = names.str.contains(rf"(?i)^[^,]+, ({'|'.join(SUFFIXES)})\.?$")
+    """Turn Savant's "Cease, Dylan" into "Dylan Cease".
+
+    The comma of "Bobby Witt, Jr." is not such a comma. A suffix follows a whole name, so the one
+    of "Ritchie, JR" is.
+    """
+    suffixed = names.str.contains(rf"(?i)^[^,]+ [^,]+, ({'|'.join(SUFFIXES)})\.?$")
     return pl.when(suffixed).then(names).otherwise(names.str.replace(r"^(.+),\s([^,]+)$", "$2 $1"))
 
 
