@@ -89,7 +89,7 @@ def _derived() -> dict[str, pl.Expr]:
         seam_break=_length(run, rise) * shift.radians().sin(),
         # A pitch of no known kind, such as a knuckleball, is a little of each.
         **{
-            kind: (kind == terms.KIND).cast(pl.Float32).fill_null(1 / len(terms.KINDS))  # type: ignore[attr-defined]
+            kind: terms.KIND.eq(kind).cast(pl.Float32).fill_null(1 / len(terms.KINDS))
             for kind in terms.KINDS
         },
         **{group: pl.col("pitch_group") == group for group in terms.GROUPS},

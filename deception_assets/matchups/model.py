@@ -157,7 +157,7 @@ class MatchupModel(Model):
         rows += [("length", name, array.tolist()) for name, array in self.length.arrays.items()]
         rows += [("length's features", name, []) for name in self.length.feature_names]
         rows.append(("chances", "shape", list(self.shape)))
-        schema = pl.Schema({"part": pl.String, "name": pl.String, "values": pl.List(pl.Float64)})
+        schema = {"part": pl.String(), "name": pl.String(), "values": pl.List(pl.Float64)}
         return pl.DataFrame(rows, schema, orient="row").sort("part", "name")
 
     @classmethod

@@ -25,8 +25,8 @@ WIDEST_GAP = 0.3  # feet between break and trajectory, on average. Real outings 
 def turned_trajectory() -> dict[str, pl.Expr]:
     """Flag the trajectory where it is the odd one out, against his hand, break and release."""
     suits = (_lean(HAND_IN_FILE) > 0) & ~_leans(OUTING, -1, 4)
-    rest_agree = pl.when(col("n_path") > 0).then(_fits_better("path_gap_both", "path_gap"))
-    rest_agree = rest_agree.otherwise(_leans(HIM, 1, 4))
+    by_path = pl.when(col("n_path") > 0).then(_fits_better("path_gap_both", "path_gap"))
+    rest_agree = by_path.otherwise(_leans(HIM, 1, 4))
     return {"trajectory": _fits_better("run_gap_turned", "run_gap") & suits & rest_agree}
 
 

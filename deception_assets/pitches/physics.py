@@ -107,7 +107,7 @@ class _Check:
 
     def turn(self, turned: Mapping[str, pl.Expr]) -> None:
         flags = self.outings.lazy().select(**turned).collect().fill_null(False)
-        factors = {}
+        factors: dict[str, pl.Expr] = {}
         for flag in flags:
             found = f"the sign of {flag.name} is the opposite of Savant's"
             if self._note(pl.lit(flag), found, "Turned back."):

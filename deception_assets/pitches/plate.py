@@ -20,7 +20,7 @@ def plate_location() -> dict[str, pl.Expr]:
 
     With no trajectory those given stand, raised to the front if Savant gave them at the middle.
     """
-    start, end = _time_at(pl.col("release_pos_y")), _time_at(pl.lit(FRONT))
+    start, end = time_at(pl.col("release_pos_y")), time_at(pl.lit(FRONT))
     trusted = pl.when(pl.col("game_date").dt.year() >= FIRST_SEASON)
     # Only Savant lists a batter's zone, and other devices measure at the front.
     at_middle = (pl.col("game_date").dt.year() >= MIDDLE_SINCE) & pl.col("sz_top").is_not_null()
@@ -34,7 +34,7 @@ def plate_location() -> dict[str, pl.Expr]:
     return {"plate_x": position("x", pl.col("plate_x")), "plate_z": position("z", height)}
 
 
-def _time_at(y: pl.Expr) -> pl.Expr:
+def time_at(y: pl.Expr) -> pl.Expr:
     """Seconds after the velocity plane: the distance over the mean speed, so `ay` may be 0."""
     distance, speed = VELOCITY_PLANE - y.cast(pl.Float64), -pl.col("vy0").cast(pl.Float64)
     return 2 * distance / (speed + (speed**2 - 2 * pl.col("ay") * distance).sqrt())

@@ -24,7 +24,7 @@ def without_noise(rows: Rows) -> Rows:
         low, high = f"{grade}_low", f"{grade}_high"
         if low in present and high in present:
             telling = (pl.col(high) - pl.col(low) <= WIDEST_INTERVAL).fill_null(True)
-            ranks = [f"{model}_{rank}" for rank in ("percentile", "20_80", "college_percentile")]
-            names = (grade, low, high, f"{grade}_fixed", *ranks)
+            names = [grade, low, high, f"{grade}_fixed"]
+            names += [f"{model}_{rank}" for rank in ("percentile", "20_80", "college_percentile")]
             blanked += [pl.when(telling).then(name) for name in names if name in present]
     return rows.with_columns(blanked)

@@ -103,9 +103,9 @@ def _mend_measurements(store: "Store", level: Level, month: str, days: list[str]
         return
     originals, changed = store.root / ORIGINALS, mended.collect()
     for day, (manifest, path, scan) in stored.items():
-        rows = scan.collect()
-        new = rows.update(changed, on=PITCH_ORDER, include_nulls=True, maintain_order="left")
-        if not new.equals(rows):
+        old = scan.collect()
+        new = old.update(changed, on=PITCH_ORDER, include_nulls=True, maintain_order="left")
+        if not new.equals(old):
             originals.mkdir(exist_ok=True)
             if not (copy := originals / f"{level}-{day}.parquet").exists():
                 replace_file(copy, path.read_bytes())

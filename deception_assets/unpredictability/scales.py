@@ -150,7 +150,7 @@ class Scales(Model):
         )
 
     def _bounds(self, unit: str, variances: dict[str, pl.Expr]) -> dict[str, pl.Expr]:
-        bounds = {}
+        bounds: dict[str, pl.Expr] = {}
         for metric, name in PLUS.items():
             margin = self.scales[unit, metric].points(Z_95 * variances[metric].sqrt())
             bounds |= {f"{name}_low": pl.col(name) - margin, f"{name}_high": pl.col(name) + margin}
@@ -183,12 +183,9 @@ class Scales(Model):
         circumstances = Circumstances(
             *({name: habit[f"{part}_{name}"] for name in NAMES} for part in ("usual", "worth"))
         )
-        line = (habit[name] for name in ("dispersion", "intercept", "slope", "residual_variance"))
-        return cls(
-            scales,
-            HabitPrior(*line, by_role(habit), circumstances),
-            by_role(surprise),
-        )
+        line = {n: habit[n] for n in ("dispersion", "intercept", "slope", "residual_variance")}
+        prior = HabitPrior(**line, expected=by_role(habit), circumstances=circumstances)
+        return cls(scales, prior, by_role(surprise))
 
 
 def pitcher_seasons(outings: pl.DataFrame, scales: Scales) -> pl.DataFrame:
