@@ -41,8 +41,12 @@ def test_a_span_counts_only_its_own_pitches(folder):
     assert board["mean_surp_model"].to_list() == pytest.approx(
         expected["surp_model"].to_list(), 1e-5
     )
+    # Single pitches are on the model's scale, and a span is on the whole season's.
+    season = stored(folder, "arsenals", 2024).filter(pitch_type="ALL")
+    to_season = (season["command_plus"] - season["command_plus_fixed"]).mean()
+    fitted = api.model("grade_models", 2024).parameters_.seasons[2024]["above"]["command"]
     assert board["command_plus"].to_list() == pytest.approx(
-        expected["command_plus"].to_list(), 1e-5
+        (expected["command_plus"] + fitted + to_season).to_list(), 1e-5
     )
     assert board["era_forecast"].is_null().all()
 

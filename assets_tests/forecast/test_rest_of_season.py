@@ -68,8 +68,10 @@ def test_opening_day_gives_last_winters_forecast_and_intervals_widen_as_the_seas
     opening, winter = rest(0.02), model.predict(past)
     assert (opening["k_pct_forecast"] - winter["k_pct_forecast"]).abs().mean() < 0.004
     widening = rest(0.8)["era_forecast_rmse"] / opening["era_forecast_rmse"]
-    # A reliever has under 100 batters left by then, and his interval is for that many.
-    assert (widening.filter(opening["role"] == "starter") > 1.5).all() and (widening > 1.3).all()
+    assert (widening.filter(opening["role"] == "starter") > 1.5).all() and (widening > 1).all()
+    # A reliever has under 100 batters left by then, and his interval stays that for 100.
+    late, later = (rest(s).filter(role="reliever")["era_forecast_rmse"] for s in (0.8, 0.9))
+    assert later.to_list() == pytest.approx(late.to_list(), rel=0.02)
 
 
 def test_forecasts_are_validated_against_final_lines_only():

@@ -103,7 +103,8 @@ def definitions(tree: ast.Module) -> dict[str, ast.stmt]:
 
 
 def file_of(module: str) -> str:
-    return "/".join(module.split(".")[1:]) + ".py"
+    path = "/".join(module.split(".")[1:])
+    return f"{path}.py" if (ROOT / f"{path}.py").exists() else f"{path}/__init__.py"
 
 
 def edited(source: bytes, name: str) -> bytes:

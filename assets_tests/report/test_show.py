@@ -80,7 +80,8 @@ def test_a_board_lists_the_qualified_best_first(cli, named):
 
 @pytest.mark.parametrize(("board", "sign"), [("sell_high", 1), ("buy_low", -1)])
 def test_trade_boards_lead_with_the_most_luck(cli, named, board, sign):
-    rows = read(named, "forecasts").filter(pl.col("ip") >= 20, trade=board.replace("_", " "))
+    rest = read(named, "rest_of_season")  # since the season is under way
+    rows = rest.filter(pl.col("ip") >= 20, trade=board.replace("_", " "))
     output = cli("show", board, "--min-ip", 20).output
     assert f"{sign * (sign * rows['luck']).max():+.2f}" in body(output)[0]
 

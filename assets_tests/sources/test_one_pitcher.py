@@ -36,7 +36,7 @@ def test_his_card_has_every_score_and_nothing_is_stored(mlb, starters, cli, tmp_
     card = tmp_path / f"card/pitchers/{starters[0]}.html"
     assert card.as_uri() in ran.output
     assert "shipped MLB 2024" in ran.output
-    assert "Among MLB 2024&#39;s pitchers" in card.read_text("utf-8")
+    assert "are among MLB 2024&#39;s pitchers" in card.read_text("utf-8")
     asked = [(q["game_date_gt"][:4], q.get("minors"), q["pitchers_lookup[]"]) for q in mlb.searches]
     him = str(starters[0])
     assert asked == [

@@ -2,8 +2,9 @@
 
 from datetime import date
 
+from deception_assets.calibration.seasons import WALK_FORWARD_SEASONS
 from deception_assets.numerics.model import Record
-from deception_assets.store.declare import WALK_FORWARD_SEASONS, Artifact
+from deception_assets.store.declare import Artifact
 from deception_assets.store.lineage import Node
 from deception_assets.store.staleness import Plan
 

@@ -10,6 +10,7 @@ from deception_assets.store.declare import Calibration
 
 FULL_SEASON_DATES = 120
 FEWEST_DATES = 20
+WALK_FORWARD_SEASONS = 3  # the most that a model of earlier seasons learns from
 SHORT_SEASONS = {2020: 60}  # and the dates that make one whole
 FULL_SCHEDULE = 2428  # of MLB's 2,430 games, of which one or two may never be made up
 

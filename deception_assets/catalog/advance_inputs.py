@@ -70,8 +70,10 @@ def scout(season: int, settings: Settings, inputs: dict[str, Any]) -> "Scout":
         stored = [rows for rows in stored if rows is not None]
         return pl.concat(stored) if stored else None
 
+    # To name `HISTORY` here would put all that is upstream of its tables into this code's version.
+    history = (inputs[name] for name in ("features", "before", "minors", "minors_before"))
     return Scout(
-        features=history_of(settings.model, **{name: inputs[name] for name in HISTORY}),
+        features=history_of(settings.model, *history),
         pitches=both_seasons(inputs["pitches"], inputs["last_pitches"]),
         changes=both_seasons(inputs["changes"], inputs["last_changes"]),
         triple_a_pitches=below("pitches"),

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from deception_assets.calibration.seasons import WALK_FORWARD_SEASONS
 from deception_assets.catalog.features import to_build
 from deception_assets.catalog.lines import official_lines
 from deception_assets.catalog.pitches import season_pitches
@@ -17,7 +18,6 @@ from deception_assets.matchups import record
 from deception_assets.matchups.terms import TOTALS
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import (
-    WALK_FORWARD_SEASONS,
     BuildContext,
     Check,
     Fit,

@@ -172,8 +172,8 @@ _FORECASTS = Board(
     "forecasts",
     "Forecasts",
     "Next season's ERA, strikeouts, walks and WHIP, with his current club.",
-    f"{WHO} ip era {FORECAST} era_forecast_neutral* {RATE_FORECASTS} fra "
-    "k_bb_pct* fip* xfip* siera*",
+    f"pitcher_name team p_throws* role* ip era {FORECAST} era_forecast_neutral* {RATE_FORECASTS} "
+    "fra k_bb_pct* fip* xfip* siera*",
     ["era_forecast", "fra"],
     size="ip",
     minimum=None,
@@ -184,7 +184,8 @@ _REST = replace(
     asset="rest_of_season",
     title="Rest of the season",
     about="What is still to come this season, from earlier ones, this one and his latest pitches.",
-    columns=f"{WHO} ip era k_bb_pct* {FORECAST} {RATE_FORECASTS} {TOTAL_FORECASTS}",
+    columns="pitcher_name team p_throws* role* ip* era* k_bb_pct* era_forecast era_forecast_low* "
+    f"era_forecast_high* k_pct_forecast* bb_pct_forecast* whip_forecast {TOTAL_FORECASTS}",
     empty="This regular season is over or has not begun. The forecasts board has the next.",
 )
 

@@ -21,7 +21,6 @@ from deception_assets.store.hashes import sha256
 if TYPE_CHECKING:
     from deception_assets.store.folder import Store
 
-WALK_FORWARD_SEASONS = 3  # the most that such a model learns from
 LISTED = 3  # values that a warning names before it counts the rest
 
 

@@ -147,7 +147,13 @@ class Lineage(ABC):
         if given.scope == "calibration" and not self.available(Node(self.raw, season)):
             return []
         nodes = (Node(given.table, s, given.level) for s in self._seasons_asked(given, season))
-        return [node for node in nodes if self.available(node)]
+        try:
+            return [node for node in nodes if self.available(node)]
+        except InputError:
+            # A level whose settings don't suit its data lends nothing. Its own commands say why.
+            if given.level and not given.required:
+                return []
+            raise
 
     def stand_in(self, given: Input, season: int) -> Shipped | None:
         """Return the shipped model to read in place of another level's, if that isn't stored."""
