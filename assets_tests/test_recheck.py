@@ -48,6 +48,7 @@ def test_every_shipped_model_has_a_record_of_its_results():
     assert all(Check.read(shipped.check_path(fit.name)).fitted for fit in catalog.fits())
 
 
+@pytest.mark.thorough
 def test_only_unchanged_results_are_carried_over(outdated_tells, models, cli):
     outdated = files(models)
     with pytest.MonkeyPatch.context() as patch:

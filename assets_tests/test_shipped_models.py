@@ -139,6 +139,7 @@ def test_no_shipped_forecast_has_seen_the_season_that_it_forecasts():
     assert trained == {2012: None, 2019: 2019, 2031: 2025}
 
 
+@pytest.mark.thorough
 def test_exporting_twice_gives_the_same_bytes_and_they_stand_in_for_the_fit(
     folder, cli, tmp_path, monkeypatch, league
 ):

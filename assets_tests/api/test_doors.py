@@ -143,6 +143,7 @@ def test_a_notebook_gets_the_charts(here):
     assert "Where each pitch is centred" in api.advance(HIM)._repr_html_()
 
 
+@pytest.mark.thorough
 def test_a_model_refitted_on_too_little_warns_in_every_answer(league, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     fortnight = as_real(league[2025].pitches.filter(pl.col("game_date").rank("dense") <= 14))

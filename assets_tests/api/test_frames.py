@@ -12,6 +12,7 @@ def as_pybaseball_gives_it(pitches):
     return frame.convert_dtypes()
 
 
+@pytest.mark.thorough
 def test_a_pandas_frame_gives_the_data_folders_scores(folder, league):
     analysis = api.Analysis(as_pybaseball_gives_it(league[2024].pitches))
     for name in ("pitchers", "pitch_scores"):

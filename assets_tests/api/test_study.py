@@ -56,6 +56,7 @@ def test_the_marginal_baseline_is_the_training_windows_mix(windows):
     assert (him["total_pitches"], him["n_pitches_test"]) == (len(past) + len(later), len(later))
 
 
+@pytest.mark.thorough
 def test_the_test_window_does_not_reach_the_models(windows):
     train, test = windows
     other = test.with_columns(pl.col("pitch_type", "description").reverse().over("pitcher"))

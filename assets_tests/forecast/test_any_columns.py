@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import polars as pl
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -37,6 +38,7 @@ SUBSETS = st.sets(st.sampled_from(sorted(HEADERS)))
 NEEDED = {"mlbamid", "ip"}
 
 
+@pytest.mark.thorough
 @settings(max_examples=12, deadline=None, derandomize=True)
 @given(SUBSETS, SUBSETS, st.booleans(), st.booleans())
 @example(set(), set(), True, False)

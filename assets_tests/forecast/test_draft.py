@@ -88,6 +88,7 @@ def build():
     build_all(Store(), lambda *_: [catalog.find(name) for name in names])
 
 
+@pytest.mark.thorough
 def test_a_chart_is_an_input_with_lineage_and_never_a_season(cli, tmp_path):
     for season in (2018, 2019):
         store_lines(season)

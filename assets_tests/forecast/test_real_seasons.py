@@ -18,6 +18,7 @@ REPRODUCED = {
 }
 
 
+@pytest.mark.thorough
 def test_the_articles_study_is_reproduced(shared, cli, tmp_path):
     paths = sorted((shared / "data/seasons").glob("fangraphs-201*"))
     tables = [parse_season_table(read_table(path), path, None) for path in paths]

@@ -81,6 +81,7 @@ def test_forecasts_are_validated_against_final_lines_only():
     assert not list(forecast_accuracy(now.with_columns(final=False), forecasts, 0))
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("board", ["forecasts", "rest_of_season"])
 def test_pitches_alone_give_forecasts(cli, league, board):
     days = league[2025].pitches.partition_by("game_date", as_dict=True)

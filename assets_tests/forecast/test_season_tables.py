@@ -207,6 +207,7 @@ def test_wins_saves_and_holds_are_read(parse):
     assert rows.select("wins", "saves", "holds").rows() == [(4, 31, 2)]
 
 
+@pytest.mark.thorough
 def test_a_warning_about_several_seasons_is_given_once(cli, tmp_path):
     path = tmp_path / "qualified.csv"
     rows = (f"{season},{i},180,3.5\n" for season in (2017, 2018, 2019) for i in range(1, 50))

@@ -135,6 +135,7 @@ def test_the_run_grades_alone_need_neither_xgboost_nor_scikit_learn(later, model
     same(graded, model.predict(some).filter("graded"), RUN_GRADES)
 
 
+@pytest.mark.thorough
 def test_no_model_scores_a_pitcher_that_it_learnt_from(train, graded_with):
     call = pl.when(pl.col("pitcher") % 2 == 0, pl.col("description") == "called_strike")
     rigged = train.with_columns(
@@ -152,6 +153,7 @@ def test_no_model_scores_a_pitcher_that_it_learnt_from(train, graded_with):
         assert rise == pytest.approx(planted, rel=0.25)
 
 
+@pytest.mark.thorough
 def test_trees_fitted_on_other_pitches_leave_the_run_grades_alone(later, model, graded_with):
     refitted = WhiffModel({"location": {"rounds": 5}}).fit_trees(later, model)
     before, after = graded_with(later), graded_with(later, refitted)
@@ -170,6 +172,7 @@ def test_less_tracking_moves_no_grade_on_average(train, graded_with):
     )
 
 
+@pytest.mark.thorough
 def test_an_input_that_training_lacked_is_ignored(train, later, model, graded_with):
     old = WhiffModel().fit(train.drop(OPTIONAL))
     ignored = set(model.feature_names) - set(old.feature_names)
@@ -226,6 +229,7 @@ def test_too_little_data_gives_blank_grades_and_a_reason(train, cut, notes):
     assert set(arsenals.filter(pitch_type="ALL")["note"]) == notes
 
 
+@pytest.mark.thorough
 def test_another_number_of_threads_gives_the_same_bytes(train, model, tmp_path, monkeypatch):
     train.write_parquet(tmp_path / "pitches")
     for name in ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):

@@ -254,6 +254,7 @@ def test_a_version_is_the_same_in_every_python():
     assert Code(files).trace(f"{ROOT.name}.score", "build").hashes == {"score": "12906c8978fe1210"}
 
 
+@pytest.mark.thorough
 def test_an_edit_that_is_undone_during_a_build_never_runs(tiny, tmp_path):
     copy = shutil.copytree(ROOT, tmp_path / ROOT.name)
     before = contents(tiny.root)

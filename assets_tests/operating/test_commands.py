@@ -11,6 +11,7 @@ from deception_assets.cli.commands import demo
 from deception_assets.cli.services import free_port
 
 
+@pytest.mark.thorough
 def test_the_demo_builds_everything_in_a_folder_of_its_own(cli, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("DAGSTER_HOME", str(tmp_path / "home"))

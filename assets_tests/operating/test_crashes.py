@@ -59,6 +59,7 @@ def kill_at_random(tmp_path, service, command, kills, seed):
         before = clean
 
 
+@pytest.mark.thorough
 def test_a_few_kills(tmp_path, mlb):  # noqa: F811
     kill_at_random(tmp_path, mlb, FEATURES, kills=4, seed=0)
 
@@ -69,6 +70,7 @@ def test_fifty_kills(tmp_path, mlb, command, kills):  # noqa: F811
     kill_at_random(tmp_path, mlb, command, kills, seed=1)
 
 
+@pytest.mark.thorough
 def test_a_full_disk_ctrl_c_and_two_runs_at_once(tmp_path):
     clean, root = tmp_path / "clean", tmp_path / "harmed"
     Victim(clean, *FEATURES).succeed()

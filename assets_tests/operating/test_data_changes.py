@@ -33,6 +33,7 @@ def relabel(store, day, labels=None):
     assert store.put("mlb", raw_pitches, day, rows, **store.manifest("mlb", raw_pitches, day).notes)
 
 
+@pytest.mark.thorough
 def test_dates_added_one_by_one_give_the_bytes_of_one_build(folder, built_folder, tmp_path):
     store, raw = Store(), folder / "mlb/raw_pitches"
     late = store.partitions("mlb", raw_pitches, "2025")[-2:]
@@ -48,6 +49,7 @@ def test_dates_added_one_by_one_give_the_bytes_of_one_build(folder, built_folder
     assert contents(folder) == contents(built_folder)
 
 
+@pytest.mark.thorough
 def test_a_relabelled_date_that_leaves_one_parent_as_it_was_is_still_rescored(tiny, tmp_path):
     """Each pitch stays in its family, so the batters' tables don't change."""
     batters = tiny.manifest("mlb", catalog.find("batter_days"), "2024").output_hash

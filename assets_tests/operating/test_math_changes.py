@@ -95,6 +95,7 @@ def class_users(users, package, assets):
     return found
 
 
+@pytest.mark.thorough
 def test_an_edit_to_any_module_marks_its_assets_and_their_descendants(users, tiny_built):
     assert {"unpredictability/solver.py", "unpredictability/network.py", "grades/trees.py"} < set(
         users
@@ -168,6 +169,7 @@ def refresh_matches_a_new_build(root, work, file, source):
     return said
 
 
+@pytest.mark.thorough
 def test_refresh_after_an_edit_equals_a_build_from_nothing(tiny, tmp_path):
     shutil.rmtree(tiny.root / "aaa")
     file, before = "unpredictability/histories.py", contents(tiny.root)

@@ -58,6 +58,7 @@ def slip_a_date(root):
     return day, right
 
 
+@pytest.mark.thorough
 def test_it_keeps_its_data_and_history_and_its_wrong_scores_are_mended(cli, tmp_path):
     unpacked("0.1.0", tmp_path)
     store, sources = Store(), {source.name for source in catalog.sources()}

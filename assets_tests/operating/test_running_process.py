@@ -36,6 +36,7 @@ def python(tmp_path):
     return run
 
 
+@pytest.mark.thorough
 def test_an_edit_to_math_that_is_not_yet_imported_changes_no_grade(python, tmp_path):
     from deception_assets import api
 

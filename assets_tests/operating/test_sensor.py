@@ -25,6 +25,7 @@ def edit(monkeypatch):
     return lambda changes: monkeypatch.setattr(Code, "on_disk", lambda: Code(FILES | changes))
 
 
+@pytest.mark.thorough
 def test_an_edit_turns_what_is_stale_red_and_asks_for_just_that(daemon, edit):
     assert daemon.tick().skip_message == "Nothing is stale."
     daemon.run(2025, "standardization_params", "pitch_scores")
@@ -49,6 +50,7 @@ def test_an_edit_turns_what_is_stale_red_and_asks_for_just_that(daemon, edit):
     assert len(daemon.instance.get_runs()) == runs
 
 
+@pytest.mark.thorough
 def test_each_request_turns_its_tables_green_again_whether_rebuilt_or_only_undone(daemon, tiny):
     manifest = tiny.root / "mlb/whiff_forecasts/2025/manifest.json"
     sound = manifest.read_bytes()
@@ -77,6 +79,7 @@ def test_what_is_no_longer_stored_is_not_green(daemon, tiny):
     assert daemon.colours("raw_pitches")["2024-03-29"] == "red"
 
 
+@pytest.mark.thorough
 def test_a_failing_build_is_retried_ever_more_slowly_and_new_code_at_once(
     daemon, edit, monkeypatch
 ):
@@ -90,6 +93,7 @@ def test_a_failing_build_is_retried_ever_more_slowly_and_new_code_at_once(
     assert daemon.requests()
 
 
+@pytest.mark.thorough
 def test_a_season_in_flight_is_left_alone(daemon, edit):
     edit({SCALES: EDIT})
     job = daemon.defs.resolve_job_def("mlb_season")

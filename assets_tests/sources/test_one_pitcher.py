@@ -82,6 +82,7 @@ def test_what_goes_wrong_is_named(starters, cli, mlb):
     assert api.pitcher(starters[0], 2024).summary.select(pl.count("run_value_plus")).item() == 1
 
 
+@pytest.mark.thorough
 def test_cards_add_up_and_leave_a_site_whole(starters, tmp_path):
     first, second = (api.pitcher(number, 2024, tmp_path / "cards") for number in starters[:2])
     assert sorted(tmp_path.glob("cards/*/*")) == sorted([first.card, second.card])

@@ -150,6 +150,7 @@ def real_pitchers(shared):
     return [his.head(100) for his in enough.partition_by("pitcher")]
 
 
+@pytest.mark.thorough
 @settings(max_examples=10, deadline=None, derandomize=True)
 @given(data=st.data(), fault=st.sampled_from(list(FAULTS)), flown=st.booleans())
 def test_a_real_pitcher_gets_his_clean_grades_or_a_refusal(real_pitchers, data, fault, flown):

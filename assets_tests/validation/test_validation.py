@@ -176,6 +176,7 @@ def test_the_command_prints_every_section_and_writes_the_table(cli, folder, tmp_
     assert written.drop("simulated", "calibration").equals(both.sort(key))
 
 
+@pytest.mark.thorough
 def test_the_other_model_is_fitted_only_on_request_and_then_kept_up(cli):
     def rivals():
         return sorted(path.parent.name for path in Store().root.glob("mlb/rival_*/2024"))
@@ -197,6 +198,7 @@ def test_the_command_refuses_what_it_cannot_do(cli):
     assert "Download or import" in output
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("dates", [1, 9])
 def test_thin_data_gives_fewer_rows(cli, dates):
     store_league(Store(), simulate(2024, teams=2, dates=dates))

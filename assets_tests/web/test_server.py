@@ -162,6 +162,7 @@ def test_no_path_that_the_browser_names_is_read_or_written(named, address, clien
     assert not (tmp_path / "page.html").exists()
 
 
+@pytest.mark.thorough
 def test_it_says_what_is_stale_and_follows_a_rebuild(folder, client):
     page, moved = "/mlb/site/2025/leaderboard.html", f"/ask/live/arsenal?pitcher={HIM}&pitch=FF"
     before = [client.get(path).text for path in (page, moved)]
@@ -177,6 +178,7 @@ def test_it_says_what_is_stale_and_follows_a_rebuild(folder, client):
         assert client.get(path).raise_for_status().text != old
 
 
+@pytest.mark.thorough
 def test_twenty_requests_at_once_all_get_their_own_answers(named, client):
     paths = [f"/ask/{asked}" for asked in ANSWERED]
     paths += [f"/ask/live/arsenal?pitcher={HIM}&pitch=FF&speed={n}" for n in (1, 2)]
