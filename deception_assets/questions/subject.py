@@ -34,6 +34,7 @@ class Peers:
     pitches: pl.LazyFrame  # in Savant's columns
     names: pl.DataFrame  # `pitcher_id` and `pitcher_name`
     model: Any
+    arsenals: pl.DataFrame | None = None  # theirs, where a build has already worked them out
 
     @cached_property
     def shapes(self) -> pl.DataFrame:
@@ -46,8 +47,9 @@ class Peers:
         """Add the stuff and the whiff rate to some rows of `shapes`."""
         from deception_assets.grades.any_pitches import summarise
 
-        theirs = self.pitches.filter(pl.col("pitcher").is_in(shapes["pitcher_id"].implode()))
-        arsenals = summarise(self.model, self.model.predict(theirs.with_columns(plate_x=None)))
+        if (arsenals := self.arsenals) is None:
+            theirs = self.pitches.filter(pl.col("pitcher").is_in(shapes["pitcher_id"].implode()))
+            arsenals = summarise(self.model, self.model.predict(theirs.with_columns(plate_x=None)))
         key = ["pitcher_id", "pitch_type"]
         found = arsenals.select(*key, STUFF, "whiff_rate")
         return shapes.join(found, on=key, how="left", maintain_order="left")
@@ -199,4 +201,5 @@ def _stored_peers(built: Season, model: Any) -> Peers:
     thrown, everyone = _regular_season(built), built.read(roster)
     names = everyone.join(thrown, left_on="pitcher_id", right_on="pitcher", how="semi")
     graded = thrown.join(built.read(tables.ungraded_pitches), on=PITCH_ORDER, how="anti")
-    return Peers(graded, names.select("pitcher_id", "pitcher_name").collect(), model)
+    arsenals = built.read(tables.arsenals).collect() if built.is_fresh(tables.arsenals) else None
+    return Peers(graded, names.select("pitcher_id", "pitcher_name").collect(), model, arsenals)
