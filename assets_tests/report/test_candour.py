@@ -13,6 +13,8 @@ from deception_assets.report.reasons import why_empty
 from deception_assets.report.site import build_site
 from deception_assets.store.site import publish
 
+pytestmark = pytest.mark.thorough
+
 UNTYPED = 28
 
 

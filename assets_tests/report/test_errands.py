@@ -16,6 +16,8 @@ from deception_assets.store.folder import Store
 from deception_assets.store.site import publish, site_folder
 from deception_assets.store.site_index import joined
 
+pytestmark = pytest.mark.thorough
+
 
 @pytest.fixture
 def him(named_folder):

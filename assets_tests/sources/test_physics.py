@@ -165,6 +165,7 @@ def test_a_real_pitcher_gets_his_clean_grades_or_a_refusal(real_pitchers, data, 
     assert_frame_equal(graded.arsenals[grades], api.grade(clean).arsenals[grades], abs_tol=0.1)
 
 
+@pytest.mark.thorough
 def test_real_files_are_left_alone_and_the_known_wrong_ones_are_mended(shared):
     untouched = ["aaa/aaa-2025.parquet", "pitches/mlb-2024-03.parquet", "trackman/game.csv"]
     untouched += ["user-files/excel_2010_2017_stanton_hr.csv", "user-files/raw_2020_one_game.csv"]

@@ -6,11 +6,14 @@ from deception_assets.catalog.grades import outing_grades
 from deception_assets.catalog.matchups import GROUP, Rows, plate_appearances
 from deception_assets.catalog.shared_columns import number
 from deception_assets.matchups import clubs as totals
-from deception_assets.report.fields import FIELDS
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import BuildContext, artifact
 
-RATES = [f"{name}_vs_{side}" for side in totals.HANDS for name in totals.LINEUP_RATES]
+RATES = {
+    "k_pct": "strikeouts a plate appearance",
+    "bb_pct": "walks a plate appearance",
+    "contact": "contact a swing",
+}
 
 
 @artifact(
@@ -20,8 +23,14 @@ RATES = [f"{name}_vs_{side}" for side in totals.HANDS for name in totals.LINEUP_
         Column("team", pl.String, "The club's code"),
         Column("club_name", pl.String, "The same, as a board names it"),
         Column("n_pitches", pl.Int32, "Its staff's graded pitches", nullable=True),
-        *(number(name, FIELDS[name].about) for name in (*totals.GRADES, *totals.ROLES)),
-        *(number(name, FIELDS[name].about, (0, 1)) for name in RATES),
+        *(number(name, "The mean over those pitches") for name in totals.GRADES),
+        number("rotation_plus", "The run_value_plus of its starts"),
+        number("bullpen_plus", "The run_value_plus of its relief"),
+        *(
+            number(f"{name}_vs_{side}", f"Its batters' {words}, against {side}-handers", (0, 1))
+            for side in totals.HANDS
+            for name, words in RATES.items()
+        ),
     ],
     key=["team"],
     for_span="rebuilt",
