@@ -29,6 +29,7 @@ ADDED = {
     "pitchers": {"role": ["ip"]},
     "appearances": {"role": ["opponent"], "surprise_plus_reliability": RUN_GRADES.split()},
 }
+NO_ERA = "ERA is blank, since no stored line has one and pitches alone don't give it."
 SEASON_INNINGS = "season_ip"  # the script looks it up, so that it is stored once
 
 Tables = Mapping[str, pl.LazyFrame]
@@ -87,6 +88,8 @@ def board_page(
     league = draft_page.leagues(tables[board.asset]) if name == "draft" else None
     notes = [note for note in board.caveats(tables[board.asset]) if note != board.empty]
     known = [n for n in rows.columns if rows[n].count()]
+    if name == "leaderboard" and rows.height and "era" not in known:
+        notes.append(NO_ERA)
     figures = [n for n in names if n in (*known, SEASON_INNINGS) and FIELDS[n].digits is not None]
     return {
         "about": about,
@@ -99,7 +102,7 @@ def board_page(
         "spans": SPANS if name == "changes" else {},
         "plotted": [n for n in figures if not n.endswith(("_low", "_high"))],
         "doubt": doubt_key(known),
-        "trusted": trust.anchors(),
+        "trusted": trust.anchors(board.asset),
         "file": table_file(name),
         "notes": notes,
         "league": league,

@@ -15,7 +15,10 @@ from deception_assets.unpredictability.terms import SEASON_PITCHES
 QUALIFYING_SHARE = 0.25
 FEWEST_ROWS = 10
 
-FROM_ONE_SEASON = "With no earlier season to learn from, forecasts fall back on FRA or a rival."
+FROM_ONE_SEASON = (
+    "With no earlier season to learn from, this ERA forecast is only a formula: FRA, or another "
+    "estimator where FRA is blank."
+)
 FROM_PITCHES = "These lines are counted from the stored pitches, which don't give an ERA."
 BY_RUNS = "Luck is judged from runs allowed (RA9), of which 92% are taken to be earned."
 NO_RUNS = (
@@ -30,6 +33,7 @@ LEFT_OUT = {
     "whip_forecast": "WHIP is left out of the prices, since the stored lines have no hits.",
     "so_forecast": "Strikeouts are left out of the prices, since the stored lines have none.",
 }
+NO_SAVES = "Saves are not forecast, since the stored lines have none."
 NO_TRADES = "Nobody's ERA differs that way from what his forecast supports."
 CHARTED = "from_depth_chart"  # shown only where a depth chart has set something
 
@@ -126,14 +130,16 @@ class Board:
         ]
 
     def unforecast(self, rows: pl.LazyFrame) -> list[str]:
-        """Say what a board of trades or of the draft had to do without."""
-        if not {"luck", "draft_value"} & set(self.sort):
+        """Say what a board of trades or of totals had to do without."""
+        if not {"luck", "sv_forecast"} & set(self.names(wide=True)):
             return []
         known = rows.select(pl.all().count()).collect().row(0, named=True)
         if not known["pitcher_id"]:
             return []
         if "luck" in self.sort:
             return [] if known["era"] else [BY_RUNS if known["ra9"] else NO_RUNS]
+        if "draft_value" not in self.sort:
+            return [NO_SAVES] if known["ip_forecast"] and not known["sv_forecast"] else []
         if not known["draft_value"]:
             return [NO_LEAGUE]
         return [why for name, why in LEFT_OUT.items() if not known[name]]
@@ -172,8 +178,8 @@ _FORECASTS = Board(
     "forecasts",
     "Forecasts",
     "Next season's ERA, strikeouts, walks and WHIP, with his current club.",
-    f"pitcher_name team p_throws* role* ip era {FORECAST} era_forecast_neutral* {RATE_FORECASTS} "
-    "fra k_bb_pct* fip* xfip* siera*",
+    f"pitcher_name team p_throws* role* ip era ra9* {FORECAST} era_forecast_neutral* "
+    f"{RATE_FORECASTS} fra k_bb_pct* fip* xfip* siera*",
     ["era_forecast", "fra"],
     size="ip",
     minimum=None,
@@ -183,9 +189,10 @@ _REST = replace(
     _FORECASTS,
     asset="rest_of_season",
     title="Rest of the season",
-    about="What is still to come this season, from earlier ones, this one and his latest pitches.",
-    columns="pitcher_name team p_throws* role* ip* era* k_bb_pct* era_forecast era_forecast_low* "
-    f"era_forecast_high* k_pct_forecast* bb_pct_forecast* whip_forecast {TOTAL_FORECASTS}",
+    about="His season so far, and the forecasts for the games that are still to come in it.",
+    columns="pitcher_name team p_throws* role* ip* era* ra9* k_bb_pct* era_forecast "
+    "era_forecast_low* era_forecast_high* k_pct_forecast* bb_pct_forecast* whip_forecast "
+    f"{TOTAL_FORECASTS}",
     empty="This regular season is over or has not begun. The forecasts board has the next.",
 )
 
@@ -209,7 +216,7 @@ BOARDS = {
     "leaderboard": Board(
         "leaderboard",
         "Leaderboard",
-        "How good his pitches are, how hard he is to guess, and what comes next.",
+        "How good his pitches are, how hard he is to guess, and next season's ERA.",
         f"pitcher_name team p_throws* role* total_pitches {RUN_GRADES} n_pitches_test "
         "deception_plus surprise_plus* era fra* era_forecast",
         [*RUN_GRADES.split(), "deception_plus", "unpredictability_ratio"],
@@ -265,7 +272,7 @@ BOARDS = {
         "call_ups",
         "Call-ups and debuts",
         "First outings in MLB and first outings back, beside his Triple-A grades on MLB's scale. "
-        "A return is a regular's, after a short stay there such as a rehab assignment.",
+        "A return is by an MLB regular who was briefly in Triple-A, as on a rehab assignment.",
         "game_date pitcher_name team p_throws* role* kind n_pitches run_value_plus "
         "stuff_runs_plus* command_plus* surprise_plus* aaa_pitches aaa_run_value_plus "
         "aaa_stuff_runs_plus* aaa_command_plus*",

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from deception_assets.forecast.columns import FORECASTS
-from deception_assets.grades.terms import ALL, RUN_MODELS, SAMPLES
+from deception_assets.grades.terms import ALL, POSITION_PLAYER, RUN_MODELS, SAMPLES
 from deception_assets.report.boards import DECEPTION, FORECAST, RUN_GRADES
 from deception_assets.report.doubt import with_ends
 from deception_assets.report.outings import untyped
@@ -66,7 +66,9 @@ def cards(tables: Mapping[str, pl.LazyFrame]) -> Iterator[tuple[dict[str, Any], 
     `tables` is by asset name, and its `scored_appearances` are as `outings.described` gives them.
     """
     outings, seasons = tables["scored_appearances"].collect(), tables["leaderboard"].collect()
-    pitchers = everyone(tables).select("pitcher_id", *WHO)
+    is_fielder = pl.col("grades_note") == POSITION_PLAYER
+    role = pl.when(is_fielder).then(pl.lit("position player")).otherwise(pl.col("role").cast(str))
+    pitchers = everyone(tables).with_columns(role=role).select("pitcher_id", *WHO)
     arsenals = tables["arsenals"].sort(BY_USE).collect()
     splits = tables["splits"].filter(pl.col("n_pitches_test") >= FEWEST_IN_SPLIT)
     among = peers(tables["leaderboard"], tables["league_quantiles"])

@@ -38,7 +38,7 @@ def _score(label: str, about: str, spread: float = 10) -> Field:
 
 
 def _in_count(name: str) -> Field:
-    return _score(f"{name} rank", f"Its {name}+ among single pitches in the same count.", 15)
+    return _score(f"{name} score", f"Its {name}+ among single pitches in the same count.", 15)
 
 
 def _fixed(name: str) -> Field:
@@ -121,7 +121,7 @@ FIELDS = {
     "location_plus": _score("Whiff Location+", "Whiffs expected from location and count.", 3),
     "pitching_plus": _score("Whiff Pitching+", "Whiffs expected from stuff and location.", 5),
     "run_value_plus_in_count": _in_count("Overall"),
-    "stuff_runs_plus_in_count": _score("Stuff rank", "Stuff runs+ among single pitches.", 15),
+    "stuff_runs_plus_in_count": _score("Stuff score", "Stuff runs+ among single pitches.", 15),
     "command_plus_in_count": _in_count("Command"),
     "run_value_plus_fixed": _fixed("Overall+"),
     "stuff_runs_plus_fixed": _fixed("Stuff runs+"),

@@ -9,6 +9,7 @@ const pitches = unpackPitches();
 const regular = pitches.filter((pitch) => outings[pitch.outing].game_type === "R");
 const types = byUse(regular);
 const untyped = records(DATA.untyped);
+const FEWEST_INNINGS = 20; // with fewer, results and estimators are mostly luck
 const counted = (n, noun) => `${format("n_pitches", n)} ${noun}${n === 1 ? "" : "es"}`;
 
 function unpackPitches() {
@@ -48,7 +49,8 @@ function headline() {
 }
 
 function percentileBars() {
-  const isSmall = (title) => SITE.samples[title]?.startsWith("n_") && season[SITE.samples[title]] < SITE.minimum;
+  const isSmall = (title) =>
+    SITE.samples[title]?.startsWith("n_") ? season[SITE.samples[title]] < SITE.minimum : season.ip != null && season.ip < FEWEST_INNINGS;
   const sample = (title) => ({
     n_run_value: `, from ${counted(season.n_run_value, "graded pitch")}` +
       (season.n_command === season.n_run_value ? "" : ` (${format("n_command", season.n_command)} for command)`),
@@ -110,7 +112,7 @@ function tells() {
 
 // ERA, K%, BB% and WHIP, with a column for this season and one for each forecast.
 function outlook(next, rest) {
-  const forecasts = Object.entries({ "Rest of it": rest, "Next season": next }).filter(([, row]) => row);
+  const forecasts = Object.entries({ "Rest of season": rest, "Next season": next }).filter(([, row]) => row);
   const ends = (name, row) => ["low", "high"].map((end) => format(name, row[`${name}_forecast_${end}`])).join(" to ");
   const line = (name) => h("tr", { "data-name": name }, h("th", { scope: "row" }, FIELDS[name].label),
     h("td", {}, format(name, next[name])),
@@ -123,8 +125,10 @@ function outlook(next, rest) {
 
 function forecast() {
   const [[next], [rest]] = [DATA.forecasts, DATA.rest_of_season].map((part) => (part ? records(part) : []));
-  if (next?.era_forecast == null)
+  if (next?.era_forecast == null) {
+    document.querySelector("#forecast .hint").remove(); // it explains a band that isn't there
     return fill("forecast", empty(`No forecast: ${next?.method.replace("none: ", "") ?? "he has no season line"}.`));
+  }
   const names = ["era", "fra", "era_forecast"].filter((name) => season[name] != null);
   const [from, to] = [season.era_forecast_low, season.era_forecast_high];
   const at = (era) => percent(clamp((era - 1) / 6.5, 0, 1));

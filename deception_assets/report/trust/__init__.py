@@ -50,7 +50,10 @@ def published() -> Evidence:
     return Evidence(figures, PUBLISHED_MODEL, {})
 
 
-def anchors() -> dict[str, str]:
-    """Return the place on the page of the first question that covers each column."""
+def anchors(asset: str = "") -> dict[str, str]:
+    """Return the place on the page of the first question that covers each of an asset's columns."""
     questions = [question for chapter in CHAPTERS.values() for question in chapter]
-    return {name: q.anchor for q in reversed(questions) for name in q.covers.split()}
+    places = {name: q.anchor for q in reversed(questions) for name in q.covers.split()}
+    if asset == "rest_of_season":  # its columns have the names of next season's
+        return places | {n: forecasts.REST.anchor for n in places if n.endswith("_forecast")}
+    return places

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from deception_assets.forecast.pairs import ESTIMATORS
+from deception_assets.report.boards import BOARDS
 from deception_assets.report.fields import FIELDS
 from deception_assets.report.trust.finding import (
     MANUAL,
@@ -26,6 +27,15 @@ TOTALS = {"ip_forecast": 45, "gs_forecast": 8, "so_forecast": 44, "w_forecast": 
 USUAL = "pitchers with 40 innings in both seasons"
 MOSTLY, SOME = 0.5, 0.1  # shares of the gaps between pitchers that a forecast foresees
 NOMINAL, NEAR, FAR = 0.8, 0.06, 0.15  # an interval's promise, and how far it may be from it
+LATE_TOTALS = (
+    "In the published measurements, the totals' 80% intervals held 74% to 85% of the time from "
+    "July 1, but only 57% to 74% from September 1, so late in a season they are too narrow."
+)
+UNFITTED = (
+    "That was measured with a fitted forecast. This site's is only a formula, for want of an "
+    "earlier season, and may lean to one side: trust the order of the names more than which "
+    "board they are on."
+)
 
 
 def _usual(evidence: Evidence, measure: str) -> pl.DataFrame:
@@ -38,6 +48,11 @@ def _by_subject(evidence: Evidence, measure: str) -> dict[str, float]:
 
 def _foresees(share: float) -> Verdict:
     return "Yes" if share >= MOSTLY else "Partly" if share >= SOME else "No"
+
+
+def _gap(name: str, size: float) -> str:
+    """Word a gap between two figures, which for percentages is in points."""
+    return FIELDS[name].text(size).replace("%", " points")
 
 
 def _era_forecast(evidence: Evidence) -> Finding | None:
@@ -64,7 +79,7 @@ def _rate_forecasts(evidence: Evidence) -> Finding | None:
         return None
     rows = _usual(evidence, "r2").filter(pl.col("subject").is_in([f"{n}_forecast" for n in RATES]))
     bars = bars_of(rows.sort("value", descending=True), subject_label)
-    sizes = [f"{FIELDS[n].label} by {FIELDS[n].text(misses[f'{n}_forecast'])}" for n in RATES]
+    sizes = [f"{FIELDS[n].label} by {_gap(n, misses[f'{n}_forecast'])}" for n in RATES]
     answer = f"They typically miss {listed(sizes)}."
     scale = f"The share of the gaps between pitchers that each foresees, for {USUAL}."
     return Finding(overall([_foresees(bar.value) for bar in bars]), answer, bars, scale, "{:.0%}")
@@ -107,7 +122,7 @@ def _rest_of_season(evidence: Evidence) -> Finding:
     if bars := _beats(evidence, "rest_of_season", ("era", *RATES, "ip", "so")):
         answer = (
             "Made halfway through the stored dates, it was held against the later half. ERA is "
-            "judged there by runs allowed, and wins and saves are untested."
+            f"judged there by runs allowed, and wins and saves are untested. {LATE_TOTALS}"
         )
         scale = "Its miss, as a share of the miss of his season so far. Shorter is better."
         verdict = overall(["Yes" if bar.value < 1 else "No" for bar in bars])
@@ -115,7 +130,7 @@ def _rest_of_season(evidence: Evidence) -> Finding:
     answer = (
         "From July 1, the forecast of K-BB% missed by 16%, 8% and 10% less than Steamer's "
         "preseason one, in three seasons. Wins and saves for the rest of a season are "
-        "untested, and so is every forecast in Triple-A."
+        f"untested, and so is every forecast in Triple-A. {LATE_TOTALS}"
     )
     return Finding("Partly", answer, source=MANUAL)
 
@@ -125,6 +140,10 @@ def _luck(evidence: Evidence) -> Finding:
         "Among pitchers with like ERAs, the unluckiest fifth's next ERA was 1.13 runs better than "
         "the luckiest fifth's. That holds for the group: one pitcher's ERA can still go either way."
     )
+    tables = evidence.tables
+    rows = tables.get(BOARDS["buy_low"].now(tables).asset)
+    if rows is not None and rows.select(pl.max("training_pairs")).collect().item() == 0:
+        return Finding("Partly", f"{answer} {UNFITTED}", source=MANUAL)
     return Finding("Yes", answer, source=MANUAL)
 
 
@@ -156,6 +175,7 @@ def _counted(evidence: Evidence) -> Finding:
     return Finding("Yes", answer, source=MANUAL)
 
 
+REST = Question("Can I go by the forecast for the rest of the season?", _rest_of_season)
 QUESTIONS = (
     Question(
         "Does the Forecast come close to next season's ERA?",
@@ -167,13 +187,15 @@ QUESTIONS = (
         _rate_forecasts,
         "k_pct_forecast bb_pct_forecast whip_forecast",
     ),
-    Question("Do the forecasts' intervals hold four times in five?", _forecast_intervals),
+    Question(
+        "Do the intervals of next season's rates hold four times in five?", _forecast_intervals
+    ),
     Question(
         "Do the forecasts of innings, strikeouts, wins and saves come close?",
         _totals,
         f"{' '.join(TOTALS)} dollars draft_value",
     ),
-    Question("Can I go by the forecast for the rest of the season?", _rest_of_season),
+    REST,
     Question("Do “Buy low” pitchers do better than “Sell high” ones?", _luck, "luck era_implied"),
     Question(
         "Do FRA, FIP and the like say more of next season than ERA does?",

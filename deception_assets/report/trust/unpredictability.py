@@ -108,7 +108,8 @@ def _sample_size(evidence: Evidence) -> Finding | None:
         sentences.append(
             f"{FIELDS[score].label} is mostly skill by {enough[0]:,.0f} pitches."
             if len(enough)
-            else f"{FIELDS[score].label} still holds much luck: its Trust is then {trust:.2f}."
+            else f"At {FAIR_SAMPLE} pitches {FIELDS[score].label} still holds much luck, with a "
+            f"Trust of {trust:.2f}."
         )
     bars = bars_of(rows, lambda r: f"{subject_label(r)}, {r['x']:,.0f} pitches", _is_deception)
     scale = f"The boards' Trust column, for a usual pitcher: 0 is noise, and {TRUSTWORTHY} is good."
@@ -126,7 +127,7 @@ def _one_outing(evidence: Evidence) -> Finding | None:
         "A coin would manage 50. Read a daily board as the story of that day, and a season board "
         "as the pitcher."
     )
-    rows = rows.filter(pl.col("group") != "all")
+    rows = rows.sort("subject", pl.col("group") != "all", "group")
     bars = bars_of(rows, lambda row: f"{subject_label(row)}, {row['group']}", _is_deception)
     return Finding(overall([holds(bar) for bar in pooled]), answer, bars, CORRELATION)
 
@@ -149,6 +150,11 @@ def _nuisances(evidence: Evidence) -> Finding | None:
         f"Of the things that it ought to ignore, the {worst.label.lower()} matters most, and "
         f"explains {size**2:.0%} of the gaps between pitchers."
     )
+    if verdict != "Yes" and worst.label.lower() == NUISANCES["arsenal_size"]:
+        answer += (
+            f" Those with more types score {'higher' if worst.value > 0 else 'lower'} here, "
+            "so compare a pitcher with others who throw about as many."
+        )
     return Finding(verdict, answer, bars, CORRELATION, "{:+z.2f}", (-1, 1))
 
 
