@@ -8,7 +8,7 @@ import polars as pl
 
 from deception_assets.report import draft_page, trust
 from deception_assets.report.about import About
-from deception_assets.report.boards import BOARDS, RUN_GRADES, Board, falls
+from deception_assets.report.boards import BOARDS, IN_COUNT, RUN_GRADES, Board, falls
 from deception_assets.report.doubt import doubt_key, with_ends
 from deception_assets.report.fields import FIELDS
 from deception_assets.report.graphics import daily_layouts
@@ -21,7 +21,7 @@ CHOICES = ("role", "p_throws", "team", "pitch_type", "kind")
 HIDDEN = ("pitcher_id", "catcher_id", "game_date", "status", "kind", "pitch_type")
 # What tells one row from another. A row with no date or tell is there again in the next season.
 IDENTITY = ("pitcher_id", "catcher_id", "club_name", "pitch_type", "kind", "split")
-OCCASION = ("game_date", "tell", "run_value_plus", "command_plus")
+OCCASION = ("game_date", "tell", "balls", "strikes", "speed", *IN_COUNT.split())
 SPANS = {7: "The last 7 days", 14: "The last 14 days", 30: "The last 30 days", 366: "The season"}
 # Columns that only the site adds, and the column that they follow.
 ADDED = {
