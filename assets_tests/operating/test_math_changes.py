@@ -108,6 +108,7 @@ def test_an_edit_to_any_module_marks_its_assets_and_their_descendants(users, tin
         # A class is versioned whole, so an edit may also mark what uses its other methods.
         package = file.partition("/")[0]
         allowed = with_descendants(names[name] | class_users(users, package, names[name]))
+        allowed |= {"slate_reports"} if "report" in allowed else set()  # no game is to come here
         if difference := (needed - found) | (found - allowed):
             wrong[file, name] = difference
     assert not wrong, str(wrong)

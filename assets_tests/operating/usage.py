@@ -14,7 +14,7 @@ import deception_assets
 
 ROOT = Path(deception_assets.__file__).parent
 MATH = (
-    "numerics", "pitches", "unpredictability", "grades", "forecast", "changes", "advance",
+    "numerics", "pitches", "unpredictability", "grades", "forecast", "changes", "matchups",
     "validation", "report", "catalog",
 )  # fmt: skip
 

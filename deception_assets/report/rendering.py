@@ -18,9 +18,12 @@ def render(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(values)
 
 
-def as_page(document: Document) -> str:
-    """Return the document as one file of HTML, which has no script and makes no request."""
-    return render("one_file.html", document=document, body=body(document))
+def as_page(document: Document, drawn: Markup | None = None) -> str:
+    """Return the document as one file of HTML, which has no script and makes no request.
+
+    `drawn` is its `body`, if the caller has that already.
+    """
+    return render("one_file.html", document=document, body=drawn or body(document))
 
 
 def for_notebook(document: Document) -> str:

@@ -70,9 +70,11 @@ def _grade(files: Sequence[UploadFile], given: Mapping[str, str]) -> Response:
             answer = api.grade(scratch if paths[1:] else paths[0], **form.arguments(given))
         except (DeceptionError, OSError) as error:
             return _page(form, given, status_of(error), problem=as_sent(explain(error)))
-        saved = f"data:text/html;base64,{b64encode(as_sent(answer.page()).encode()).decode()}"
-        body = Markup(as_sent(str(rendering.body(answer.document()))))
-        return _page(form, given, answer=body, links={"save": saved})
+        document = answer.document()
+        body = rendering.body(document)
+        page = b64encode(as_sent(rendering.as_page(document, body)).encode()).decode()
+        links = {"save": f"data:text/html;base64,{page}"}
+        return _page(form, given, answer=Markup(as_sent(str(body))), links=links)
 
 
 def _keep(file: UploadFile, folder: Path) -> Path:
