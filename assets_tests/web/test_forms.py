@@ -138,3 +138,17 @@ def test_a_pitch_is_dragged_or_moved_by_keyboard_on_a_card(page):
     shows(speed=2, rise=-3)
     page.go_back()
     shows(speed=2)
+
+
+@pytest.mark.slow
+def test_a_real_coachs_file_is_graded_with_nothing_stored(browser, address, shared):
+    if browser.browser_type.name != "chromium":
+        pytest.skip("Playwright can't choose files in Firefox")
+    file = shared / "data/failing/lab/trackman_wrong_hand.csv"
+    with browser.new_page(base_url=address, viewport={"width": 390, "height": 800}) as page:
+        page.goto("/ask/grade")
+        page.set_input_files("[multiple]", file)
+        stuff = api.grade(file).staff["stuff_runs_plus"][0]
+        expect(page.locator("#answer")).to_contain_text(f"{stuff:.1f}")
+        expect(page.locator("#answer")).to_contain_text("-handed, but the release and break")
+        check_usable(page)
