@@ -15,6 +15,8 @@ from deception_assets.store.fingerprint import Code
 from deception_assets.store.folder import Store
 from deception_assets.store.lineage import Node
 
+pytestmark = pytest.mark.thorough
+
 CLUBS = {"SIM01": "BOS", "SIM02": "NYY", "SIM03": "SD", "SIM04": "COL"}
 
 
@@ -139,7 +141,6 @@ def test_no_shipped_forecast_has_seen_the_season_that_it_forecasts():
     assert trained == {2012: None, 2019: 2019, 2031: 2025}
 
 
-@pytest.mark.thorough
 def test_exporting_twice_gives_the_same_bytes_and_they_stand_in_for_the_fit(
     folder, cli, tmp_path, monkeypatch, league
 ):

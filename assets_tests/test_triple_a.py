@@ -20,6 +20,8 @@ from deception_assets.sources.pitch_rows import table_from_frame
 from deception_assets.store.lineage import Node
 from deception_assets.unpredictability.histories import with_triple_a
 
+pytestmark = pytest.mark.thorough
+
 CALLED_UP = date(2025, 4, 20)
 
 

@@ -11,6 +11,8 @@ from deception_assets import catalog
 from deception_assets.store import hashes
 from deception_assets.store.site import site_folder
 
+pytestmark = pytest.mark.thorough
+
 DAY = "mlb/raw_pitches/2025-03-29"
 
 

@@ -13,6 +13,8 @@ from deception_assets.report.site import one_card
 from deception_assets.season.reader import Season
 from deception_assets.store.folder import Store
 
+pytestmark = pytest.mark.thorough
+
 
 def column(page, name):
     """The figures, without the intervals under them."""
@@ -170,7 +172,6 @@ def test_names_stay_text_in_pages_and_downloads(visit, browser):
     expect(page.locator("h1")).to_have_text(SCRIPT)
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize("data", ["named_folder", "sparse_folder"])
 def test_every_kind_of_page_fits_a_phone(visit, request, data):
     root = request.getfixturevalue(data)
