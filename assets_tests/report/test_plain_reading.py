@@ -4,7 +4,8 @@ import polars as pl
 import pytest
 
 from deception_assets.report import trust
-from deception_assets.report.boards import BOARDS, NO_SAVES
+from deception_assets.report.board import NO_SAVES
+from deception_assets.report.boards import BOARDS
 
 
 def answer(anchor, figures=None, **tables):

@@ -15,6 +15,12 @@ AnyLevelOption = Annotated[
 SeasonOption = Annotated[int, typer.Option(help="The season's year.")]
 LatestSeasonOption = Annotated[int | None, typer.Option(help="The latest built, if left out.")]
 DateOption = Annotated[str | None, typer.Option(metavar=DATE, help="One date.")]
+FromOption = Annotated[
+    str | None, typer.Option("--from", metavar=DATE, help="Count only this date and later.")
+]
+ToOption = Annotated[
+    str | None, typer.Option("--to", metavar=DATE, help="Count only this date and earlier.")
+]
 BeforeOption = Annotated[
     str | None,
     typer.Option("--date", metavar=DATE, help="The game's date. Only earlier dates are read."),

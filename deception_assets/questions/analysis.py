@@ -8,7 +8,6 @@ from tempfile import mkdtemp
 from typing import Any
 
 import polars as pl
-import tomlkit
 
 from deception_assets import catalog
 from deception_assets.catalog.imports import import_tables
@@ -35,6 +34,8 @@ class Analysis:
     def __init__(
         self, *frames: Any, level: Level = "mlb", triple_a: Any = None, **settings: Any
     ) -> None:
+        import tomlkit
+
         chosen = checked(Settings, "settings", settings).model_dump(mode="json")
         self.level, self.store = check_level(level), Store(Path(mkdtemp(prefix="deception-")))
         weakref.finalize(self, shutil.rmtree, self.store.root, ignore_errors=True)

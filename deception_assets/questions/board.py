@@ -11,7 +11,8 @@ from deception_assets.forecast.values import METHOD
 from deception_assets.grades import terms
 from deception_assets.questions.answer import Answer
 from deception_assets.questions.selection import Filters, Selection, check_day, find_board
-from deception_assets.report.boards import CHANGES, DAILY, DRAFT, Board
+from deception_assets.report.board import Board
+from deception_assets.report.boards import CHANGES, DAILY, DRAFT
 from deception_assets.report.document import Document, Grid, Section
 from deception_assets.report.export import flat
 from deception_assets.report.fields import FIELDS, INTERVALS, REASONS, Field

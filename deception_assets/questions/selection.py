@@ -11,7 +11,8 @@ from deception_assets.catalog.pitches import roster
 from deception_assets.errors import InputError
 from deception_assets.forecast import values
 from deception_assets.pitches.names import matching_names, no_match
-from deception_assets.report.boards import BOARDS, CHANGES, DRAFT, Board, falls
+from deception_assets.report.board import Board, falls
+from deception_assets.report.boards import BOARDS, CHANGES, DRAFT
 from deception_assets.report.outings import days_of
 from deception_assets.season.reader import Season
 

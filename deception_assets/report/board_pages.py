@@ -8,7 +8,8 @@ import polars as pl
 
 from deception_assets.report import draft_page, trust
 from deception_assets.report.about import About
-from deception_assets.report.boards import BOARDS, IN_COUNT, RUN_GRADES, Board, falls
+from deception_assets.report.board import Board, falls
+from deception_assets.report.boards import BOARDS, IN_COUNT, RUN_GRADES
 from deception_assets.report.doubt import doubt_key, with_ends
 from deception_assets.report.fields import FIELDS
 from deception_assets.report.graphics import daily_layouts

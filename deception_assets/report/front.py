@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from deception_assets.report.boards import BOARDS, DAILY, falls, sentence
+from deception_assets.report.board import falls, sentence
+from deception_assets.report.boards import BOARDS, DAILY
 from deception_assets.report.fields import FIELDS
 from deception_assets.report.pages import BOARD_FILES, card_file
 

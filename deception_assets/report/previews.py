@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from deception_assets.report.boards import BOARDS, Board
+from deception_assets.report.board import Board
+from deception_assets.report.boards import BOARDS
 from deception_assets.report.drawing import LOW, png
 from deception_assets.report.fields import FIELDS
 

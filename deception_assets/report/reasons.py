@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from deception_assets.report.boards import BOARDS, NO_RUNS, NO_TRADES, sentence
+from deception_assets.report.board import NO_RUNS, sentence
+from deception_assets.report.boards import BOARDS, NO_TRADES
 
 FEWEST_FOR_TELLS = 200  # scored pitches, below which finding none says nothing
 NO_PITCHES = "No regular-season pitch is stored."

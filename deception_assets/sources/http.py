@@ -8,12 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import httpx
 import tenacity
 
 from deception_assets.errors import DeceptionError, InputError
+
+if TYPE_CHECKING:
+    import httpx  # slow to import, and most questions make no request
 
 MAX_REPLY_BYTES = 100 << 20  # a day of pitches is about 3 MB
 MAX_RETRY_AFTER = 300
@@ -75,6 +77,8 @@ class Service:
         return max(asked, self.waits[: state.attempt_number][-1]) * _wait_scale()
 
     def _request(self, path: str, params: Mapping[str, Any]) -> bytes:
+        import httpx
+
         address = (os.environ.get(self.variable) or self.address).rstrip("/")
         time.sleep(max(0, self._last_request + self.pause * _wait_scale() - time.monotonic()))
         timeout = httpx.Timeout(self.timeout, connect=15)
@@ -92,7 +96,7 @@ class Service:
         finally:
             self._last_request = time.monotonic()
 
-    def _body(self, reply: httpx.Response) -> bytes:
+    def _body(self, reply: "httpx.Response") -> bytes:
         answered = f"{self.name} answered {reply.status_code}"
         if reply.status_code in (401, 403, 406):
             raise Refused(f"{answered}: it refuses this machine, as it does some data centres")
@@ -110,7 +114,9 @@ class Service:
 
 
 @cache
-def _client() -> httpx.Client:
+def _client() -> "httpx.Client":
+    import httpx
+
     agent = f"Deception/{version('deception')} (open-source pitcher analysis)"
     return httpx.Client(headers={"User-Agent": agent}, follow_redirects=True)
 

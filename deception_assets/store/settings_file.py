@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import tomlkit
-
 from deception_assets.settings import SETTINGS_FILE
 from deception_assets.store.files import replace_file
 from deception_assets.store.folder import Store
@@ -11,6 +9,8 @@ from deception_assets.store.folder import Store
 
 def save_setting(store: Store, table: str, key: str, value: Any) -> None:
     """Set one key of one of the file's tables, and keep its other keys and its comments."""
+    import tomlkit
+
     path = (store.root / SETTINGS_FILE).resolve()
     with store.lock("settings"):
         document = tomlkit.parse(path.read_text("utf-8-sig") if path.exists() else "")

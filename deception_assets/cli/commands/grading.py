@@ -6,11 +6,12 @@ from typing import Annotated
 import typer
 
 from deception_assets.cli.options import (
-    DATE,
+    FromOption,
     LatestSeasonOption,
     LevelOption,
     OutOption,
     PitcherArgument,
+    ToOption,
     WhiffGradesOption,
 )
 from deception_assets.cli.printing import print_answer
@@ -33,12 +34,8 @@ def grade(
     ] = None,
     team: Annotated[str | None, typer.Option(help="One club, as the files name it.")] = None,
     pitcher: Annotated[str | None, typer.Option(help="His name, part of it, or his id.")] = None,
-    first: Annotated[
-        str | None, typer.Option("--from", metavar=DATE, help="Count only this date and later.")
-    ] = None,
-    last: Annotated[
-        str | None, typer.Option("--to", metavar=DATE, help="Count only this date and earlier.")
-    ] = None,
+    first: FromOption = None,
+    last: ToOption = None,
     pitch_type: Annotated[str | None, typer.Option(help="One pitch, as SL or slider.")] = None,
     min_pitches: Annotated[int | None, typer.Option(help="Fewest pitches by a pitcher.")] = None,
     retag: RetagOption = False,

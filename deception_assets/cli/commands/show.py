@@ -6,12 +6,13 @@ from typing import Annotated
 import typer
 
 from deception_assets.cli.options import (
-    DATE,
     AnyLevelOption,
     DateOption,
+    FromOption,
     LatestSeasonOption,
     LevelOption,
     OutOption,
+    ToOption,
 )
 from deception_assets.cli.printing import print_answer
 
@@ -31,12 +32,8 @@ def show(
     season: LatestSeasonOption = None,
     level: LevelOption = "mlb",
     date: DateOption = None,
-    first: Annotated[
-        str | None, typer.Option("--from", metavar=DATE, help="Count only this date and later.")
-    ] = None,
-    last: Annotated[
-        str | None, typer.Option("--to", metavar=DATE, help="Count only this date and earlier.")
-    ] = None,
+    first: FromOption = None,
+    last: ToOption = None,
     role: Annotated[str | None, typer.Option(metavar="starter|reliever")] = None,
     hand: Annotated[str | None, typer.Option(metavar="L|R")] = None,
     team: Annotated[str | None, typer.Option(help="Savant's code, such as SEA.")] = None,
