@@ -37,10 +37,10 @@ def test_an_edit_turns_what_is_stale_red_and_asks_for_just_that(daemon, edit):
         asked = {key.path[1] for key in request.asset_selection}
         assert {"standardization_params", "leaderboard"} <= asked
         assert "pitch_scores" not in asked
-        assert request.run_config["resources"]["downloads"]["config"]["offline"]
+    assert daemon.defs.resolve_sensor_def("mlb_rebuild_stale").job_name == "mlb_refresh"
     assert daemon.colours("pitch_scores") == {"2025": "green"}
     assert daemon.colours("standardization_params") == {"2024": "red", "2025": "red"}
-    checks = daemon.fresh("standardization_params")
+    checks = daemon.results("standardization_params")
     assert set(checks) == {"2024", "2025"}
     for season, check in checks.items():
         assert not check.passed
@@ -63,7 +63,7 @@ def test_each_request_turns_its_tables_green_again_whether_rebuilt_or_only_undon
         assert daemon.requests() == {"2025": {"whiff_forecasts"}}
         daemon.run(2025, "whiff_forecasts")
         assert daemon.colours("whiff_forecasts") == {"2025": "green"}
-        assert daemon.fresh("whiff_forecasts")["2025"].passed
+        assert daemon.results("whiff_forecasts")["2025"].passed
         assert not build_all(tiny)
         assert daemon.tick().skip_message == "Nothing is stale."
 

@@ -1,5 +1,6 @@
 """What the Dagster UI is told: green means built, whole and fresh."""
 
+import shutil
 from datetime import date
 from string import Formatter
 
@@ -17,6 +18,7 @@ from deception_assets.graph.checks import as_text
 from deception_assets.graph.defs import build_defs
 from deception_assets.graph.metadata import describe
 from deception_assets.sources.simulated import simulate
+from deception_assets.store.columns import SchemaError
 from deception_assets.store.folder import Store
 from deception_assets.store.lineage import Node
 
@@ -81,12 +83,32 @@ def test_a_table_without_data_is_skipped_with_the_reason_and_the_rest_is_built(t
     result = ui.run(2019, "season_pitches", "roster", "season_lines")
     assert result.success, result.get_step_failure_events()
     assert ui.colours("season_lines") == ui.colours("official_lines") == {"2019": "green"}
-    assert {check.asset_key.path[1] for check in result.get_asset_check_evaluations()} == {
-        "season_lines"
-    }
+    checks = result.get_asset_check_evaluations()
+    assert {c.asset_key.path[1] for c in checks if c.partition == "2019"} == {"season_lines"}
     for name in ("season_pitches", "roster"):
         assert not ui.colours(name)
         assert "is not stored for 2019" in ui.note(name)
+
+
+@pytest.mark.parametrize("fault", [SchemaError("Its key repeats."), ZeroDivisionError()])
+def test_a_table_that_fails_stops_only_those_that_read_it(tiny, ui, monkeypatch, fault):
+    def conform(label, rows, *_):
+        if "splits" in label:
+            raise fault
+        return rows
+
+    monkeypatch.setattr("deception_assets.store.build.conform", conform)
+    for name in ("splits", "catchers", "tells"):
+        shutil.rmtree(tiny.root / "mlb" / name / "2025")
+    assert not ui.run(2025, "splits", "catchers", "tells").success
+    assert ui.colours("splits") == ui.colours("catchers") == {"2025": "red"}
+    assert ui.note("catchers") == "Not built, because splits failed."
+    assert not (tiny.root / "mlb/catchers/2025").exists()
+    assert ui.colours("tells") == {"2025": "green"}
+    assert (tiny.root / "mlb/tells/2025").exists()
+    if isinstance(fault, SchemaError):
+        check = ui.results("splits", "schema")["2025"]
+        assert (check.passed, check.blocking, check.description) == (False, True, str(fault))
 
 
 def test_the_latest_season_in_winter_is_one_message_and_nothing_red(mlb, ui):  # noqa: F811

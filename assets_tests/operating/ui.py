@@ -71,8 +71,8 @@ class Ui:
             self.instance.fetch_observations(key(name), 1).records[0].asset_observation.description
         )
 
-    def fresh(self, name):
-        """By season, the last result of the `fresh` check."""
-        check = dg.AssetCheckKey(key(name), "fresh")
+    def results(self, name, check="fresh"):
+        """By season, the last result of a check."""
+        check = dg.AssetCheckKey(key(name), check)
         history = self.instance.event_log_storage.get_asset_check_execution_history(check, 50)
         return {record.partition: record.evaluation for record in reversed(history)}

@@ -1,8 +1,8 @@
 """Asset checks: the schema blocks, an oddity warns, and `fresh` says what is stale and why."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, NamedTuple, get_args, get_type_hints
 
 import dagster as dg
 
@@ -14,6 +14,8 @@ from deception_assets.store.lineage import Node
 from deception_assets.store.staleness import Plan
 
 SCHEMA, FRESH = "schema", "fresh"
+# Dagster documents this argument, but doesn't export its type.
+Target, _ = get_args(get_type_hints(dg.AssetCheckEvaluation)["target_materialization_data"])
 
 
 def check_specs(level: Level, artifact: Artifact) -> list[dg.AssetCheckSpec]:
@@ -33,26 +35,64 @@ def check_specs(level: Level, artifact: Artifact) -> list[dg.AssetCheckSpec]:
     ]
 
 
-def outcomes(plan: Plan, node: Node) -> Iterator[dict[str, Any]]:
-    """Yield the arguments of each check's result. A stale table gets only the `fresh` check."""
+class Outcome(NamedTuple):
+    """What one check found."""
+
+    name: str
+    passed: bool
+    description: str | None = None
+    metadata: dict[str, Any] | None = None
+
+    def evaluation(self, asset: dg.AssetKey, **about: Any) -> dg.AssetCheckEvaluation:
+        severity = dg.AssetCheckSeverity["ERROR" if self.name in (SCHEMA, FRESH) else "WARN"]
+        return dg.AssetCheckEvaluation(
+            asset,
+            self.name,
+            self.passed,
+            self.metadata,
+            severity=severity,
+            description=self.description,
+            blocking=self.name == SCHEMA,
+            **about,
+        )
+
+
+def outcomes(plan: Plan, node: Node) -> list[Outcome]:
+    """Run a table's checks. A stale table gets only the `fresh` check."""
     assert isinstance(node.table, Artifact)
-    why = staleness(plan, node)
-    yield {"check_name": FRESH, "passed": not why, "description": why or None}
-    if why:
-        return
-    yield {"check_name": SCHEMA, "passed": True}  # its rules are part of what is fresh
+    if why := staleness(plan, node):
+        return [Outcome(FRESH, False, why)]
+    found = [Outcome(FRESH, True), Outcome(SCHEMA, True)]  # its rules are part of what is fresh
     for check in node.table.checks:
         odd = check.find(plan.scan(node), plan.store, plan.level, node.season)
-        outcome: dict[str, Any] = {
-            "check_name": check.name,
-            "passed": odd.is_empty(),
-            "severity": dg.AssetCheckSeverity.WARN,
-        }
-        if odd.height:
-            outcome["description"] = check.explain(odd, plan.level, node.season, as_text)
+        if odd.is_empty():
+            found.append(Outcome(check.name, True))
+        else:
+            text = check.explain(odd, plan.level, node.season, as_text)
             warning = check.explain(odd, plan.level, node.season)
-            outcome["metadata"] = {"warning": warning, "rows": preview(odd)}
-        yield outcome
+            found.append(
+                Outcome(check.name, False, text, {"warning": warning, "rows": preview(odd)})
+            )
+    return found
+
+
+def evaluations(
+    instance: dg.DagsterInstance, asset: dg.AssetKey, season: str, found: Iterable[Outcome]
+) -> list[dg.AssetCheckEvaluation]:
+    """Return the outcomes as results for the season's last materialization.
+
+    Yielding an `AssetCheckResult` would name it too, but only for a check that its run planned,
+    and at three times the cost.
+    """
+    last = dg.AssetRecordsFilter(asset, asset_partitions=[season])
+    target = None
+    for record in instance.fetch_materializations(last, 1).records:
+        target = Target(
+            storage_id=record.storage_id, run_id=record.run_id, timestamp=record.timestamp
+        )
+    return [
+        o.evaluation(asset, partition=season, target_materialization_data=target) for o in found
+    ]
 
 
 def as_text(value: str) -> str:

@@ -1,39 +1,49 @@
-"""Assemble the graph. The UI, the CLI and the tests all use this one function."""
+"""Assemble the graph. The UI, the commands and the tests all get their assets from here."""
 
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
 import dagster as dg
 
 from deception_assets import catalog
 from deception_assets.errors import InputError
-from deception_assets.graph.assets import Downloads, artifact_asset, source_asset
+from deception_assets.graph.assets import level_assets
+from deception_assets.graph.downloads import Downloads
 from deception_assets.graph.home import BROKER, broker_url
-from deception_assets.graph.jobs import level_jobs
+from deception_assets.graph.jobs import asset_job, level_jobs, refresh_job_name
 from deception_assets.graph.schedules import nightly_schedule
 from deception_assets.graph.sensor import rebuild_sensor
 from deception_assets.graph.study import study
 from deception_assets.levels import LEVELS, Level
-from deception_assets.store.folder import Store
 
 warnings.filterwarnings("ignore", category=dg.PreviewWarning)
 warnings.filterwarnings("ignore", category=dg.BetaWarning)
 
 
 def build_defs(levels: Sequence[Level] = LEVELS) -> dg.Definitions:
-    assets, jobs = [], {level: level_jobs(level) for level in levels}
-    for level in levels:
-        plan = catalog.plan(Store(), level)
-        assets += [source_asset(level, source) for source in catalog.sources()]
-        assets += [artifact_asset(plan, artifact) for artifact in catalog.artifacts(level)]
-    return dg.Definitions(
-        assets=assets,
-        jobs=[*(job for level in levels for job in jobs[level]), study],
+    jobs = {name: job for level in levels for name, job in level_jobs(level).items()}
+    return _with_assets(
+        levels,
+        jobs=[*jobs.values(), study],
         schedules=[nightly_schedule(level) for level in levels],
-        resources={"downloads": Downloads()},
-        sensors=[rebuild_sensor(level, jobs[level]) for level in levels],
-        executor=_executor(),
+        sensors=[rebuild_sensor(level, jobs[refresh_job_name(level)]) for level in levels],
     )
+
+
+def command_job(level: Level, names: Sequence[str]) -> dg.JobDefinition:
+    """Return the job of a command's build.
+
+    The UI can't re-execute a run that it didn't launch, and says so only of a job that it lacks.
+    """
+    job = asset_job(level, f"{level}_command_line", map(catalog.find, names))
+    return _with_assets([level], jobs=[job]).resolve_job_def(job.name)
+
+
+def _with_assets(levels: Sequence[Level], **others: Any) -> dg.Definitions:
+    assets = [asset for level in levels for asset in level_assets(level)]
+    resources = {"downloads": Downloads()}
+    return dg.Definitions(assets, resources=resources, executor=_executor(), **others)
 
 
 def _executor() -> dg.ExecutorDefinition:

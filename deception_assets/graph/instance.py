@@ -1,8 +1,9 @@
 """The Dagster instance, which lives in the data folder unless DAGSTER_HOME names another."""
 
 import shutil
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -25,7 +26,7 @@ def open_instance(store: Store) -> Iterator[dg.DagsterInstance]:
         # Two processes creating the same tables at once would collide.
         with store.lock("instance"):
             instance = _load(home, ours=home.resolve() == store.root / "dagster")
-        with instance:
+        with instance, kept_open(instance):
             fail_dead_runs(store, instance)
             yield instance
     except DBAPIError as error:
@@ -46,6 +47,22 @@ def _load(home: Path, ours: bool) -> dg.DagsterInstance:
     instance = dg.DagsterInstance.from_config(str(home))
     discard(unfinished)
     return instance
+
+
+@contextmanager
+def kept_open(instance: dg.DagsterInstance | None, run_id: str = "index") -> Iterator[None]:
+    """Hold a connection to the event log, if that is in SQLite.
+
+    Dagster connects anew for each event, and SQLite syncs to disk whenever its last one closes.
+    """
+    with ExitStack() as held:
+        if instance and instance.is_persistent:
+            folder = Path(instance.root_directory, "history", "runs")
+            for path in filter(Path.exists, {folder / "index.db", folder / f"{run_id}.db"}):
+                with suppress(sqlite3.Error):  # Dagster will say what is wrong with it
+                    log = held.enter_context(closing(sqlite3.connect(path)))
+                    log.execute("PRAGMA user_version")
+        yield
 
 
 @contextmanager

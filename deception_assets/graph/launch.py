@@ -7,10 +7,10 @@ import dagster as dg
 
 from deception_assets.catalog.raw import raw_pitches
 from deception_assets.errors import DeceptionError, InputError
-from deception_assets.graph.defs import build_defs
+from deception_assets.graph.defs import command_job
 from deception_assets.graph.home import broker_url
 from deception_assets.graph.instance import alive, open_instance
-from deception_assets.graph.jobs import downloads_config, job_name_for
+from deception_assets.graph.jobs import downloads_config
 from deception_assets.graph.partitions import key
 from deception_assets.graph.status import QUIET, Statuses
 from deception_assets.levels import LEVELS, Level
@@ -26,25 +26,20 @@ def materialize(
     store: Store, level: Level, season: int, artifacts: Sequence[Artifact]
 ) -> list[str]:
     """Build from stored data, and return what the checks warn of."""
-    config, keys = downloads_config(offline=True), [key(level, a) for a in artifacts]
-    partition, name = str(season), job_name_for(level, artifacts)
+    config, names = downloads_config(offline=True), [artifact.name for artifact in artifacts]
     result: Result
     if broker_url():
-        named = {"level": level, "name": name}
-        recipe = dg.build_reconstructable_job(__name__, level_job.__name__, None, named)
-        result = _execute_on_workers(store, recipe, config, partition, keys)
+        named = {"level": level, "names": names}
+        job = dg.build_reconstructable_job(command_job.__module__, "command_job", None, named)
+        keys = [key(level, artifact) for artifact in artifacts]
+        result = _execute_on_workers(store, job, config, str(season), keys)
     else:
-        job = level_job(level, name)
-        result = execute(store, job, config, partition_key=partition, asset_selection=keys)
+        result = execute(store, command_job(level, names), config, partition_key=str(season))
     return [
         f"{check.asset_key.to_user_string()} {check.partition}: {check.metadata['warning'].value}"
         for check in result.get_asset_check_evaluations()
         if "warning" in check.metadata
     ]
-
-
-def level_job(level: Level, name: str) -> dg.JobDefinition:
-    return build_defs([level]).resolve_job_def(name)
 
 
 def execute(

@@ -1,5 +1,6 @@
 """Raw pitches are partitioned by date and all else by season, so a season is one pick."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import dagster as dg
@@ -31,14 +32,25 @@ def seasons(level: Level) -> dg.TimeWindowPartitionsDefinition:
     )
 
 
-def dependencies(plan: Plan, artifact: Artifact) -> list[dg.AssetDep]:
-    """Return a table's parents, each with the narrowest window that holds the seasons it reads."""
-    return [
-        dg.AssetDep(
-            key(level, table),
-            partition_mapping=dg.TimeWindowPartitionMapping(
-                start_offset=first, end_offset=last, allow_nonexistent_upstream_partitions=True
-            ),
+def dependencies(plan: Plan, tables: Sequence[Artifact]) -> dict[Artifact, list[dg.AssetDep]]:
+    """Return the parents of one step's tables, each with a window that holds the seasons read.
+
+    Dagster allows a step one window for a parent, so the tables that read other seasons of it share
+    the narrowest that serves them all. The rest need none.
+    """
+    found: dict[Artifact, list[dg.AssetDep]] = {table: [] for table in tables}
+    readers: dict[tuple[Level, Table], dict[Artifact, tuple[int, int]]] = {}
+    for table in tables:
+        for parent, window in plan.windows(table).items():
+            if window == (0, 0) and partitions_of(*parent) is seasons(plan.level):
+                found[table].append(dg.AssetDep(key(*parent)))
+            else:
+                readers.setdefault(parent, {})[table] = window
+    for parent, windows in readers.items():
+        firsts, lasts = zip(*windows.values(), strict=True)
+        mapping = dg.TimeWindowPartitionMapping(
+            min(firsts), max(lasts), allow_nonexistent_upstream_partitions=True
         )
-        for (level, table), (first, last) in plan.windows(artifact).items()
-    ]
+        for table in windows:
+            found[table].append(dg.AssetDep(key(*parent), partition_mapping=mapping))
+    return found

@@ -1,7 +1,6 @@
 """The sensor that says what is stale, and rebuilds it."""
 
 import time
-from collections.abc import Sequence
 from typing import Any
 
 import dagster as dg
@@ -11,7 +10,6 @@ from deception_assets import catalog
 from deception_assets.errors import DeceptionError
 from deception_assets.graph import checks
 from deception_assets.graph.instance import fail_dead_runs
-from deception_assets.graph.jobs import downloads_config, job_name_for
 from deception_assets.graph.partitions import key, seasons
 from deception_assets.graph.status import GREEN, RED, Statuses
 from deception_assets.levels import Level
@@ -46,11 +44,11 @@ class Cursor(BaseModel):
     attempts: dict[int, Attempt] = {}  # by season
 
 
-def rebuild_sensor(level: Level, jobs: Sequence[Any]) -> dg.SensorDefinition:
+def rebuild_sensor(level: Level, job: Any) -> dg.SensorDefinition:
     @dg.sensor(
         name=f"{level}_rebuild_stale",
         description="Turns whatever is stale red, fails its `fresh` check, and rebuilds it.",
-        jobs=jobs,
+        job=job,
         minimum_interval_seconds=TICK_SECONDS,
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
@@ -153,9 +151,8 @@ def _is_due(plan: Plan, season: int, artifacts: list[Artifact], cursor: Cursor) 
 def _request(plan: Plan, season: int, artifacts: list[Artifact]) -> dg.RunRequest:
     first = Node(artifacts[0], season)
     return dg.RunRequest(
-        job_name=job_name_for(plan.level, artifacts),
         tags={"stale": f"{first}: {next(iter(plan.reasons(first)), 'it is shown as failed')}"},
         partition_key=str(season),
         asset_selection=[key(plan.level, artifact) for artifact in artifacts],
-        run_config=downloads_config(offline=True),
+        asset_check_keys=[],  # they are run all the same, as `asset_job` says
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 import dagster as dg
 
-from deception_assets.graph.assets import working
+from deception_assets.graph.downloads import working
 from deception_assets.graph.metadata import preview
 from deception_assets.graph.status import Statuses
 from deception_assets.questions.study import Study, fetch_windows, plan_study, study_of_dates
