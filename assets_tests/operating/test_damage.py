@@ -7,7 +7,8 @@ from unittest.mock import patch
 import pytest
 
 from assets_tests.folders import build_all, contents
-from deception_assets import catalog
+from deception_assets import api, catalog
+from deception_assets.store import folder as store_folder
 from deception_assets.store import hashes
 from deception_assets.store.site import site_folder
 
@@ -52,6 +53,16 @@ def test_status_reads_again_only_what_was_written_to_and_verify_reads_all(tiny, 
     assert run_anew("verify")[1] > 100
     flip_a_byte(tiny.root / "mlb/pitch_features/2025")
     assert run_anew("status") == (1, 1)
+
+
+@pytest.mark.parametrize("harm", ["flipped byte", "cut manifest"])
+def test_verify_finds_what_a_disk_lost_after_this_process_read_it(tiny, monkeypatch, harm):
+    # A failing disk changes a file's bytes, and none of its times.
+    for module in (hashes, store_folder):
+        monkeypatch.setattr(module, "stamp", lambda path: (0,))
+    assert api.status().problems.is_empty() and api.verify().problems.is_empty()
+    HARMS[harm](tiny.root / "mlb/pitch_features/2025")
+    assert api.verify().problems.select("table", "partition").rows() == [("pitch_features", "2025")]
 
 
 def test_an_empty_folder_is_left_alone(cli, tmp_path):

@@ -8,8 +8,8 @@ import polars as pl
 from deception_assets import catalog
 from deception_assets.catalog.raw import raw_pitches
 from deception_assets.levels import Level, levels_of
-from deception_assets.store.folder import Store
-from deception_assets.store.hashes import save_hashes, trust_saved_hashes
+from deception_assets.store.folder import Store, forget_what_was_read
+from deception_assets.store.hashes import trusting_saved_hashes
 from deception_assets.store.lineage import Node
 from deception_assets.store.staleness import Plan
 from deception_assets.store.upkeep import lost_dates, problems
@@ -29,19 +29,18 @@ class Health:
 def status(level: str | None = None) -> Health:
     """Say what is stored, and what is stale and why."""
     store = Store()
-    trust_saved_hashes(store.root)
-    plans = [catalog.plan(store, each) for each in levels_of(level)]
-    stored = [
-        _summary(plan, season)
-        for plan in plans
-        for season in sorted({s for source in catalog.sources() for s in plan.built(source)})
-    ]
-    stale = [
-        (plan.level, node.table.name, node.partition, "; ".join(reasons))
-        for plan in plans
-        for node, reasons in plan.stale(catalog.artifacts()).items()
-    ]
-    save_hashes(store.root)
+    with trusting_saved_hashes(store.root):
+        plans = [catalog.plan(store, each) for each in levels_of(level)]
+        stored = [
+            _summary(plan, season)
+            for plan in plans
+            for season in sorted({s for source in catalog.sources() for s in plan.built(source)})
+        ]
+        stale = [
+            (plan.level, node.table.name, node.partition, "; ".join(reasons))
+            for plan in plans
+            for node, reasons in plan.stale(catalog.artifacts()).items()
+        ]
     notes = [
         f"Data folder: {store.root}{' (simulated)' if store.simulated else ''}",
         *(stored or ["Nothing is stored. Run `deception season YEAR`."]),
@@ -53,6 +52,7 @@ def status(level: str | None = None) -> Health:
 
 def verify(level: str | None = None) -> Health:
     """Check every stored file against its manifest."""
+    forget_what_was_read()
     store, checked = Store(), 0
     found: list[tuple[Level, str, str, str]] = []
     for each in levels_of(level):

@@ -30,7 +30,7 @@ from deception_assets.store import migration
 from deception_assets.store.columns import conform
 from deception_assets.store.declare import Source, Table
 from deception_assets.store.files import DRAFT, discard, new_folder, replace_file, retry_while_open
-from deception_assets.store.hashes import first_damaged, hash_dates
+from deception_assets.store.hashes import first_damaged, forget_hashes, hash_dates
 from deception_assets.store.manifest import FORMAT_VERSION, File, Manifest, digest
 
 MANIFEST = "manifest.json"
@@ -268,6 +268,12 @@ def _write_part(folder: Path, rows: pl.DataFrame) -> File:
 
 def _output_hash(files: Mapping[str, File]) -> str:
     return digest({part: file.sha256 for part, file in files.items()})
+
+
+def forget_what_was_read() -> None:
+    """Have every manifest and file read from the disk again."""
+    _parse.cache_clear()
+    forget_hashes()
 
 
 @lru_cache(maxsize=1 << 14)

@@ -1,7 +1,8 @@
 """Hash a file once for as long as it stays as it is."""
 
 import hashlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import polars as pl
@@ -36,7 +37,7 @@ def first_damaged(folder: Path, hashes: dict[str, str]) -> str | None:
 
 
 def save_hashes(root: Path) -> None:
-    """Save the hashes that this process has worked out, for `trust_saved_hashes` to read."""
+    """Save the hashes that this process has worked out, for `trusting_saved_hashes` to read."""
     saved = _saved(root)
     inside = {path: known for path, known in _known.items() if path.startswith(str(root))}
     if not inside.items() <= saved.items():
@@ -45,12 +46,23 @@ def save_hashes(root: Path) -> None:
             draft.write_bytes(TypeAdapter(Hashes).dump_json(kept))
 
 
-def trust_saved_hashes(root: Path) -> None:
-    """Take the saved hash of each file that has not been written to since.
+@contextmanager
+def trusting_saved_hashes(root: Path) -> Iterator[None]:
+    """Meanwhile, take the saved hash of each file that has not been written to since.
 
-    This is quick, but it can't notice a failing disk, so `verify` doesn't use it.
+    This is quick, but it can't notice a failing disk, so nothing after it goes on trusting them.
     """
     _known.update(_saved(root) | _known)
+    try:
+        yield
+        save_hashes(root)
+    finally:
+        forget_hashes()
+
+
+def forget_hashes() -> None:
+    """Have every file read again, since a failing disk changes one without a write."""
+    _known.clear()
 
 
 def _saved(root: Path) -> Hashes:
