@@ -55,6 +55,7 @@ def site(named_folder, two, tmp_path_factory):
         "leaderboard": tables["leaderboard"].with_columns(
             his("n_pitches_test", 0),
             his("run_value_plus_low", 20),
+            his("siera", -1.83),
             his("stuff_note", pl.lit("a gap is assumed")),
         ),
         "tells": tables["tells"].clear(),
@@ -125,6 +126,13 @@ def test_a_grade_that_is_all_noise_is_left_out_and_an_assumption_is_marked(visit
     row = page.locator("#board tr", has=page.locator(f"[href$='{two[0]}.html']"))
     expect(row.locator(".is-run_value_plus")).to_have_text("–")
     expect(row.locator(".is-stuff_runs_plus .score")).to_contain_text("*")
+
+
+def test_an_era_estimate_below_zero_is_left_off_a_card(visit, site, two):
+    for pitcher, count in zip(two, (0, 1), strict=True):
+        page = visit(f"pitchers/{pitcher}.html", site=site)
+        expect(page.locator("#percentiles [data-name=fip]")).to_have_count(1)
+        expect(page.locator("#percentiles [data-name=siera]")).to_have_count(count)
 
 
 @pytest.mark.parametrize("width", [390, 1280])

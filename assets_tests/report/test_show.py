@@ -8,9 +8,12 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from assets_tests.folders import build_all
+from assets_tests.forecast import league as planted
 from assets_tests.report.conftest import NAMES, SEASON, read
 from deception_assets import catalog
+from deception_assets.api import Analysis
 from deception_assets.catalog.lines import official_lines
+from deception_assets.forecast.columns import OFFICIAL, shaped
 from deception_assets.pitches.names import first_name_first
 from deception_assets.questions.selection import DETAILS
 from deception_assets.report.boards import BOARDS
@@ -54,6 +57,18 @@ def test_low_and_high_say_what_they_are_the_ends_of(cli, named):
     assert "ends of the 80% interval of Forecast." in cli("show", "forecasts").output
     both = cli("show", "leaderboard", "--columns", "deception_plus_low,era_forecast_low").output
     assert "Deception+ low" in both and "Forecast low" in both
+
+
+def test_a_board_shows_no_era_estimate_below_zero_and_its_file_keeps_it():
+    # Three strikeouts in one inning are a FIP of 6 less than its constant, which is about 3.
+    perfect = {"outs": 3, "batters_faced": 3, "strikeouts": 3, "walks": 0, "hit_batters": 0}
+    perfect |= {"home_runs": 0, "hits": 0, "earned_runs": 0, "games": 1, "games_started": 0}
+    analysis, league = Analysis(), planted.official(2019)
+    lines = league.update(pl.DataFrame({"pitcher_id": 1, **perfect}), on="pitcher_id")
+    analysis.store.put("mlb", official_lines, "2019", shaped(lines, OFFICIAL))
+    found = analysis.show("forecasts", name="1", columns=("pitcher_name", "fip", "ip"))
+    assert found.rows.select("fip", "ip").rows() == [(None, 1)]
+    assert found.table().collect()["fip"].item() < -2
 
 
 def test_jr_is_a_first_name_unless_it_follows_a_whole_name():

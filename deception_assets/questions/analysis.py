@@ -51,10 +51,10 @@ class Analysis:
         given = [(Path(f"Frame {n}"), iter([table_from_frame(f)])) for n, f in enumerate(frames, 1)]
         import_tables(self.store, level, given)
 
-    def show(self, name: str, season: int | None = None, **filters: Any) -> BoardRows:
+    def show(self, table: str, season: int | None = None, **filters: Any) -> BoardRows:
         """Return a board as `api.show` does, for `season` or else the latest of the frames."""
-        year = self.build(name, season).year
-        return board(name, year, self.level, filters=Filters(**filters), store=self.store)
+        year = self.build(table, season).year
+        return board(table, year, self.level, filters=Filters(**filters), store=self.store)
 
     def table(self, name: str, season: int | None = None) -> pl.DataFrame:
         """Return any table as `api.load` does."""
