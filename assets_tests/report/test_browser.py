@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from assets_tests.report.conftest import NAMES, SCRIPT, read
+from deception_assets import api
 from deception_assets.catalog.report import ON_A_CARD, leaderboard
 from deception_assets.report.pages import MENU
 from deception_assets.report.site import one_card
@@ -43,6 +44,26 @@ def test_a_board_sorts_and_filters_the_tables_numbers(visit, named_folder):
     expect(page.locator("#board td.is-fra")).to_have_text([f"{x:.2f}" for x in sorted(left["fra"])])
     page.click("th[data-name=fra]")
     expect(page.locator("#board td.is-fra").first).to_have_text(f"{left['fra'].max():.2f}")
+
+
+def test_the_draft_sheet_is_priced_again_for_the_readers_league(visit, named):
+    page, dollars = visit("draft.html"), "#board td.is-dollars"
+    expect(page.locator("#league")).to_have_text("Priced for 12 teams with $260 each.")
+    best = read(named, "forecasts").sort("draft_value", descending=True, nulls_last=True)
+    assert names(page)[:5] == best["pitcher_name"].head(5).to_list()
+
+    page.select_option("[name=teams]", "6")
+    page.fill("[name=budget]", "900")
+    expect(page.locator("#league")).to_have_text("Priced for 6 teams with $900 each.")
+    printed = api.show("draft", teams=6, budget=900, top=50).rows
+    assert names(page)[:10] == printed["pitcher_name"].head(10).to_list()
+    shown = [float(text) for text in page.locator(dollars).all_text_contents()]
+    assert shown == pytest.approx(printed["dollars"].to_list(), abs=0.6)
+
+    page.reload()
+    expect(page.locator(dollars).first).to_have_text(f"{shown[0]:.0f}")
+    page.fill("[name=budget]", "5")
+    expect(page.locator("#league")).to_contain_text("with $260 each. A budget must be from 30 to")
 
 
 def test_the_pitch_type_filter(visit, named_folder):
