@@ -54,6 +54,14 @@ def test_a_few_dates_are_scored_with_the_shipped_models_and_say_so(fortnight):
     assert not seasons["provisional"].any()
 
 
+def test_a_lone_seasons_rest_is_forecast_by_the_model_shipped_the_winter_before(fortnight):
+    rest = api.Analysis(fortnight).show("rest_of_season").rows
+    fitted = shipped.shipped_model("forecast_model", 2024).read().filter(part="training_pairs")
+    assert rest.select("method", "training_pairs").unique().rows() == [
+        ("model", fitted["value"].item())
+    ]
+
+
 def test_a_pitchers_grades_are_the_same_alone_as_with_his_league(fortnight):
     him = fortnight["pitcher"].min()
     alone, together = (api.grades(rows) for rows in (fortnight.filter(pitcher=him), fortnight))

@@ -115,7 +115,7 @@ def totals(shared: Path, lines: pl.DataFrame) -> None:
                 .drop_nulls("ip_forecast")
             )
             cells = []
-            for name, column in (("ip", "ip"), ("so", "strikeouts")):
+            for name, column in (("ip", "ip"), ("so", "strikeouts"), ("gs", "games_started")):
                 ours, truth = pl.col(f"{name}_forecast"), pl.col(f"{column}_later").fill_null(0)
                 pace = pl.col(column) * (1 / pl.col("progress") - 1)
                 error, paces, covered = everyone.filter(BATTERS >= FEWEST_BEFORE).select(

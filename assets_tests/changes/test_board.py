@@ -51,6 +51,13 @@ def test_a_span_counts_only_its_own_pitches(folder):
     assert board["era_forecast"].is_null().all()
 
 
+def test_a_spans_label_leaves_out_the_model_of_the_forecasts_that_it_withholds(folder):
+    # In 2025 the forecast is fitted on 2025's lines, and every other model on 2024's pitches.
+    whole, span = (api.show("leaderboard", 2025, first=day) for day in (None, "2025-04-10"))
+    assert "stored MLB 2025 (forecast)" in whole.about.line
+    assert span.about.calibration.label == "stored MLB 2024"
+
+
 def test_a_span_has_a_line_counted_from_its_own_pitches(folder, league):
     ended = (
         league[2024].pitches.drop_nulls("events").filter(pl.col("game_date") >= date(2024, 7, 1))

@@ -181,10 +181,17 @@ def test_it_is_centred_on_the_league():
 
 def test_a_lone_season_falls_back_to_fra_and_says_so():
     rows = forecast_season(LINES, 2015)
-    assert rows["era_forecast"].to_list() == pytest.approx(rows["fra"].to_list(), abs=1e-4)
+    era, fra = (np.average(rows[name], weights=rows["outs"]) for name in ("era", "fra"))
+    assert rows["era_forecast"].to_list() == pytest.approx(list(rows["fra"] + era - fra), abs=1e-3)
     assert set(rows["method"]) == {"FRA: no earlier season to learn from"}
     no_contact = forecast_season(combine_lines(2015, league.official(2015)), 2015)
     assert set(no_contact["method"]) == {"kwERA: no earlier season to learn from"}
+
+
+@pytest.mark.parametrize("level", [3.4, 5.0])
+def test_a_formula_finds_luck_of_both_kinds_whatever_the_leagues_level(level):
+    trades = forecast_season(league.lines(2019, level=level), 2019)["trade"].drop_nulls()
+    assert len(trades) > 100 and 0.35 < (trades == "buy low").mean() < 0.65
 
 
 @pytest.mark.parametrize("earlier", [(), (2017, 2018)])

@@ -7,9 +7,11 @@ from assets_tests.folders import stored
 from assets_tests.forecast import league as planted
 from deception_assets.catalog.raw import raw_pitches
 from deception_assets.forecast import lines as lines_module
+from deception_assets.forecast.bands import with_interval
 from deception_assets.forecast.columns import COUNTS
 from deception_assets.forecast.lines import combine_lines
 from deception_assets.forecast.model import ForecastModel
+from deception_assets.forecast.progress import progress_on
 from deception_assets.forecast.rest_of_season import season_so_far
 from deception_assets.store.folder import Store
 from deception_assets.validation.carryover import forecast_accuracy
@@ -50,6 +52,26 @@ def test_his_latest_pitches_count_most(pitches):
     # Four half-lives of pitches: the last has 8/15 of the weight, and the first 1/15.
     assert speed_gain(days > days.max() - timedelta(30)) == pytest.approx(8 / 15, abs=0.04)
     assert speed_gain(days < days.min() + timedelta(30)) == pytest.approx(1 / 15, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("level", "last"),
+    [
+        *(("mlb", day) for day in ("2021-10-03", "2023-10-01", "2024-09-29", "2025-09-28")),
+        *(("aaa", day) for day in ("2023-09-24", "2024-09-22")),
+    ],
+)
+def test_a_season_runs_to_its_scheduled_last_day(level, last):
+    day = date.fromisoformat(last)
+    assert progress_on(day - timedelta(1), level) < progress_on(day, level) == 1
+
+
+def test_the_starts_that_are_left_have_a_whole_number_at_each_end():
+    # A full season of 30 starts has an interval of 21 to 35, and 13% of it is left.
+    bands = {"gs starter low": {"30": 21.0}, "gs starter high": {"30": 35.0}}
+    rows = pl.DataFrame({"gs_forecast": 30.0, "starting": 1.0})
+    found = with_interval(rows, bands, "gs", pl.lit(0.13))
+    assert found.select("gs_forecast_low", "gs_forecast_high").row(0) == (3, 5)
 
 
 def test_a_finished_season_has_no_rest():

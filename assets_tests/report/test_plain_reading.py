@@ -25,7 +25,7 @@ def test_septembers_narrow_intervals_are_owned_up_to(replayed):
     )
     found = answer("rest-of-season", own if replayed else figures.clear())
     assert bool(found.bars) == replayed
-    assert "57% to 74% from September 1" in found.answer
+    assert "72% to 78% from September 1" in found.answer
 
 
 def test_a_forecast_links_to_the_question_about_its_own_period():

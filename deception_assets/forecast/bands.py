@@ -57,9 +57,12 @@ def with_interval(rows: pl.DataFrame, bands: Bands, name: str, share: pl.Expr) -
     for end in ("low", "high"):
         by_role = (_end(bands, name, role, end, forecasts) for role in ROLES)
         ends[f"{column}_{end}"] = pl.lit(pl.Series(np.where(starter, *by_role))).fill_nan(None)
-    return rows.with_columns(
-        pl.col(column) * share, *((value * after).alias(end) for end, value in ends.items())
-    )
+    cut = pl.col(column) * share
+    low, high = (value * after for value in ends.values())
+    if name == "gs":  # starts are whole, and few are left, so a high end of 4.7 has to take in 5
+        low, high = (pl.when(share < 1).then(end.round()).otherwise(end) for end in (low, high))
+        low, high = low.clip(upper_bound=cut), high.clip(lower_bound=cut)
+    return rows.with_columns(cut, low.alias(f"{column}_low"), high.alias(f"{column}_high"))
 
 
 def _end(bands: Bands, name: str, role: str, end: str, forecasts: np.ndarray) -> np.ndarray:

@@ -11,7 +11,10 @@ NO_FORMULA = "none: no earlier season to learn from, and no inputs for a formula
 
 
 def by_formula(lines: pl.DataFrame) -> pl.DataFrame:
-    """Add `formula`, the first of `FORMULAS` that a line has, and `method`, which names it."""
+    """Add `formula`, the first of `FORMULAS` that a line has, and `method`, which names it.
+
+    `formula_edge` is the same less its league's mean, for lines that are a league's.
+    """
     estimate, batters = pl.coalesce(*FORMULAS), pl.col("batters").clip(1)
     # FRA was made for whole seasons, so part of one is regressed as the model would regress it.
     weight = (
@@ -27,5 +30,7 @@ def by_formula(lines: pl.DataFrame) -> pl.DataFrame:
     regressed = pl.when(weight < 1).then(pl.lit(", regressed")).otherwise(pl.lit(""))
     method = pl.format("{}{}: no earlier season to learn from", name, regressed)
     return lines.with_columns(
-        formula=weight * estimate + (1 - weight) * average, method=method.fill_null(NO_FORMULA)
+        formula=weight * estimate + (1 - weight) * average,
+        formula_edge=pl.when("league_wide").then(weight * (estimate - average)),
+        method=method.fill_null(NO_FORMULA),
     )

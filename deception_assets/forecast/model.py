@@ -230,7 +230,8 @@ class ForecastModel(Model):
                 edge = linear(self.coefficients[name])
                 rows = rows.with_columns(**{f"edge_{name}": edge, f"neutral_{name}": level + edge})
             else:
-                formula = pl.col("formula")
+                # FRA's constant is that of 2015-19, and would make every pitcher look lucky.
+                formula = pl.coalesce(level + pl.col("formula_edge"), "formula")
                 rows = rows.with_columns(edge_era=formula - level, neutral_era=formula)
         return rows
 

@@ -1,5 +1,6 @@
 """How much of a regular season has been played."""
 
+from calendar import SUNDAY
 from datetime import date
 
 import polars as pl
@@ -7,7 +8,7 @@ import polars as pl
 from deception_assets.levels import Level
 
 DAYS = 186  # from Opening Day to the last game, as in 2024 and 2025
-# The month and day by which a season may be over. Some run a week longer.
+# A season closes on the first Sunday from this month and day, unless it was put back.
 CLOSING_DAYS: dict[Level, tuple[int, int]] = {"mlb": (9, 27), "aaa": (9, 20)}
 LATEST_OPENING_DAY = (4, 10)
 LONGEST_BREAK = 10  # days; a series abroad opens some seasons a week early
@@ -18,7 +19,8 @@ SHORT_SEASON, SHORT_SEASON_SHARE = 2020, 60 / 162
 
 def progress_on(day: date, level: Level) -> float:
     """Return the share of the season that has been played by the end of `day`."""
-    days_left = (date(day.year, *CLOSING_DAYS[level]) - day).days
+    earliest = date(day.year, *CLOSING_DAYS[level])
+    days_left = (earliest - day).days + SUNDAY - earliest.weekday()
     return min(max(1 - days_left / DAYS, 0), 1)
 
 

@@ -34,12 +34,12 @@ NEXT_SEASON: dict[int, Coefficients] = {
 # The log-odds of the rest of a season's pace, from 2021: with the dates of his outings and without.
 REST_OF_SEASON: dict[str, Coefficients] = {
     "dated": {
-        "intercept": -0.836, "log_odds": 0.518, "pace": 0.304, "root_pace": 0.723,
-        "edge_era": 0.14, "surge": 2.2, "idle": -0.592,
+        "intercept": -1.02, "log_odds": 0.481, "pace": 0.266, "root_pace": 0.724,
+        "edge_era": 0.121, "surge": 1.9, "idle": -0.599,
     },
     "undated": {
-        "intercept": -1.26, "log_odds": 0.482, "pace": 0.106, "root_pace": 1.28, "absent": -1.5,
-        "edge_era": 0.131,
+        "intercept": -1.41, "log_odds": 0.454, "pace": 0.113, "root_pace": 1.2, "absent": -1.64,
+        "edge_era": 0.113,
     },
 }  # fmt: skip
 

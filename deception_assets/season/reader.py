@@ -26,7 +26,7 @@ from deception_assets.season.models import load_model
 from deception_assets.store import build
 from deception_assets.store.declare import Artifact, Calibration, Input, Table
 from deception_assets.store.folder import Store
-from deception_assets.store.lineage import Node, ancestors
+from deception_assets.store.lineage import Node, ancestors, serves_a_span
 from deception_assets.store.staleness import Plan
 
 
@@ -138,7 +138,7 @@ class Season:
 
     def calibration(self, table: Table) -> Calibration | None:
         """Return what the fitted models behind the table learnt from, if it has any."""
-        return self.plan.calibration(Node(table, self.year))
+        return self.plan.calibration(Node(table, self.year), self.span != WHOLE)
 
     def dates(self, game_types: Collection[str] = COMPETITIVE) -> list[date]:
         """List the span's stored dates that have such games."""
@@ -215,8 +215,7 @@ class Season:
             parent = given.table
             if parent.fit or parent.for_span == "whole":
                 return build.read(self.plan, given, self.year)
-            can_be_cut = parent.is_dated or parent.for_span == "rebuilt"
-            return self.read(parent) if can_be_cut and self.has(parent) else None
+            return self.read(parent) if serves_a_span(parent) and self.has(parent) else None
 
         if table not in self._rebuilt:
             inputs = {name: read(given) for name, given in table.inputs.items()}

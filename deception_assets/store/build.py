@@ -129,7 +129,8 @@ def _context(plan: Plan, node: Node, recipe: Recipe, since: date) -> BuildContex
 def read(plan: Plan, given: Input, season: int, since: date = date.min) -> Any:
     """Return one input as a build function is given it."""
     if shipped := plan.stand_in(given, season):
-        return shipped.read().lazy()
+        rows = shipped.read().lazy()
+        return {shipped.calibration.season: rows} if given.scope == "earlier" else rows
     since = since if given.scope == "same" else date.min
     frames = {parent.season: plan.read(parent, since) for parent in plan.resolve(given, season)}
     if given.scope == "earlier":

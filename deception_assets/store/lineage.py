@@ -156,9 +156,13 @@ class Lineage(ABC):
             raise
 
     def stand_in(self, given: Input, season: int) -> Shipped | None:
-        """Return the shipped model to read in place of another level's, if that isn't stored."""
-        if not given.table.fit or given.level in (None, self.level) or self.resolve(given, season):
+        """Return the shipped model that replaces another level's or year's, if none is stored."""
+        if not given.table.fit or given.level == self.level:
             return None
+        if not (given.level or given.scope == "earlier") or self.resolve(given, season):
+            return None
+        if not given.level:
+            return self.shipped(Node(given.table, season - 1))
         policy, node = self.at(given.level).policy, Node(given.table, season)
         return None if policy.objection(node) else policy.candidate(node)
 
@@ -172,11 +176,17 @@ class Lineage(ABC):
         return cast(Artifact, node.table).inputs if is_built else {}
 
     @at_its_level
-    def models(self, node: Node) -> dict[str, Calibration]:
-        """Return what each fitted model behind the node learnt from, by the model's title."""
+    def models(self, node: Node, for_span: bool = False) -> dict[str, Calibration]:
+        """Return what each fitted model behind the node learnt from, by the model's title.
+
+        A table that is rebuilt `for_span` does without the parents that can't serve some dates.
+        """
         found: dict[str, Calibration] = {}
+        for_span = for_span and node.table.for_span == "rebuilt"
         for given in (i for i in self.inputs(node).values() if i.scope == "same"):
-            behind = [self.models(parent) for parent in self.resolve(given, node.season)]
+            if for_span and not serves_a_span(given.table):
+                continue
+            behind = [self.models(parent, for_span) for parent in self.resolve(given, node.season)]
             if (shipped := self.stand_in(given, node.season)) and (fit := given.table.fit):
                 behind = [{fit.title: shipped.calibration}]
             for title, fitted in (pair for models in behind for pair in models.items()):
@@ -186,9 +196,9 @@ class Lineage(ABC):
             found[fit.title] = shipped.calibration if shipped else self.policy.fitted_on(node)
         return found
 
-    def calibration(self, node: Node) -> Calibration | None:
+    def calibration(self, node: Node, for_span: bool = False) -> Calibration | None:
         """Return the least reliable of the node's `models`, with a label that names them all."""
-        models = self.models(node)
+        models = self.models(node, for_span)
         if not models:
             return None
         titles: dict[str, list[str]] = {}
@@ -257,3 +267,8 @@ def ancestors(table: Table) -> tuple[Table, ...]:
 
 def sources_of(table: Table) -> list[Source]:
     return [t for t in ancestors(table) if isinstance(t, Source)]
+
+
+def serves_a_span(table: Table) -> bool:
+    """Tell whether the table can be read for some of a season's dates."""
+    return bool(table.fit) or table.is_dated or table.for_span != "withheld"

@@ -28,13 +28,12 @@ USUAL = "pitchers with 40 innings in both seasons"
 MOSTLY, SOME = 0.5, 0.1  # shares of the gaps between pitchers that a forecast foresees
 NOMINAL, NEAR, FAR = 0.8, 0.06, 0.15  # an interval's promise, and how far it may be from it
 LATE_TOTALS = (
-    "In the published measurements, the totals' 80% intervals held 74% to 85% of the time from "
-    "July 1, but only 57% to 74% from September 1, so late in a season they are too narrow."
+    "In the published measurements, the totals' 80% intervals held 78% to 85% of the time from "
+    "July 1, and 72% to 78% from September 1, so late in a season they are a little narrow."
 )
 UNFITTED = (
     "That was measured with a fitted forecast. This site's is only a formula, for want of an "
-    "earlier season, and may lean to one side: trust the order of the names more than which "
-    "board they are on."
+    "earlier season."
 )
 
 
