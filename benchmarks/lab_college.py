@@ -16,7 +16,7 @@ from assets_tests.lab import device_files
 from benchmarks.lab_data import COLLEGE, HELD_OUT, college_pitches
 from benchmarks.measuring import deception
 from deception_assets import api
-from deception_assets.grades import college, pitch_types
+from deception_assets.grades import college, pitch_types, terms
 from deception_assets.sources.device_rows import PITCH_TYPES, TRAJECTORY, letters
 
 STUFF, PERCENTILE = "stuff_runs_plus", college.COLUMNS["stuff_runs"]
@@ -25,7 +25,7 @@ SLOW = 87  # mph, of his tagged fastballs
 
 
 def group(name: str) -> pl.Expr:
-    return pl.col(name).replace_strict(pitch_types.GROUP_OF, default=None)
+    return pl.col(name).replace_strict(terms.GROUP_OF, default=None)
 
 
 def types(data: Path) -> None:

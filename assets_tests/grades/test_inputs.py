@@ -58,6 +58,19 @@ def test_the_plane_agrees_with_savants_in_2024(shared):
     assert max(gaps.quantile(0.99).collect().row(0)) < 0.011  # Savant rounds to 0.01 ft
 
 
+def test_a_day_on_which_he_loses_speed_on_everything_widens_no_gap():
+    def outing(day, lost, fastballs=48):
+        when = {"game_date": date(2024, 5, day)}
+        slider = when | {"pitch_type": "SL", "release_speed": 85.0 - lost}
+        return [when | {"release_speed": 95.0 - lost}] * fastballs + [slider]
+
+    usual = [pitch for day in (1, 2, 3) for pitch in outing(day, 0)]
+    rows = inputs_of(pitches(*usual, *outing(4, 3), *outing(5, 3, fastballs=0)))
+    gaps = rows.filter(pitch_type="SL")["speed_gap"].to_list()
+    # 48 fastballs show 96% of the loss. With none, a slower slider is just that.
+    assert gaps == pytest.approx([-10, -10, -10, -10 - 3 * 0.04, -13], abs=1e-4)
+
+
 def test_gaps_are_from_his_main_fastball_so_far():
     change = {"pitch_type": "CH", "release_speed": 85.0}
     sinker = {"pitch_type": "SI", "release_speed": 90.0, "game_date": NEXT_DAY}

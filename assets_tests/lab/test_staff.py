@@ -158,3 +158,12 @@ def test_grading_a_game_loads_no_library_that_only_fitting_needs(tmp_path):
     )
     command = [sys.executable, "-c", code, tmp_path / "game.csv"]
     assert subprocess.run(command, capture_output=True, text=True, check=True).stdout == "\n"
+
+
+@pytest.mark.parametrize("mph", [88, 94])
+def test_a_session_with_3_mph_less_on_everything_grades_lower(mph):
+    def last_session(lost):
+        weeks = [session(mph=mph - lost * (week == 6), week=week) for week in range(7)]
+        return api.grade(pl.concat(weeks)).sessions.filter(pitch_type="ALL")[STUFF][-1]
+
+    assert last_session(3) < last_session(0)

@@ -109,11 +109,10 @@ def pitch_grades(context: BuildContext, pitches: Rows, models: Rows) -> pl.DataF
 )
 def ungraded_pitches(context: BuildContext, pitches: Rows, models: Rows) -> pl.DataFrame:
     """Each regular-season and postseason pitch that has no grade, and why."""
-    from deception_assets.grades.inputs import SHAPE, competitive_pitches
+    from deception_assets.grades.inputs import competitive_pitches
     from deception_assets.grades.models import GradeModel
 
-    model, wanted = GradeModel.from_table(models), (*SHAPE, "spin_rate")
-    return model.describe(competitive_pitches(pitches), context.since, wanted).filter(graded=False)
+    return GradeModel.from_table(models).ungraded(competitive_pitches(pitches), context.since)
 
 
 @artifact(

@@ -8,7 +8,8 @@ import polars as pl
 from deception_assets.grades import inputs, intervals, new_pitches, whatif
 from deception_assets.grades.models import GradeModel
 from deception_assets.grades.moves import STUFF, Mover
-from deception_assets.grades.pitch_types import GROUP_OF, SAME_PITCH, SPREADS
+from deception_assets.grades.pitch_types import SAME_PITCH, SPREADS
+from deception_assets.grades.terms import GROUP_OF
 
 USAGE = 0.15  # of a new pitch, unless another is asked for
 # A type is a stray, and not one that he throws, below both this share and this count.

@@ -14,22 +14,7 @@ from deception_assets.pitches.measures import FASTBALL_FAMILY, FASTBALL_WEIGHTS
 SHARPNESS = 2  # thrown twice as often, a family counts four times as much
 LONE_PITCH = 0.1  # what a family's only pitch counts for, since it may be a stray
 HARDER_BY = 2  # mph: a fastball is at least so much harder than most of his other pitches
-
-
-def medians_to_date(
-    pitches: pl.LazyFrame, key: Sequence[str], measures: Sequence[str]
-) -> pl.LazyFrame:
-    """Give the median of each measure, and the count `n`, for each `key` through each date."""
-    medians = pl.col(measures).rolling_median_by("game_date", "36500d")
-    return (
-        pitches.select(*key, "game_date", *measures)
-        .drop_nulls(key)
-        .sort(*key, "game_date")
-        .with_columns(medians.over(key), n=pl.cum_count("game_date").over(key))
-        .unique([*key, "game_date"], keep="last")
-        .collect()
-        .lazy()
-    )
+DAY_PITCHES = 2  # fastballs, with which a day's departure from his usual speed counts half
 
 
 def family_weight(family: str, count: pl.Expr) -> pl.Expr:
@@ -40,17 +25,21 @@ def family_weight(family: str, count: pl.Expr) -> pl.Expr:
 
 
 def fastballs_to_date(
-    thrown: pl.LazyFrame, arm: Sequence[str], measures: Sequence[str]
+    thrown: pl.DataFrame, arm: Sequence[str], measures: Sequence[str]
 ) -> pl.LazyFrame:
     """Give `fastball_MEASURE` for each arm through each of its dates, and each `FAMILY_share`.
 
     `thrown` has the `arm` columns, `game_date`, `pitch_type` and the `measures`, with `speed`. All
-    are null until he has thrown a fastball that has every measure.
+    are null until he has thrown a fastball that has every measure. The speed is that of the day:
+    a slider is no further from his fastball because he has lost 3 mph on both.
     """
+    from deception_assets.numerics.medians import medians_to_date
+
     day = [*arm, "game_date"]
-    tracked = thrown.drop_nulls([*measures, "pitch_type"]).with_columns(family=FASTBALL_FAMILY)
-    by_family = medians_to_date(_without_strays(tracked, day), [*arm, "family"], measures)
-    days = thrown.select(day).unique().sort(day)
+    tracked = thrown.lazy().select(*day, "pitch_type", *measures).drop_nulls()
+    fastballs = _without_strays(tracked.with_columns(family=FASTBALL_FAMILY), day).collect()
+    by_family = medians_to_date(fastballs, [*arm, "family"], measures).lazy()
+    days = thrown.lazy().select(day).unique()
     for family in FASTBALL_WEIGHTS:
         own = pl.col("n", *measures).name.prefix(f"{family}_")
         days = days.join(by_family.filter(family=family).select(*day, own), day, "left")
@@ -65,15 +54,28 @@ def fastballs_to_date(
         return pl.sum_horizontal(parts, ignore_nulls=False).alias(f"fastball_{measure}")
 
     named = {f"{family}_share": share for family, share in shares.items()}
-    return days.select(*day, *map(blend, measures), **named)
+    beyond_usual = (pl.col("speed") - pl.col("speed_usual")).median()
+    drifts = (
+        fastballs.lazy()
+        .join(by_family.select(*day, "family", "speed"), [*day, "family"], suffix="_usual")
+        .group_by(day)
+        .agg(drift=beyond_usual * pl.len() / (pl.len() + DAY_PITCHES))
+    )
+    return (
+        days.join(drifts, day, "left")
+        .select(*day, *map(blend, measures), "drift", **named)
+        .with_columns(pl.col("fastball_speed") + pl.col("drift").fill_null(0))
+        .drop("drift")
+    )
 
 
 def _without_strays(pitches: pl.LazyFrame, day: Sequence[str]) -> pl.LazyFrame:
-    """Leave out a fastball that, alone of its family that day, is no harder than his others."""
+    """Keep the fastballs, but for one that is slow and alone of its family that day."""
     speed, family = pl.col("speed"), pl.col("family")
     others = pitches.filter(family.is_null()).group_by(day).agg(others=speed.quantile(0.75))
     slow = (speed < pl.col("others") + HARDER_BY).fill_null(False)
-    return pitches.join(others, day, "left").filter(~slow | (slow.sum().over(*day, "family") > 1))
+    fastballs = pitches.drop_nulls("family").join(others, day, "left")
+    return fastballs.filter(~slow | (slow.sum().over(*day, "family") > 1))
 
 
 def own_share() -> pl.Expr:

@@ -31,8 +31,7 @@ WIDEST_SHIFT = 60  # degrees; beyond that the pitch barely moves, and its direct
 
 def derive(rows: pl.DataFrame, names: Sequence[str] = EVERYTHING) -> pl.DataFrame:
     """Work out the named features from imputed inputs."""
-    named = (DERIVED.get(name, pl.col(name)).cast(pl.Float32).alias(name) for name in names)
-    return rows.lazy().select(named).collect(engine="in-memory")
+    return rows.lazy().select(DERIVED[name] for name in names).collect(engine="in-memory")
 
 
 def _derived() -> dict[str, pl.Expr]:
@@ -106,4 +105,7 @@ def _length(x: pl.Expr, y: pl.Expr) -> pl.Expr:
     return (x * x + y * y).sqrt()
 
 
-DERIVED = _derived()
+DERIVED = {
+    name: value.cast(pl.Float32).alias(name)
+    for name, value in ({name: pl.col(name) for name in inputs.INPUTS} | _derived()).items()
+}

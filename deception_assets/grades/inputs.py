@@ -34,6 +34,7 @@ PLACE_COLUMNS = ("plate_x", "plate_z", "balls", "strikes", "stand")
 
 ARM = ["pitcher_id", "p_throws"]  # a switch pitcher has an arsenal for each
 ARM_DATE = [*ARM, "game_date"]
+CELL = [*ARM_DATE, "pitch_type"]
 LOBS = ("EP", "FA")  # what Statcast calls most of a position player's pitches
 THROWN_AWAY = ("PO", "IN", "AB")  # pitchouts and intentional balls
 SLOWEST_PITCHER = 68  # mph, over all his pitches
@@ -70,55 +71,45 @@ def with_every_column(pitches: pl.DataFrame | pl.LazyFrame) -> pl.LazyFrame:
 def model_inputs(
     pitches: pl.LazyFrame, zones: Zones, parks: Parks | None = None, since: date = date.min
 ) -> pl.LazyFrame:
-    """Add `INPUTS` to each pitch from `since` on, keeping the order given.
+    """Give `own_inputs` and the rest of `INPUTS`, which compare a pitch with his others.
 
     A row depends only on its own pitcher's pitches through its date. With `parks`, the measures
-    are those that a neutral park would have shown. `has_shape` and `has_place` say which kinds of
-    grade its inputs allow, and `reason` says why it lacks any. `fastball_share` is how much of
-    the fastball that its gaps are measured from is its own family.
+    are those that a neutral park would have shown. `fastball_share` is how much of the fastball
+    that its gaps are measured from is its own family.
     """
-    active = pitches.filter(pl.col("game_date") >= since).select(pl.col("pitcher").unique())
-    his = pl.col("pitcher").is_in(active.collect()["pitcher"].implode())
-    thrown = pitches.filter(his).with_columns(**plate_location(), pitcher_id="pitcher")
-    thrown = (in_neutral_park(thrown, parks) if parks else thrown).with_columns(**_measures())
-    measured = thrown.select(*ARM_DATE, "pitch_type", *SHAPE, *DELIVERY).collect().lazy()
-    fastballs = fastball.fastballs_to_date(measured, ARM, SHAPE)
-    group_of = {code: group for group, codes in terms.GROUPS.items() for code in codes}
+    from deception_assets.numerics.medians import medians_to_date  # numba is slow to import
+
+    thrown, measures = _measured(pitches, parks, since), (*SHAPE, *DELIVERY)
+    history = thrown.select(*CELL, *measures).collect()
+    usual = medians_to_date(history, [*ARM, "pitch_type"], measures).lazy()
+    cells = (
+        _cells(history.lazy(), since)
+        .join(usual.rename({name: f"usual_{name}" for name in measures}), CELL, "left")
+        .join(fastball.fastballs_to_date(history, ARM, SHAPE), ARM_DATE, "left")
+    )
     return (
-        thrown.filter(pl.col("game_date") >= since)
-        .join(_arm_totals(measured), on=ARM_DATE, how="left", maintain_order="left")
-        .join(fastballs, on=ARM_DATE, how="left", maintain_order="left")
-        .join(
-            _usual_by_type(measured),
-            on=[*ARM_DATE, "pitch_type"],
-            how="left",
-            maintain_order="left",
-        )
-        .with_columns(
-            *(pl.col(name).fill_null(pl.col(f"usual_{name}")) for name in DELIVERY),
-            pitch_group=pl.col("pitch_type").replace_strict(group_of, default=None),
-        )
+        _with_reasons(thrown, cells, since)
+        .with_columns(pl.col(name).fill_null(pl.col(f"usual_{name}")) for name in DELIVERY)
         .with_columns(
             **{gap: pl.col(of) - pl.col(f"fastball_{of}") for gap, of in GAPS.items()},
             **{drift: pl.col(of) - pl.col(f"usual_{of}") for drift, of in DRIFTS.items()},
             **{edge: _batters_edge(edge, zones.get(edge, {})) for edge in ZONE},
             fastball_share=fastball.own_share(),
-            plate_away=pl.col("plate_x") * AWAY,
-            balls=pl.col("balls").clip(0, 3),
-            strikes=pl.col("strikes").clip(0, 2),
-            same_side=pl.col("stand") == pl.col("p_throws"),
-            left_handed=pl.col("p_throws") == "L",
-            usage=(pl.col("of_type") + USUAL_USAGE * USAGE_PITCHES)
+            usage=(pl.col("n") + USUAL_USAGE * USAGE_PITCHES)
             / (pl.col("of_any_type") + USAGE_PITCHES),
         )
-        .with_columns(pl.col("plate_x", *INPUTS).cast(pl.Float32))
-        .with_columns(has_shape=_known(*SHAPE), has_place=_known(*LOCATION, "same_side"))
-        .with_columns(reason=_reason())
-        .with_columns(
-            pl.col("has_shape") & _is_meant() & pl.col("pitch_group").is_not_null(),
-            pl.col("has_place") & _is_meant(),
-        )
+        .with_columns(pl.col(INPUTS).cast(pl.Float32))
     )
+
+
+def own_inputs(pitches: pl.LazyFrame, since: date = date.min) -> pl.LazyFrame:
+    """Add the inputs that are a pitch's own, to each from `since` on, keeping the order given.
+
+    `has_shape` and `has_place` say which kinds of grade they allow, and `reason` says why it lacks
+    any.
+    """
+    thrown = _measured(pitches, None, since)
+    return _with_reasons(thrown, _cells(thrown, since), since)
 
 
 def fit_zones(pitches: pl.LazyFrame) -> Zones:
@@ -190,26 +181,52 @@ def _reason() -> pl.Expr:
     return pl.coalesce(pl.when(fits).then(pl.lit(why)) for why, fits in first_that_fits.items())
 
 
-def _usual_by_type(thrown: pl.LazyFrame) -> pl.LazyFrame:
-    """Give his medians for each pitch type through each date, and how many he has thrown."""
-    measures = (*SHAPE, *DELIVERY)
-    medians = fastball.medians_to_date(thrown, [*ARM, "pitch_type"], measures)
-    return medians.rename({name: f"usual_{name}" for name in measures} | {"n": "of_type"})
+def _measured(pitches: pl.LazyFrame, parks: Parks | None, since: date) -> pl.LazyFrame:
+    """Measure every pitch of those who have pitched from `since` on."""
+    active = pitches.filter(pl.col("game_date") >= since).select(pl.col("pitcher").unique())
+    his = pl.col("pitcher").is_in(active.collect()["pitcher"].implode())
+    thrown = pitches.filter(his).with_columns(**plate_location(), pitcher_id="pitcher")
+    return (in_neutral_park(thrown, parks) if parks else thrown).with_columns(**_measures())
 
 
-def _arm_totals(thrown: pl.LazyFrame) -> pl.LazyFrame:
-    """Count his typed pitches through each date, and say whether he is a position player."""
-    lobs = pl.col("pitch_type").is_in(LOBS).sum()
+def _with_reasons(thrown: pl.LazyFrame, cells: pl.LazyFrame, since: date) -> pl.LazyFrame:
     return (
-        thrown.drop_nulls("pitch_type")
+        thrown.filter(pl.col("game_date") >= since)
+        .join(cells.collect().lazy(), CELL, "left", nulls_equal=True, maintain_order="left")
+        .with_columns(
+            pitch_group=pl.col("pitch_type").replace_strict(terms.GROUP_OF, default=None),
+            plate_away=pl.col("plate_x") * AWAY,
+            balls=pl.col("balls").clip(0, 3),
+            strikes=pl.col("strikes").clip(0, 2),
+            same_side=pl.col("stand") == pl.col("p_throws"),
+            left_handed=pl.col("p_throws") == "L",
+        )
+        .with_columns(pl.col("plate_x", *SHAPE, *LOCATION, "same_side").cast(pl.Float32))
+        .with_columns(has_shape=_known(*SHAPE), has_place=_known(*LOCATION, "same_side"))
+        .with_columns(reason=_reason())
+        .with_columns(
+            pl.col("has_shape") & _is_meant() & pl.col("pitch_group").is_not_null(),
+            pl.col("has_place") & _is_meant(),
+        )
+    )
+
+
+def _cells(thrown: pl.LazyFrame, since: date) -> pl.LazyFrame:
+    """Count his typed pitches through each `CELL`'s date, and flag a position player."""
+    sums = thrown.group_by(CELL).agg(exact.total("speed"), n=pl.len(), timed=pl.count("speed"))
+    cells = sums.collect().lazy()
+    lobs = pl.col("n").filter(pl.col("pitch_type").is_in(LOBS)).sum()
+    totals = (
+        cells.drop_nulls("pitch_type")
         .group_by(ARM_DATE)
-        .agg(exact.total("speed"), n=pl.len(), n_speed=pl.count("speed"), lobs=lobs)
+        .agg(exact.total("speed"), pl.sum("n", "timed"), lobs=lobs)
         .sort(ARM_DATE)
         .with_columns(pl.exclude(ARM_DATE).cum_sum().over(ARM))
         .select(
             *ARM_DATE,
             of_any_type="n",
             position_player=(pl.col("lobs") > pl.col("n") / 2)
-            | (pl.col("speed") < SLOWEST_PITCHER * pl.col("n_speed")),
+            | (pl.col("speed") < SLOWEST_PITCHER * pl.col("timed")),
         )
     )
+    return cells.select(CELL).filter(pl.col("game_date") >= since).join(totals, ARM_DATE, "left")

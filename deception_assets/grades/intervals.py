@@ -36,10 +36,18 @@ def fit_noise(graded: pl.DataFrame) -> Noise:
     """Learn how grades vary within a pitcher's season, from graded pitches in their order."""
     noise: Noise = {}
     for scope, key in ((terms.ALL, ["pitcher_id"]), (ONE_TYPE, ["pitcher_id", "pitch_type"])):
+        seasons = (
+            graded.drop_nulls(key)
+            .group_by(key)
+            .agg(*terms.RUN_GRADES, day=DAY - DAY.min())
+            .with_row_index("who")
+            .drop(key)
+            .explode(*terms.RUN_GRADES, "day")
+        )
         for model in terms.RUN_MODELS:
-            rows = graded.select(*key, "game_date", grade=terms.GRADES[model]).drop_nulls()
+            rows = seasons.select("who", "day", grade=terms.GRADES[model]).drop_nulls()
             if rows.height:
-                noise.setdefault(scope, {})[model] = _fit_variances(rows, key)
+                noise.setdefault(scope, {})[model] = _fit_variances(rows)
     return noise
 
 
@@ -91,18 +99,17 @@ def _bunching() -> pl.Expr:
     return (1 - (pl.col("date_spread") / SEASON_SPREAD) ** 2).clip(0)
 
 
-def _fit_variances(rows: pl.DataFrame, key: list[str]) -> Variances:
+def _fit_variances(rows: pl.DataFrame) -> Variances:
     """Give `day` and `drift` the least values with which runs of pitches cover often enough.
 
     Their means would make most intervals too wide, since a few pitchers change a great deal.
     """
     rows = rows.with_columns(
-        error=(pl.col("grade") - exact.mean("grade").over(key)) / SQUARE_UNIT,
-        thrown=pl.len().over(key),
-        place=pl.int_range(pl.len()).over(key),
-        day=DAY - DAY.min().over(key),
+        error=(pl.col("grade") - exact.mean("grade").over("who")) / SQUARE_UNIT,
+        thrown=pl.len().over("who"),
+        place=pl.int_range(pl.len()).over("who"),
     )
-    sizes = rows.group_by(key).len()["len"].to_numpy()
+    sizes = rows["who"].unique_counts().to_numpy()
     squares = SQUARE_UNIT**2 * rows.select(exact.total(pl.col("error") ** 2)).item()
     fitted: Variances = {
         "pitch": squares / max(1, rows.height - len(sizes)),
@@ -110,7 +117,7 @@ def _fit_variances(rows: pl.DataFrame, key: list[str]) -> Variances:
         "drift": 0.0,
         "usual_pitches": float(sizes[sizes >= min(terms.BOARD_PITCHES, sizes.max())].mean()),
     }
-    short, long = (_runs(rows, key, length) for length in (SHORT_RUN, LONG_RUN))
+    short, long = (_runs(rows, length) for length in (SHORT_RUN, LONG_RUN))
     n = pl.col("n")
 
     def shortfall(runs: pl.DataFrame, factor: pl.Expr) -> float:
@@ -123,14 +130,14 @@ def _fit_variances(rows: pl.DataFrame, key: list[str]) -> Variances:
     return fitted
 
 
-def _runs(rows: pl.DataFrame, key: list[str], length: int) -> pl.DataFrame:
+def _runs(rows: pl.DataFrame, length: int) -> pl.DataFrame:
     """Cut the seasons into runs of pitches, and give how far each one's mean misses the rest's."""
     n, total, day = pl.col("n"), pl.col("total"), pl.col("day")
     return (
         rows.filter(pl.col("thrown") >= length + terms.BOARD_PITCHES)
-        .with_columns(run=pl.col("place") // length)
-        .with_columns(today=pl.len().over(*key, "run", "game_date") / length)
-        .group_by(*key, "run")
+        .with_columns(run=pl.struct("who", pl.col("place") // length).rle_id())
+        .with_columns(today=pl.len().over(pl.struct("run", "day").rle_id()) / length)
+        .group_by("run")
         .agg(
             pl.first("thrown"),
             n=pl.len().cast(pl.Float64),

@@ -1,7 +1,7 @@
 """The run grades' fitted model: all that grading needs besides a pitcher's own pitches."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 from datetime import date
@@ -83,8 +83,9 @@ class GradeModel(Model):
                 self.grade_params,
                 self.seed,
             )
-        rows = self._limit_to_fitted(rows)
-        graded = self._calibrate(self._predict_group, rows, neutral, usable)
+        # The grades are those of a neutral park, so their scales need no other.
+        rows = self._limit_to_fitted(rows).with_columns(neutral.select(inputs.INPUTS))
+        graded = self._calibrate(self._predict_group, rows, usable)
         fitted.seasons = {fitted.year: scales.fit_season(graded, fitted.scales, None)}
         fitted.noise = intervals.fit_noise(graded)
         fitted.without_fastball = self._miss_without_fastball(rows)
@@ -123,13 +124,16 @@ class GradeModel(Model):
         model.parameters_ = replace(self.parameters_, seasons=self.parameters_.seasons | seasons)
         return model
 
-    def describe(
-        self, pitches: Pitches, since: date = date.min, wanted: Sequence[str] = inputs.INPUTS
-    ) -> pl.DataFrame:
+    def describe(self, pitches: Pitches, since: date = date.min) -> pl.DataFrame:
         """Give each pitch's inputs and results, whether it is `graded`, and any `reason`."""
-        return self._limit_to_fitted(
-            self._measured(inputs.with_every_column(pitches), since, wanted)
-        )
+        return self._limit_to_fitted(self._measured(inputs.with_every_column(pitches), since))
+
+    def ungraded(self, pitches: Pitches, since: date = date.min) -> pl.DataFrame:
+        """Give the pitches that get no grade, each with its shape, results and `reason`."""
+        rows = inputs.own_inputs(inputs.with_every_column(pitches), since)
+        found = results(self.parameters_.count_values)
+        shapes = rows.select(*LABELS, *inputs.SHAPE, "spin_rate", **found)
+        return self._limit_to_fitted(shapes.collect()).filter(graded=False)
 
     @classmethod
     def training_rows(cls, pitches: Pitches) -> pl.DataFrame:
@@ -175,7 +179,7 @@ class GradeModel(Model):
         self.parameters_ = fitted = Parameters(
             count_values=fit_count_values(whole), zones=inputs.fit_zones(whole)
         )
-        rows = self._measured(whole, date.min, inputs.INPUTS, **training.TARGETS)
+        rows = self._measured(whole, date.min, **training.TARGETS)
         usable = training.trainable(rows)
         if not usable.any():
             return rows, rows, usable
@@ -193,13 +197,11 @@ class GradeModel(Model):
         fitted.features = [name for name in inputs.INPUTS if name not in lacked]
         return rows, self._neutral(whole, date.min), usable
 
-    def _measured(
-        self, pitches: pl.LazyFrame, since: date, wanted: Sequence[str], **more: pl.Expr
-    ) -> pl.DataFrame:
+    def _measured(self, pitches: pl.LazyFrame, since: date, **more: pl.Expr) -> pl.DataFrame:
         """Give the inputs as they were measured, with each pitch's labels and results."""
         rows = inputs.model_inputs(pitches, self.parameters_.zones, None, since)
         more |= results(self.parameters_.count_values)
-        return rows.select(*LABELS, *wanted, **more).collect(engine="in-memory")
+        return rows.select(*LABELS, *inputs.INPUTS, **more).collect(engine="in-memory")
 
     def _neutral(self, pitches: pl.LazyFrame, since: date) -> pl.DataFrame:
         """Give the inputs as a neutral park would have shown them."""
@@ -241,10 +243,10 @@ class GradeModel(Model):
 
         def score(block: pl.DataFrame) -> pl.DataFrame:
             measured = rows[block["index"]]
-            outputs = predict(
-                imputation.impute(imputer, measured),
-                imputation.impute(imputer, neutral[block["index"]]),
-            )
+            imputed = in_neutral_park = imputation.impute(imputer, measured)
+            if neutral is not rows:
+                in_neutral_park = imputation.impute(imputer, neutral[block["index"]])
+            outputs = predict(imputed, in_neutral_park)
             corrections = self.parameters_.corrections.get(block["pitch_group"][0], {})
             return block.hstack(imputation.correct(imputer, corrections, measured, outputs))
 
@@ -258,9 +260,7 @@ class GradeModel(Model):
         )
         return pl.concat([blank, *scored], how="diagonal").sort("index").select(terms.OUTPUTS)
 
-    def _calibrate(
-        self, predict: Predict, rows: pl.DataFrame, neutral: pl.DataFrame, usable: pl.Series
-    ) -> pl.DataFrame:
+    def _calibrate(self, predict: Predict, rows: pl.DataFrame, usable: pl.Series) -> pl.DataFrame:
         """Add the corrections, importances and scales of `predict`, and return its grades."""
         fitted = self.parameters_
 
@@ -284,7 +284,7 @@ class GradeModel(Model):
             fitted.corrections.setdefault(group, {}).update(corrections)
             fitted.importance.setdefault(group, {}).update(importance)
         who = rows.select("game_date", "pitcher_id", "pitch_type", "pitch_group")
-        predicted = who.hstack(self._outputs(predict, rows, neutral)).filter(rows["graded"])
+        predicted = who.hstack(self._outputs(predict, rows, rows)).filter(rows["graded"])
         fitted.scales |= scales.fit_scales(predicted)
         return predicted.with_columns(**scales.plus_grades(fitted.scales, {}))
 

@@ -43,9 +43,13 @@ def fit_scaler(features: pl.DataFrame) -> Scaler:
     return {"features": features.columns, "centre": centre.tolist(), "scale": scale.tolist()}
 
 
-def standardize(scaler: Scaler, features: pl.DataFrame) -> np.ndarray:
-    """Give the z-scores of the scaler's features, with shape (pitches, features)."""
-    values = features.select(scaler["features"]).to_numpy(order="c", writable=True)
+def standardize(scaler: Scaler, features: pl.DataFrame, by_row: bool = True) -> np.ndarray:
+    """Give the z-scores of the scaler's features, with shape (pitches, features).
+
+    They lie in memory `by_row`, as training reads them, or else by feature, which is quicker.
+    """
+    order: Any = "c" if by_row else "fortran"
+    values = features[scaler["features"]].to_numpy(order=order, writable=True)
     values -= np.array(scaler["centre"], np.float32)
     values *= np.array(scaler["scale"], np.float32)
     return values.clip(-MAX_Z, MAX_Z, out=values)
@@ -79,7 +83,7 @@ def chances(network: Network, features: pl.DataFrame) -> np.ndarray:
     Where `features` has a `strike_chance`, that divides the takes into called strikes and balls.
     """
     layers = [np.array(layer) for layer in network["layers"]]
-    logits = forward(standardize(network["scaler"], features), layers)
+    logits = forward(standardize(network["scaler"], features, by_row=False), layers)
     odds = np.exp(logits.clip(-50, 50), dtype=float)
     chance = odds / odds.sum(1, keepdims=True)
     if "strike_chance" in features.columns and set(CALLS) <= set(network["outcomes"]):

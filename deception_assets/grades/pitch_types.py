@@ -22,7 +22,6 @@ CLASSES = {
     "CU": ("CU", "KC", "CS"), "CH": terms.GROUPS["offspeed"],
 }  # fmt: skip
 NAMES = np.array([*CLASSES, "SI", "ST"])
-GROUP_OF = {code: group for group, codes in terms.GROUPS.items() for code in codes}
 SHAPE = {"speed": pl.col("release_speed"), "run": ARM_SIDE_BREAK, "rise": VERTICAL_BREAK}
 SPREADS = np.array([1.5, 3.0, 3.0])  # of one pitch's `SHAPE` around its type's, in mph and inches
 SAME_PITCH = 2.4  # spreads; two halves of one cloud of pitches have their centres about 1.6 apart
@@ -116,7 +115,7 @@ def contradicted() -> pl.Expr:
 
 
 def _group(code: pl.Expr) -> pl.Expr:
-    return code.replace_strict(GROUP_OF, default=None)
+    return code.replace_strict(terms.GROUP_OF, default=None)
 
 
 def _tracked(pitches: pl.DataFrame) -> pl.DataFrame:
@@ -170,7 +169,7 @@ def _name_his_pitches(shapes: np.ndarray, chances: np.ndarray) -> np.ndarray:
     lengths = (points**2).sum(1)
     weights = np.exp(points @ points[some].T - (lengths[:, None] + lengths[some]) / 2)
     pooled = chances + (weights @ chances[some] + chances) / (weights.sum(1, keepdims=True) + 1)
-    groups = np.array([GROUP_OF[name] for name in NAMES])
+    groups = np.array([terms.GROUP_OF[name] for name in NAMES])
     # A breaking ball's chance is spread over three classes, so the group is chosen first.
     alike = groups[: len(CLASSES), None] == groups[: len(CLASSES)]
     labels = (pooled @ alike + 1e-6 * pooled).argmax(1)

@@ -22,7 +22,7 @@ from deception_assets.grades.usage import Steps
 # stuff alone, which a pitcher repeats better than his locations.
 NETWORK_SHARE = 0.4
 TREE_INPUTS = (*features.EVERYTHING, "usage")
-FOLD_INPUTS = tuple(dict.fromkeys((*TREE_INPUTS, *command.FEATURES, "strike_chance")))
+FOLD_INPUTS = tuple(dict.fromkeys((*TREE_INPUTS, *command.FEATURES)))
 
 
 @dataclass
@@ -86,7 +86,7 @@ def fit_predictors(
         if "location" in models:
             fitted.command = fit_command(train, seed)
             held_out = rows.select(fold == FOLD).to_series()
-            test = features.derive(rows, command.FEATURES).filter(held_out)
+            test = features.derive(rows.filter(held_out), command.FEATURES)
             _, location = predict_command(fitted.command, test)
             beyond_location[held_out.to_numpy()] -= location
         return fitted
@@ -117,7 +117,8 @@ def predict(predictors: Predictors, rows: pl.DataFrame, neutral: pl.DataFrame) -
 def _each_prediction(
     predictors: Predictors, rows: pl.DataFrame, neutral: pl.DataFrame
 ) -> Iterator[tuple[str, pl.Series, np.ndarray]]:
-    group, measured = rows["pitch_group"][0], features.derive(rows, FOLD_INPUTS)
+    group, called = rows["pitch_group"][0], rows["strike_chance"].cast(pl.Float32)
+    measured = features.derive(rows, FOLD_INPUTS).with_columns(called)
     if predictors.stuff and (shape := rows["has_shape"]).any():
         seen = rows["in_calibration"].filter(shape)
         shaped = neutral.filter(shape)

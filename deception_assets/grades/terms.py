@@ -11,6 +11,7 @@ GROUPS = {
     "breaking": ("CU", "ST", "SL", "FC", "SV", "KC", "CS"),
     "offspeed": ("CH", "FS", "FO", "SC"),
 }
+GROUP_OF = {code: group for group, codes in GROUPS.items() for code in codes}
 # Pitches that move alike and are aimed alike.
 KINDS = {
     "four_seam": ("FF",), "sinker": ("SI", "FT"), "cutter": ("FC",), "slider": ("SL",),

@@ -19,7 +19,7 @@ Overrides = Mapping[Any, Params]  # by model
 SHARED_DEFAULTS: Params = {"colsample_bynode": 0.3, "reg_lambda": 1.0}
 FULL_GROUP = 50_000  # pitches; a smaller group gets fewer trees and smaller leaves
 BINS = 64
-BINNED_FROM = 10_000  # pitches, about. Finding the bins from all would take longer than the trees.
+BINNED_FROM = 3000  # pitches, about. Finding the bins from all would take longer than the trees.
 
 
 @dataclass(frozen=True)

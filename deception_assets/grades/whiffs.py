@@ -14,7 +14,6 @@ import polars as pl
 from deception_assets.grades import (
     features,
     imputation,
-    inputs,
     network,
     predictors,
     scales,
@@ -88,7 +87,7 @@ class WhiffModel(GradeModel):
         self.parameters_, self.predictors_ = copied.parameters_, copied.predictors_
         self.boosters_ = {}
         whole = training.calibration_pitches(pitches)
-        measured = self._measured(whole, date.min, inputs.INPUTS, **training.TARGETS)
+        measured = self._measured(whole, date.min, **training.TARGETS)
         rows = self._limit_to_fitted(measured)
         usable = training.trainable(measured) & rows["graded"]
         if not usable.any():
@@ -97,7 +96,7 @@ class WhiffModel(GradeModel):
         self.tree_dates_ = train["game_date"].sort().gather([0, -1]).to_list()
         for boosters in each_fold(partial(self._fit_fold, train)):
             self.boosters_ |= boosters
-        graded = self._calibrate(self._predict_whiffs, rows, rows, usable)
+        graded = self._calibrate(self._predict_whiffs, rows, usable)
         league = scales.fit_season(graded, self.parameters_.scales, None)["league"]
         for season in self.parameters_.seasons.values():
             for pitch_type, peers in league.items():

@@ -17,6 +17,7 @@ from deception_assets.store.fingerprint import Code
 from deception_assets.store.hashes import hash_dates
 from deception_assets.store.lineage import Node
 from deception_assets.store.manifest import Manifest, Recipe, digest
+from deception_assets.store.memory import release_memory
 from deception_assets.store.site import unpack
 from deception_assets.store.staleness import GONE, UNPUBLISHED, Plan, differing
 
@@ -54,6 +55,7 @@ def ensure(new_plan: Callable[[], Plan], node: Node) -> Iterator[Node]:
             try:
                 if plan.reasons(node) != [UNPUBLISHED]:
                     _build(plan, node)
+                    release_memory()
             except (FileNotFoundError, StaleError):
                 if not attempts_left:
                     raise
