@@ -24,14 +24,14 @@ from deception_assets.sources.tables import BATCH_ROWS
 log = logging.getLogger(__name__)
 
 FIRST_SIMULATED_GAME = 900_000_000
-ROWS_IN_MEMORY = 800_000
+ROWS_IN_MEMORY = 200_000  # a whole season would take 2.5 GB, and be no quicker
 ROWS_CHECKED_AT_ONCE = 300_000  # the check of physics costs as much for a day as for a month
 GAME = ("game_date", "game_pk", "game_type", "home_team", "away_team", "simulated")
 LEVEL_NAMES = {"mlb": "MLB", "aaa": "Triple-A"}
 
 
 class PitchFiles:
-    """The checked rows of an import. Beyond a season's worth they wait on disk, in `folder`."""
+    """The checked rows of an import. Beyond a month or two they wait on disk, in `folder`."""
 
     def __init__(self, folder: Path, level: Level) -> None:
         self.folder, self.level = folder, level
