@@ -14,8 +14,8 @@ from deception_assets.catalog.simulated import store_league
 from deception_assets.grades import rollups, terms
 from deception_assets.grades.diagnostics import diagnose
 from deception_assets.grades.inputs import competitive_pitches
-from deception_assets.grades.picture import draw_diagnostics
 from deception_assets.grades.whiff_forecast import NO_BLEND, forecast_whiffs
+from deception_assets.report.sketches import diagnostics as sketch
 from deception_assets.sources.simulated import simulate
 from deception_assets.store.folder import Store
 
@@ -149,7 +149,7 @@ def test_diagnostics_agree_with_scikit_learn(season, counted, model):
     assert figures.filter(metric="importance")["value"].sum() == pytest.approx(1)
     located = table.filter(model="location", metric="importance")["feature"]
     assert set(located) == {"plate_away", "plate_z", "balls", "strikes"}
-    assert draw_diagnostics(table).startswith(b"\x89PNG")
+    assert sketch(table.lazy()).count("whiff ROC") == 3
 
 
 def test_checks_find_a_drifted_scale_a_wrong_rate_and_a_missing_group(season, model):

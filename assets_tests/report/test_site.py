@@ -5,6 +5,7 @@ import shutil
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
+from xml.etree import ElementTree
 
 import polars as pl
 import pytest
@@ -153,7 +154,10 @@ def test_previews_are_small_pictures(named_folder):
     for name in ("pitcher_seasons", "scored_appearances", "arsenals", "forecasts", "leaderboard"):
         rows = read(named_folder, name).lazy()
         picture = catalog.find(name).plot(rows)
-        assert len(picture) < 30_000 and imread(io.BytesIO(picture)).std() > 0
+        _, marks = ElementTree.fromstring(picture).iterfind(".//{*}path")
+        points = re.findall(r"[ML](\S+) (-?[\d.]+)", marks.get("d"))
+        assert len(picture) < 30_000 and len(set(points)) > 5
+        assert all(0 <= float(x) <= 230 and -130 <= float(y) <= 0 for x, y in points)
         assert catalog.find(name).plot(rows.clear()) is None
 
 

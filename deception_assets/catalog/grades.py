@@ -17,7 +17,7 @@ from deception_assets.catalog.pitches import roster, season_pitches
 from deception_assets.grades import terms
 from deception_assets.pitches.schema import PITCH_ORDER
 from deception_assets.pitches.vocabulary import REGULAR
-from deception_assets.report.previews import preview
+from deception_assets.report.sketches import diagnostics, preview
 from deception_assets.settings import Settings
 from deception_assets.store.declare import BuildContext, Fit, artifact, calibration, previous
 
@@ -241,13 +241,6 @@ def whiff_forecasts(
     return _named(context, blend, who)
 
 
-def _draw_diagnostics(figures: Rows) -> bytes | None:
-    from deception_assets.grades.picture import draw_diagnostics
-
-    rows = figures.collect()
-    return draw_diagnostics(rows) if rows.height else None
-
-
 @artifact(
     group=GROUP,
     inputs={
@@ -259,7 +252,7 @@ def _draw_diagnostics(figures: Rows) -> bytes | None:
     columns=columns.DIAGNOSTICS,
     key=["pitch_group", "model", "metric", "point"],
     checks=[NEAR_100, CALIBRATED],
-    plot=_draw_diagnostics,
+    plot=diagnostics,
 )
 def grade_diagnostics(
     context: BuildContext, graded: Rows, models: Rows, now: Rows, before: Rows | None

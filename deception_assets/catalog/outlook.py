@@ -16,7 +16,7 @@ from deception_assets.catalog.pitches import season_pitches
 from deception_assets.forecast.columns import FRA_BASIS
 from deception_assets.grades.terms import ALL
 from deception_assets.levels import Level
-from deception_assets.report.previews import preview
+from deception_assets.report.sketches import preview
 from deception_assets.store.declare import (
     BuildContext,
     Check,

@@ -21,7 +21,7 @@ from deception_assets.catalog.unpredictability import (
     pitcher_models,
 )
 from deception_assets.pitches.names import daily_teams
-from deception_assets.report.previews import preview
+from deception_assets.report.sketches import preview
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import BuildContext, Fit, artifact, calibration, own_calibration
 from deception_assets.unpredictability import pooling

@@ -28,7 +28,7 @@ from deception_assets.catalog.unpredictability import Rows, pitch_scores
 from deception_assets.catalog.validation import validation
 from deception_assets.report import summary
 from deception_assets.report.about import About, scale_season
-from deception_assets.report.previews import preview
+from deception_assets.report.sketches import preview
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import BuildContext, artifact, optional
 

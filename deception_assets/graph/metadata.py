@@ -66,9 +66,9 @@ def describe(plan: Plan, node: Node) -> dict[str, Any]:
         described["not shipped, because"] = why
     if manifest.recipe:
         described["recipe"] = dg.MetadataValue.json(manifest.recipe.model_dump())
-    if isinstance(node.table, Artifact) and node.table.plot and (png := node.table.plot(rows)):
-        image = base64.b64encode(png).decode()
-        described["plot"] = dg.MetadataValue.md(f"![plot](data:image/png;base64,{image})")
+    if isinstance(node.table, Artifact) and node.table.plot and (svg := node.table.plot(rows)):
+        image = base64.b64encode(svg.encode()).decode()
+        described["plot"] = dg.MetadataValue.md(f"![plot](data:image/svg+xml;base64,{image})")
     return described
 
 

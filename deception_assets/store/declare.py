@@ -184,8 +184,8 @@ class Artifact(Table):
     checks: Sequence[Check] = ()
     # Changes the settings that this artifact sees.
     view: Callable[[Settings], Settings] | None = None
-    # Draws the stored table as a small PNG for the UI.
-    plot: Callable[[pl.LazyFrame], bytes | None] | None = field(default=None, repr=False)
+    # Draws the stored table as a small SVG for the UI.
+    plot: Callable[[pl.LazyFrame], str | None] | None = field(default=None, repr=False)
     # Its rows are files, as `path` and `content`, to be unpacked for people to open.
     is_site: bool = False
     # A season's build leaves it out until someone has asked for it. Nothing usual may read it.
