@@ -11,7 +11,7 @@ import polars as pl
 
 from deception_assets.errors import DeceptionError, StaleError
 from deception_assets.loading import FILES, RESTART, is_touched
-from deception_assets.store.columns import conform
+from deception_assets.store.columns import conform, in_columns
 from deception_assets.store.declare import Artifact, BuildContext, Input
 from deception_assets.store.fingerprint import Code
 from deception_assets.store.hashes import hash_dates
@@ -84,7 +84,8 @@ def _build(plan: Plan, node: Node) -> None:
     shipped = plan.shipped(node)
     if (rows := shipped.read() if shipped else _twin(plan, node, manifest)) is None:
         tables = {k: read(plan, given, node.season, since) for k, given in artifact.inputs.items()}
-        rows = compute(plan, node, tables, since)
+        rows = _run(plan, node, tables, since)
+        rows = conform(f"{plan.level}/{node}", rows, artifact.columns, artifact.key)
 
     # Modules come from the process's own copy, but data files are read from the disk. And a table
     # of older code than the disk's would only replace one that a newer process has built.
@@ -98,11 +99,15 @@ def _build(plan: Plan, node: Node) -> None:
     plan.store.write(plan.level, artifact, node.partition, parts, manifest)
 
 
-def compute(plan: Plan, node: Node, inputs: dict[str, Any], since: date = date.min) -> pl.DataFrame:
-    """Run a table's build function on these inputs, and hold its rows to the table's schema."""
+def compute(plan: Plan, node: Node, inputs: dict[str, Any]) -> pl.DataFrame:
+    """Work out a table from these inputs, for an answer. Only what is stored is validated."""
     artifact = cast(Artifact, node.table)
-    rows = artifact.build(_context(plan, node, plan.recipe(node), since), **inputs)
-    return conform(f"{plan.level}/{node}", rows, artifact.columns, artifact.key)
+    return in_columns(_run(plan, node, inputs, date.min), artifact.columns).sort(artifact.key)
+
+
+def _run(plan: Plan, node: Node, inputs: dict[str, Any], since: date) -> pl.DataFrame:
+    artifact = cast(Artifact, node.table)
+    return artifact.build(_context(plan, node, plan.recipe(node), since), **inputs)
 
 
 class _Recorded:

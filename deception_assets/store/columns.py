@@ -24,6 +24,12 @@ class Column:
     among: Sequence[str] | None = None
 
 
+def in_columns(frame: pl.DataFrame, columns: Sequence[Column]) -> pl.DataFrame:
+    """Return exactly `columns`, in their types and with a blank for each NaN."""
+    frame = frame.select(pl.col(c.name).cast(c.dtype) for c in columns)
+    return frame.with_columns(pl.col(pl.Float32, pl.Float64).fill_nan(None))
+
+
 def conform(
     label: str, frame: pl.DataFrame, columns: Sequence[Column], key: Sequence[str]
 ) -> pl.DataFrame:
@@ -32,8 +38,7 @@ def conform(
 
     if absent := [c.name for c in columns if c.name not in frame.columns]:
         raise SchemaError(f"{label} was not written: it lacks the columns {', '.join(absent)}.")
-    frame = frame.select(pl.col(c.name).cast(c.dtype) for c in columns)
-    frame = frame.with_columns(pl.col(pl.Float32, pl.Float64).fill_nan(None))
+    frame = in_columns(frame, columns)
 
     def rules(column: Column) -> list[pa.Check]:
         found = [pa.Check.isin(column.among)] if column.among else []
