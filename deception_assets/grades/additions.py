@@ -18,8 +18,6 @@ IS_STRAY = (pl.col("n") < STRAY_SHARE * pl.sum("n")) & (pl.col("n") < STRAY_PITC
 # Points of doubt that its speed and movement don't explain: its spin and seams, and what else
 # changes in him meanwhile. `benchmarks/lab_new_pitches.py` measures it within 2024.
 OTHER_DOUBT = 3.6
-ID_STEP = 10_000_000  # between the ids of a pitcher's copies, which keeps them in his folds
-SIDES = {"stuff_vs_left": "L", "stuff_vs_right": "R"}
 
 
 def candidates(fitted: new_pitches.ShapeModel, his: pl.DataFrame) -> dict[str, str | None]:
@@ -50,26 +48,9 @@ def new_pitch(
     # The unscented transform: these six shapes have the mean and covariance of all that are likely.
     steps = np.sqrt(len(mean)) * np.linalg.cholesky(covariance).T
     moves = pl.DataFrame(np.vstack([steps, -steps]), inputs.SHAPE, orient="row")
-    gains = Mover(model, after).gains(pitch_type, moves)["gain"].to_numpy()
+    mover = Mover(model, after)
+    gains = mover.gains(pitch_type, moves)["gain"].to_numpy()
     reach = intervals.Z * float(np.sqrt((gains**2).mean() + OTHER_DOUBT**2))
-    graded = stuff_by_side(model, after, pitch_type)
+    graded = mover.by_side(pitch_type)
     ends = {f"{STUFF}_low": graded[STUFF] - reach, f"{STUFF}_high": graded[STUFF] + reach}
     return {"pitch_type": pitch_type, **shape, **graded, **ends}
-
-
-def stuff_by_side(
-    model: GradeModel, pitches: pl.DataFrame, pitch_type: str | None = None
-) -> dict[str, Any]:
-    """Give the Stuff runs+ of one type, or of all, against his own batters and each side."""
-    batters = {STUFF: pl.col("stand")} | {name: pl.lit(side) for name, side in SIDES.items()}
-    copies = pl.concat(
-        pitches.with_columns(
-            pl.col("pitcher") + ID_STEP * number, stand=stand, plate_x=None, case=number
-        )
-        for number, stand in enumerate(batters.values())
-    )
-    graded = model.predict(copies).with_columns(copies["case"])
-    if pitch_type:
-        graded = graded.filter(pitch_type=pitch_type)
-    means = graded.group_by("case", maintain_order=True).agg(pl.mean(STUFF, "novelty"))
-    return dict(zip(batters, means[STUFF], strict=True)) | {"novelty": means["novelty"][0]}

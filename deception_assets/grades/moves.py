@@ -5,6 +5,7 @@ agrees with `whatif.changed` and a full regrade to about half a point.
 """
 
 from datetime import date
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,6 +15,7 @@ from deception_assets.grades.models import GradeModel
 
 STUFF = terms.GRADES["stuff_runs"]
 SAMPLE = 150  # pitches of each type
+SIDES = {"stuff_vs_left": "L", "stuff_vs_right": "R"}
 
 
 class Mover:
@@ -22,13 +24,14 @@ class Mover:
         rows = inputs.model_inputs(inputs.with_every_column(pitches), fitted.zones, fitted.parks)
         first, last = map(date.fromisoformat, fitted.dates) if fitted.dates else (date.max,) * 2
         shaped = rows.filter("has_shape").select(
-            *("game_date", "pitcher_id", "pitch_type", "pitch_group", "has_shape"),
+            *("game_date", "pitcher_id", "p_throws", "pitch_type", "pitch_group", "has_shape"),
             *("fastball_share", *inputs.INPUTS),
             has_place=False,
             strike_chance=pl.lit(None, pl.Float64),
             in_calibration=pl.col("game_date").is_between(first, last),
         )
-        parts = shaped.collect().partition_by("pitch_type")
+        self.rows = shaped.collect()
+        parts = self.rows.partition_by("pitch_type")
         self.sample = pl.concat(evenly(part, min(SAMPLE, part.height)) for part in parts)
 
     def gains(self, pitch_type: str, moves: pl.DataFrame, others: bool = False) -> pl.DataFrame:
@@ -52,16 +55,39 @@ class Mover:
                 if name in own
             ),
         )
-        fitted = self.model.parameters_
-        imputed = imputation.impute(fitted.imputer, moved)
         means = (
-            moved.hstack(predictors.predict(self.model.predictors_, imputed, imputed))
-            .with_columns(fitted.run_grades()[STUFF].alias(STUFF))
+            self._graded(moved, {})  # a correction would be the same after any move
             .group_by("case", "pitch_type", maintain_order=True)
             .agg(pl.mean(STUFF, "novelty"))
         )
         gain = pl.col(STUFF) - pl.last(STUFF).over("pitch_type")
         return means.with_columns(gain=gain).filter(pl.col("case") < moves.height).drop(STUFF)
+
+    def by_side(self, pitch_type: str | None = None) -> dict[str, Any]:
+        """Give the Stuff runs+ of one type, or of all, against his own batters and each side.
+
+        It is the mean of every such pitch, and not of the sample.
+        """
+        rows = self.rows.filter(pitch_type=pitch_type) if pitch_type else self.rows
+        sides = {name: pl.col("p_throws") == side for name, side in SIDES.items()}
+        cases = pl.concat(
+            rows.with_columns(same_side=same.cast(pl.Float32), case=pl.lit(name))
+            for name, same in ({STUFF: pl.col("same_side")} | sides).items()
+        )
+        corrections = self.model.parameters_.corrections
+        graded = pl.concat(
+            self._graded(part, corrections.get(group, {}))
+            for (group,), part in cases.partition_by("pitch_group", as_dict=True).items()
+        )
+        means = dict(graded.group_by("case").agg(pl.mean(STUFF)).rows())
+        return means | {"novelty": graded.filter(case=STUFF)["novelty"].mean()}
+
+    def _graded(self, rows: pl.DataFrame, corrections: dict[str, list[float]]) -> pl.DataFrame:
+        fitted = self.model.parameters_
+        imputed = imputation.impute(fitted.imputer, rows)
+        outputs = predictors.predict(self.model.predictors_, imputed, imputed)
+        outputs = imputation.correct(fitted.imputer, corrections, rows, outputs)
+        return rows.hstack(outputs).with_columns(fitted.run_grades()[STUFF].alias(STUFF))
 
 
 def evenly(rows: pl.DataFrame, count: int) -> pl.DataFrame:

@@ -14,6 +14,10 @@ from deception_assets.pitches.vocabulary import REGULAR
 DAYS_A_YEAR = 265  # on the clock of forgetting, where a winter counts as about 80 days
 LINE_SEASONS = 3
 LINE_COUNTS = ("strikeouts", "walks", "hit_batters", "home_runs")
+COUNTS = (
+    *LINE_COUNTS, "batters", "woba", "xwoba", "outs", "ground_balls", "pitches", "misses",
+    "called_strikes", "balls", "fastballs", "total_fastball_speed",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,13 @@ class History:
         return appearances.outings(self.appearances)
 
     @cached_property
+    def league_days(self) -> pl.DataFrame:
+        """The counts by date, role and park, which is all that the league's own rates need."""
+        key = ["game_date", "started", "park"]
+        counts = self.appearances.select(*key, *COUNTS)
+        return _totals(counts, key)
+
+    @cached_property
     def unstored(self) -> pl.DataFrame:
         """The part of each official line that the stored pitches lack, dated in mid-season."""
         counts = ("games", "games_started", "batters_faced", *LINE_COUNTS)
@@ -98,8 +109,7 @@ class History:
         wanted = asked.select(key).unique().sort("game_date")
         if by:
             rows = rows.join(wanted.select(by).unique(), on=by, how="semi")
-        totals = (exact.total(n) if rows[n].dtype.is_float() else pl.sum(n) for n in values)
-        daily = rows.group_by(key).agg(totals).sort("game_date")
+        daily = _totals(rows, key).sort("game_date")
         places = wanted.join_asof(
             daily.select(key).with_row_index("place"),
             on="game_date",
@@ -122,3 +132,11 @@ class History:
             )
 
         return [decayed(half_life) for half_life in half_lives]
+
+
+def _totals(rows: pl.DataFrame, key: Sequence[str]) -> pl.DataFrame:
+    """Sum every other column. The sums are exact, so they can be summed again."""
+    values = rows.drop(key).schema
+    return rows.group_by(key).agg(
+        exact.total(name) if dtype.is_float() else pl.sum(name) for name, dtype in values.items()
+    )

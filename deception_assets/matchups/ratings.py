@@ -42,6 +42,7 @@ USUAL_SPEED, SPEED_PRIOR = 94.0, 10  # in mph, and in fastballs
 USUAL_SAME_SIDE = {"L": 0.27, "R": 0.52}  # the share of batters, by the pitcher's hand
 NEW_PLAYER = 100  # plate appearances, at which he is half a newcomer
 TURNS_A_DATE, USUAL_LINE = 2.2, 200  # a usual player's plate appearances, stored and from lines
+PLAYERS = ("pitcher_id", "batter_id")
 SPEEDS = ("fastballs", "total_fastball_speed")
 WOBA_SPREAD = 0.37  # of one plate appearance's
 
@@ -70,14 +71,15 @@ def ratings(history: History, asked: pl.DataFrame) -> Ratings:
     `started`. A null batter, park or `at_home` is an average one, and a null `stand` is the side
     that he has taken against this hand.
     """
-    rows = history.appearances.with_columns(
-        stored="batters",
+    theirs = (pl.col(who).is_in(asked[who].implode()) for who in PLAYERS)
+    turns = history.appearances.filter(pl.any_horizontal(theirs)).with_columns(
         left=(pl.col("stand") == "L").cast(pl.Int8) * pl.col("batters"),
         as_starter=pl.col("started").cast(pl.Int8) * pl.col("batters"),
     )
 
     def sums(by: list[str], names: Iterable[str], *half_lives: int) -> list[Features]:
-        own = rows.select(*by, "game_date", *dict.fromkeys([*names, "batters", "stored"]))
+        rows = turns if set(by) & set(PLAYERS) else history.league_days
+        own = rows.select(*by, "game_date", *dict.fromkeys([*names, "batters"]), stored="batters")
         if by == ["pitcher_id"]:
             lines = history.unstored.select(*by, "game_date", *LINE_COUNTS, batters="batters_faced")
             own = pl.concat([own, lines], how="diagonal_relaxed")
@@ -156,7 +158,7 @@ def _newness(record: np.ndarray) -> np.ndarray:
 
 def _usual_records(history: History, asked: pl.DataFrame) -> Features:
     """Return a usual player's record. With little stored, a short one is not a rookie's."""
-    dates = history.appearances.select("game_date").unique().with_columns(dates=1)
+    dates = history.league_days.select("game_date").unique().with_columns(dates=1)
     stored = history.sums(dates, asked, [], [LONG_RUN])[0]["dates"].to_numpy()
     from_lines = 0 if history.lines is None else USUAL_LINE
     return {"batter": TURNS_A_DATE * stored, "pitcher": TURNS_A_DATE * stored + from_lines}

@@ -174,7 +174,8 @@ def name_key(name: str) -> str:
 def _words(name: str) -> list[str]:
     """In plain lower-case letters. "A.J." and "O'Brien" are one word each."""
     letters = unicodedata.normalize("NFKD", re.sub(r"['’`´]", "", name).casefold())
-    letters = "".join(c for c in letters if not unicodedata.combining(c))
+    if not letters.isascii():
+        letters = "".join(c for c in letters if not unicodedata.combining(c))
     return re.findall(r"[^\W_]+", re.sub(r"\b(\w)\. ?(\w)\b", r"\1\2", letters))
 
 

@@ -74,7 +74,7 @@ def new_pitches(subject: Subject) -> NewPitches:
         pitch = additions.new_pitch(model, fitted, subject.pitches, code)
         like = subject.like({name: pitch[name] for name in ("pitch_type", *SHAPE)}, MOST_LIKE)
         found.append(pitch | {"thrown_by": ", ".join(like["pitcher_name"]) or None})
-    now = additions.stuff_by_side(model, subject.pitches)
+    now = subject.mover.by_side()
     pitches = (
         pl.DataFrame(found, SCHEMA)
         .with_columns(

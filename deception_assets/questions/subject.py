@@ -79,7 +79,8 @@ class Subject:
         return self.grade(self.pitches)
 
     @cached_property
-    def _mover(self) -> Any:
+    def mover(self) -> Any:
+        """His pitches as the model reads them, from which stuff alone is graded quickly."""
         from deception_assets.grades.moves import Mover
 
         return Mover(self.model, self.pitches)
@@ -90,7 +91,7 @@ class Subject:
         Command doesn't move. The other grades, and stuff's ranks and interval, are left blank.
         """
         moves = pl.DataFrame({"speed": 0.0, **by})
-        gains = self._mover.gains(pitch_type, moves, others=True).drop("case")
+        gains = self.mover.gains(pitch_type, moves, others=True).drop("case")
         thrown = pl.when(pl.col("gain").is_not_null()).then("n_stuff_runs")
 
         def or_mean(name: str) -> pl.Expr:

@@ -23,7 +23,8 @@ FORECAST = ("k_chance", "bb_chance", "woba_forecast")
 def advance_document(
     report: Scouted, name: str, game: Game, about: About, notes: Sequence[str]
 ) -> Document:
-    batters = [_batter_plan(report, batter) for batter in report.batters.to_dicts()]
+    every_count = report.batters.height <= MOST_WITH_COUNTS
+    batters = [_batter_plan(report, batter, every_count) for batter in report.batters.to_dicts()]
     lines = [
         *(f"Tell: {tell}." for tell in report.tells["tell"]),
         *(f"Change: {change}." for change in report.changes["change"]),
@@ -42,7 +43,7 @@ def advance_document(
             "arsenal": report.arsenal.to_dicts(),
             "batters": batters,
             "situations": SITUATIONS,
-            "every_count": len(batters) <= MOST_WITH_COUNTS,
+            "every_count": every_count,
         },
     )
 
@@ -100,7 +101,7 @@ def _summary(batters: list[dict[str, Any]]) -> Grid:
     return Grid(fields, [[*map(Cell, row)] for row in rows])
 
 
-def _batter_plan(report: Scouted, batter: dict[str, Any]) -> dict[str, Any]:
+def _batter_plan(report: Scouted, batter: dict[str, Any], every_count: bool) -> dict[str, Any]:
     """Add to a row of `batters` his likeliest pitches in each situation, and his matchups."""
     his = pl.col("order") == batter["order"]
     chances = report.chances.filter(his)
@@ -112,21 +113,27 @@ def _batter_plan(report: Scouted, batter: dict[str, Any]) -> dict[str, Any]:
         .filter(pl.col("probability").sum().over("family") >= SMALLEST_CHANCE)
         .unique("family", keep="first", maintain_order=True)
     )
+    pitches = chances.to_dicts()
     return batter | {
         "side": batter["stand"] if batter["side_known"] else f"{batter['stand']}?",
-        "situations": [_situation(chances.filter(situation=name)) for name in SITUATIONS],
+        "situations": [
+            _situation([pitch for pitch in pitches if pitch["situation"] == name])
+            for name in SITUATIONS
+        ],
         "matchups": families.to_dicts(),
-        "counts": report.by_count.filter(his)
-        .pivot("pitch_class", index="count", values="probability")
-        .to_dicts(),
+        "counts": _counts(report.by_count.filter(his)) if every_count else [],
     }
 
 
-def _situation(chances: pl.DataFrame) -> dict[str, Any]:
+def _counts(chances: pl.DataFrame) -> list[dict[str, Any]]:
+    return chances.pivot("pitch_class", index="count", values="probability").to_dicts()
+
+
+def _situation(pitches: list[dict[str, Any]]) -> dict[str, Any]:
     """Split one situation's pitches, likeliest first, into those shown and the rest in words."""
-    shown = chances.filter(pl.col("probability") >= SMALLEST_CHANCE).head(PITCHES_SHOWN)
-    others = chances.slice(shown.height)
-    named = others.filter(pl.col("probability") >= 0.005)["pitch_class"].replace("OTHER", "?")
+    shown = [pitch for pitch in pitches if pitch["probability"] >= SMALLEST_CHANCE][:PITCHES_SHOWN]
+    others = {pitch["pitch_class"]: pitch["probability"] for pitch in pitches[len(shown) :]}
+    named = [code.replace("OTHER", "?") for code, chance in others.items() if chance >= 0.005]
     more = f" +{len(named) - OTHERS_NAMED}" if len(named) > OTHERS_NAMED else ""
-    rest = f"{others['probability'].sum():.0%} {' '.join(named[:OTHERS_NAMED])}{more}"
-    return {"pitches": shown.to_dicts(), "rest": rest if len(named) else ""}
+    rest = f"{sum(others.values()):.0%} {' '.join(named[:OTHERS_NAMED])}{more}"
+    return {"pitches": shown, "rest": rest if named else ""}
