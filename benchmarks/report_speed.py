@@ -1,4 +1,4 @@
-"""The site's build, its pages and `show`, against their limits. Run it alone on an idle machine.
+"""The site's build and its pages, against their limits. Run it alone on an idle machine.
 
 python benchmarks/report_speed.py DATA_FOLDER SEASON      (a folder where that season is built)
 
@@ -17,11 +17,10 @@ from measuring import deception
 from playwright.sync_api import sync_playwright
 
 from deception_assets.levels import LEVELS
-from deception_assets.report.boards import BOARDS
 from deception_assets.store.site import publish
 from deception_assets.store.site_index import INDEX, joined
 
-BUILD_SECONDS, OPEN_SECONDS, SHOW_SECONDS, PAGE_BYTES = 20, 1, 1.5, 1_500_000
+BUILD_SECONDS, OPEN_SECONDS, PAGE_BYTES = 20, 1, 1_500_000
 SEASONS = 5
 # When the page has drawn what it loads last, in seconds since it was asked for.
 DRAWN = """async () => {
@@ -75,9 +74,6 @@ def main(built: Path, season: int, work: Path) -> None:
     cost = deception(data, "report", "--season", season, "--out", site)
     cards = len(list((site / "pitchers").iterdir()))
     print(f"report, {cards} cards: {cost}; {cost.wall / BUILD_SECONDS:.2f} of the limit")
-    for name in (name for name in BOARDS if name != "mlb_scale_arsenals"):  # that is of Triple-A
-        cost = deception(data, "show", name, "--season", season)
-        print(f"show {name:15} {cost}; {cost.wall / SHOW_SECONDS:.2f} of the limit")
     five_seasons(site, season, work / "five")
     open_pages(work / "five" / "mlb" / str(season), season)
 

@@ -1,4 +1,4 @@
-"""Time each answer of `deception serve` against its command, and watch the server's memory.
+"""Time each answer of `deception serve`, and watch the server's memory.
 
 python benchmarks/serve_speed.py GAME_FILE
 
@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import median
 
 import httpx
-from measuring import DECEPTION, measure
+from measuring import DECEPTION
 
 from deception_assets import api
 from deception_assets.cli.services import free_port
@@ -46,32 +46,20 @@ def report(client: httpx.Client, session: int) -> None:
     pitchers = arsenals["pitcher_id"].head(PITCHERS).to_list()
     him, club = pitchers[0], api.load("leaderboard")["team"][0]
     regrade = "/ask/live/moving?pitcher={}&pitch=FF&speed="
-    questions: dict[str, tuple[Ask, list[object]]] = {
-        "grade": (
-            lambda client, _: client.post("/ask/grade", files={"files": game.read_bytes()}),
-            [game],
-        ),
-        "whatif": (
-            asking("/ask/whatif?pitcher={}&pitch=FF&speed=1"),
-            [him, "--pitch", "FF", "--speed", 1],
-        ),
-        "advance": (asking(f"/ask/advance?pitcher={{}}&lineup={club}"), [him, "--lineup", club]),
-        "matchup": (
-            asking(f"/ask/matchup?pitchers={{}}&batters={club}"),
-            [him, "--batters", club],
-        ),
+    questions: dict[str, Ask] = {
+        "grade": lambda client, _: client.post("/ask/grade", files={"files": game.read_bytes()}),
+        "whatif": asking("/ask/whatif?pitcher={}&pitch=FF&speed=1"),
+        "whatif, no change": asking("/ask/whatif?pitcher={}"),
+        "advance": asking(f"/ask/advance?pitcher={{}}&lineup={club}"),
+        "matchup": asking(f"/ask/matchup?pitchers={{}}&batters={club}"),
     }
-    for name, (ask, arguments) in questions.items():
+    for name, ask in questions.items():
         first, *rest = (seconds(ask, client, pitcher) for pitcher in pitchers)
-        command = measure(DECEPTION, name, *arguments).wall
-        print(
-            f"{name:10} first {first:5.2f} s, then {median(rest):5.3f} s (slowest {max(rest):.3f}),"
-            f" or {median(rest) / command:.2f} of the command's time"
-        )
+        print(f"{name:18} first {first:5.2f} s, then {median(rest):5.3f} (slowest {max(rest):.3f})")
     moves = [seconds(asking(f"{regrade}{mph / 10}"), client, him) for mph in range(40)][1:]
     print(f"a moved pitch {median(moves):.3f} s (slowest {max(moves):.3f})")
 
-    asks = cycle([asking(f"{regrade}1"), *(ask for ask, _ in questions.values())])
+    asks = cycle([asking(f"{regrade}1"), *questions.values()])
     work = ((ask, pitcher) for pitcher in cycle(pitchers) for ask in islice(asks, 3))
     with ThreadPoolExecutor(AT_ONCE) as pool:
         for done in range(100, REQUESTS + 1, 100):
