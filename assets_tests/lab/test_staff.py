@@ -160,10 +160,16 @@ def test_grading_a_game_loads_no_library_that_only_fitting_needs(tmp_path):
     assert subprocess.run(command, capture_output=True, text=True, check=True).stdout == "\n"
 
 
-@pytest.mark.parametrize("mph", [88, 94])
+@pytest.mark.parametrize("mph", [82, 88, 94])
 def test_a_session_with_3_mph_less_on_everything_grades_lower(mph):
     def last_session(lost):
         weeks = [session(mph=mph - lost * (week == 6), week=week) for week in range(7)]
         return api.grade(pl.concat(weeks)).sessions.filter(pitch_type="ALL")[STUFF][-1]
 
     assert last_session(3) < last_session(0)
+
+
+def test_far_below_the_majors_speeds_a_harder_fastball_still_grades_higher():
+    grades = [api.grade(session(mph=mph)).arsenals[STUFF][0] for mph in (74, 78, 82, 86, 90)]
+    assert grades == sorted(grades)
+    assert grades[0] < grades[-1] - 20

@@ -5,7 +5,7 @@ whatever lead it has over the usual pitch of its kind. A low grade stands: nobod
 fastball in MLB because it is bad.
 """
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import numpy as np
 import polars as pl
@@ -34,6 +34,7 @@ class Known(TypedDict):
     centre: list[float]  # of `STEPS`
     points: list[list[float]]  # each pitcher's mean, in steps from the centre
     runs: float  # the mean that the model gives those shapes
+    per_mph: NotRequired[float]  # what they lose if all his pitches lose 1 mph; 0.3.0 saved none
 
 
 def fit_known(rows: pl.DataFrame, stuff: Stuff) -> dict[str, Known]:
@@ -51,29 +52,35 @@ def fit_known(rows: pl.DataFrame, stuff: Stuff) -> dict[str, Known]:
     known: dict[str, Known] = {}
     for (kind,), part in shapes.group_by("kind", maintain_order=True):
         centre = rounded(part.select(*STEPS).to_numpy().mean(0), 2)
-        runs = predict_stuff(stuff, part, pl.repeat(True, part.height, eager=True))
+        seen = pl.repeat(True, part.height, eager=True)
+        runs, slower = (
+            predict_stuff(stuff, part.with_columns(pl.col("speed") - lost), seen).mean()
+            for lost in (0, 1)
+        )
         known[str(kind)] = {
             "centre": centre,
             "points": _points(part, centre).tolist(),
-            "runs": rounded(runs.mean(), 9),
+            "runs": rounded(runs, 9),
+            "per_mph": rounded((runs - slower).clip(0), 9),
         }
     return known
 
 
-def novelty(known: dict[str, Known], rows: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """Return each pitch's distance to the nearest known one of its kind, and that kind's runs.
+def novelty(known: dict[str, Known], rows: pl.DataFrame) -> np.ndarray:
+    """Return each pitch's distance to the nearest known one, and its kind's `runs` and `per_mph`.
 
-    `rows` has imputed inputs, and both arrays have shape (pitches,).
+    `rows` has imputed inputs, and the result has shape (3, pitches).
     """
     parts = rows.select(*STEPS, kind=terms.KIND).with_row_index()
-    distances, usual = np.zeros((2, rows.height))
+    distances, usual, per_mph = found = np.zeros((3, rows.height))
     for (kind,), part in parts.group_by("kind"):
         at = part["index"].to_numpy()
         # A kind that the calibration lacked is held against every other.
         peers = [known[str(kind)]] if kind in known else list(known.values())
         distances[at] = np.min([_nearest(each, part) for each in peers], axis=0)
         usual[at] = np.mean([each["runs"] for each in peers])
-    return distances, usual
+        per_mph[at] = np.mean([each.get("per_mph", 0) for each in peers])
+    return found
 
 
 def kept_share(distance: pl.Expr) -> pl.Expr:

@@ -14,15 +14,17 @@ from deception_assets.grades import command, features, network, novelty, terms, 
 from deception_assets.grades.command import Command, fit_command, predict_command
 from deception_assets.grades.folds import FOLD, FOLDS, each_fold, groups_of, mean_of_folds
 from deception_assets.grades.network import Network
-from deception_assets.grades.stuff import Stuff, fit_stuff, predict_stuff
+from deception_assets.grades.stuff import SHORTFALL, Stuff, fit_stuff, predict_stuff
 from deception_assets.grades.trees import Overrides
 from deception_assets.grades.usage import Steps
 
 # The share of the overall grade that comes from the network, which sees every input. The rest is
 # stuff alone, which a pitcher repeats better than his locations.
 NETWORK_SHARE = 0.4
+MOST_MPH = 12  # a shortfall counts for less as it nears this, since a pitch can be only so bad
 TREE_INPUTS = (*features.EVERYTHING, "usage")
 FOLD_INPUTS = tuple(dict.fromkeys((*TREE_INPUTS, *command.FEATURES)))
+PARTS = ("usage_runs", "neutral_runs", "location_runs", "usual_runs", "slow_runs")
 
 
 @dataclass
@@ -102,15 +104,16 @@ def predict(predictors: Predictors, rows: pl.DataFrame, neutral: pl.DataFrame) -
     """Return `RUN_OUTPUTS` for one pitch group's imputed inputs, blank where inputs are lacking.
 
     The expected runs are for the pitch as it flew, in `rows`. The grades are for the same pitch as
-    it would have flown in a `neutral` park.
+    it would have flown in a `neutral` park. A pitcher who is slower than any in the majors is
+    graded as if he were not, less what each mile an hour is worth there.
     """
-    names = (*terms.RUN_OUTPUTS, "usage_runs", "neutral_runs", "location_runs", "usual_runs")
+    names = (*terms.RUN_OUTPUTS, *PARTS)
     means = mean_of_folds(_each_prediction(predictors, rows, neutral), names, rows.height)
-    distance, usual = pl.col("novelty"), pl.col("usual_runs")
+    distance, usual, lost = pl.col("novelty"), pl.col("usual_runs"), pl.col("slow_runs")
     stuff = novelty.fall_back(pl.col("stuff_runs_saved"), usual, distance)
     both = novelty.fall_back(pl.col("neutral_runs"), usual + pl.col("location_runs"), distance)
     overall = NETWORK_SHARE * both + (1 - NETWORK_SHARE) * stuff + pl.col("usage_runs")
-    means = means.with_columns(overall_runs_saved=overall, stuff_runs_saved=stuff)
+    means = means.with_columns(overall_runs_saved=overall - lost, stuff_runs_saved=stuff - lost)
     return means.select(terms.RUN_OUTPUTS)
 
 
@@ -120,12 +123,17 @@ def _each_prediction(
     group, called = rows["pitch_group"][0], rows["strike_chance"].cast(pl.Float32)
     measured = features.derive(rows, FOLD_INPUTS).with_columns(called)
     if predictors.stuff and (shape := rows["has_shape"]).any():
+        distance, usual, per_mph = novelty.novelty(predictors.known, neutral.filter(shape))
+        shortfall = neutral.select(SHORTFALL).to_series()
+        if (shortfall > 0).any():
+            neutral = neutral.with_columns(pl.col("speed") + shortfall)
         seen = rows["in_calibration"].filter(shape)
-        shaped = neutral.filter(shape)
-        yield "stuff_runs_saved", shape, predict_stuff(predictors.stuff, shaped, seen)
-        distance, usual = novelty.novelty(predictors.known, shaped)
+        runs = predict_stuff(predictors.stuff, neutral.filter(shape), seen)
+        yield "stuff_runs_saved", shape, runs
         yield "novelty", shape, distance
         yield "usual_runs", shape, usual
+        counted = MOST_MPH * (shortfall.filter(shape) / MOST_MPH).tanh()
+        yield "slow_runs", shape, per_mph * counted.to_numpy()
     for number, fold in zip(FOLDS, predictors.folds, strict=True):
         held_out = rows.select(~pl.col("in_calibration") | (number == FOLD)).to_series()
         located = held_out & rows["has_place"]

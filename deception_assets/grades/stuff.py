@@ -38,6 +38,15 @@ FULL_CELL = 30  # pitches; a cell's weight levels off, since they share a pitche
 FOLDS = 10  # of pitchers, by the last digit of their ids
 GRID = 2.0**-8  # on it, sums of products are exact, so no row depends on the rows beside it
 BLOCK = 256  # rows, so that the kernel stays in the cache
+# The slowest fastball that the majors show, in mph. It is slower by `SIDEARM_SLOWER` for each foot
+# by which the release is under `SIDEARM_HEIGHT`.
+SLOWEST, SIDEARM_HEIGHT, SIDEARM_SLOWER = 86, 4.5, 1.2
+# By how much his fastball is slower still. Down there the kernel would drift back up to its mean.
+SHORTFALL = (
+    SLOWEST
+    - SIDEARM_SLOWER * (SIDEARM_HEIGHT - pl.col("release_height")).clip(0)
+    - features.DERIVED["fastball_speed"]
+).clip(0)
 
 
 class Stuff(TypedDict):
