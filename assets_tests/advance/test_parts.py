@@ -97,5 +97,6 @@ def test_a_pitch_is_in_the_middle_only_if_it_goes_there(spots, words):
 def test_the_pitches_that_have_no_line_are_still_counted():
     classes = ["FF", "SI", "CU", "FC", "CH", "SV", "SL", "ST"]
     chances = [0.25, 0.2, 0.15, 0.1, 0.09, 0.08, 0.07, 0.06]
-    found = advance_page._situation(pl.DataFrame({"pitch_class": classes, "probability": chances}))
+    pitches = pl.DataFrame({"pitch_class": classes, "probability": chances}).to_dicts()
+    found = advance_page._situation(pitches)
     assert len(found["pitches"]) == 4 and found["rest"] == "30% CH SV SL +1"
