@@ -12,7 +12,6 @@ class Option(NamedTuple):
 
 BLANK_DATE = "YYYY-MM-DD"  # what the launchpad shows until it is filled in
 REQUIRED = ("train_start", "train_end")
-DATES = (*REQUIRED, "test_start", "test_end")
 OPTIONS = {
     "train_start": Option(str, "First training date, YYYY-MM-DD."),
     "train_end": Option(str, "Last training date."),

@@ -8,15 +8,17 @@ import dagster as dg
 import polars as pl
 import pytest
 
-from assets_tests.operating.ui import Ui
+from assets_tests.operating.ui import Ui, key
 from assets_tests.sources.conftest import mlb, pitches  # noqa: F401
-from assets_tests.sources.helpers import DAYS, without_last_game
+from assets_tests.sources.helpers import DAYS, on, without_last_game
 from deception_assets import catalog
 from deception_assets.catalog.lines import official_lines
 from deception_assets.catalog.simulated import store_league
+from deception_assets.graph.builder import Builder
 from deception_assets.graph.checks import as_text
 from deception_assets.graph.defs import build_defs
 from deception_assets.graph.metadata import describe
+from deception_assets.graph.status import QUIET
 from deception_assets.sources.simulated import simulate
 from deception_assets.store.columns import SchemaError
 from deception_assets.store.folder import Store
@@ -60,6 +62,77 @@ def test_the_season_job_turns_just_the_failed_dates_red(mlb, ui):  # noqa: F811
     mlb.faults.clear()
     assert ui.run(2024, "season_pitches").success
     assert set(ui.colours("raw_pitches").values()) == {"green"}
+
+
+def test_after_a_refusal_savant_is_left_alone_and_a_rebuild_names_the_missing_dates(mlb, ui):  # noqa: F811
+    ui.backfill(FIRST, FIRST)
+    mlb.days_asked()
+    mlb.faults[DAYS[1]] = [lambda _: (403, b"")] * ALWAYS
+    assert not ui.run(2024, "batter_names", "season_pitches", "season_lines").success
+    assert len(mlb.searches) == 1
+    assert ui.note("season_lines") == "Not built, because raw_pitches failed."
+    assert ui.run(2024, "season_pitches", job="mlb_refresh").success
+    assert len(mlb.searches) == 1
+    check = ui.results("season_pitches", "dates_downloaded")["2024"]
+    assert not check.passed
+    assert f"{SECOND} and {THIRD} failed (2 in all)" in check.metadata["warning"].value
+    mlb.faults.clear()
+    ui.run(2024, "season_pitches")
+    assert ui.results("season_pitches", "dates_downloaded")["2024"].passed
+
+
+def test_a_date_that_lacks_a_game_is_scored_and_a_check_names_the_game(mlb, ui):  # noqa: F811
+    mlb.faults[DAYS[1]] = [without_last_game] * ALWAYS
+    lost = on(mlb.rows, DAYS[1])["game_pk"].max()
+    assert not ui.run(2024, "season_pitches").success
+    assert ui.colours("raw_pitches") == {FIRST: "green", SECOND: "red", THIRD: "green"}
+    assert ui.run(2024, "season_pitches", job="mlb_refresh").success
+    built = catalog.plan(Store(), "mlb").read(Node(catalog.find("season_pitches"), 2024)).collect()
+    assert set(built["game_pk"]) == set(mlb.rows["game_pk"]) - {lost}
+    (row,) = ui.results("season_pitches", "games_as_scheduled")["2024"].metadata["rows"].records
+    assert (row.data["game_date"], row.data["missing_games"]) == (SECOND, str(lost))
+    assert ui.results("season_pitches", "dates_downloaded")["2024"].passed
+
+
+def test_a_date_that_fails_in_a_study_is_red(mlb, ui, cli):  # noqa: F811
+    for day in (DAYS[0], DAYS[2]):
+        mlb.faults[day] = [lambda _: (524, b"")] * ALWAYS
+    config = {"train_start": FIRST, "train_end": SECOND, "split_method": "random"}
+    result = ui.defs.resolve_job_def("study").execute_in_process(
+        {"ops": {"run_study": {"config": config}}} | QUIET, ui.instance, raise_on_error=False
+    )
+    assert not result.success
+    assert ui.colours("raw_pitches") == {FIRST: "red", SECOND: "green"}
+    window = ("--train_start", THIRD, "--train_end", THIRD, "--split_method", "random")
+    assert cli("study", *window).status == 1
+    ui.tick()
+    assert ui.colours("raw_pitches")[THIRD] == "red"
+    runs = len(ui.instance.get_runs())
+    ui.tick()
+    assert len(ui.instance.get_runs()) == runs
+
+
+def test_an_overlapping_run_hides_no_check_s_result(tiny, ui, monkeypatch):
+    def overlap(*_):
+        monkeypatch.setattr(Builder, "download", download)
+        ui.run(2025, "clubs")
+
+    download = Builder.download
+    monkeypatch.setattr(Builder, "download", overlap)
+    first = ui.run(2025, "clubs")
+    (last,) = ui.instance.fetch_materializations(key("clubs"), 1).records
+    assert last.run_id == first.run_id
+    assert ui.results("clubs")["2025"].target_materialization_data.storage_id == last.storage_id
+
+
+def test_a_blank_leaderboard_names_the_shipped_model_that_it_lacks(mlb, pitches, ui):  # noqa: F811
+    mlb.rows = pitches
+    ui.backfill(FIRST, str(DAYS[9]))
+    (Store().root / "deception.toml").write_text("decay = 7.5")
+    assert ui.run(2024, "leaderboard", offline=True).success
+    said = ui.results("leaderboard", "has_scores")["2024"].metadata["warning"].value
+    assert said.startswith("Every pitcher's Deception+ is blank (too few pitchers to set a scale).")
+    assert said.endswith("was fitted with other settings (decay).")
 
 
 def test_offline_a_date_that_was_never_downloaded_is_missing(mlb, ui):  # noqa: F811
@@ -188,9 +261,9 @@ def test_partition_lineage_holds_what_a_build_reads(tiny, setting, child, parent
 
 def test_a_study_s_launchpad_has_its_dates_and_a_relative_path_lasts(tiny, ui):
     job = ui.defs.resolve_job_def("study")
-    shown = job.run_config["ops"]["run_study"]["config"]
-    dates = ["2024-03-28", "2024-04-03", "2025-03-28", "2025-04-01"]
-    config = dict(zip(shown, dates, strict=True)) | {"out_ppi": "my.csv", "model": "reference"}
+    assert sorted(job.run_config["ops"]["run_study"]["config"]) == ["fit_on", "test_on"]
+    config = {"fit_on": ["2024-03-28", "2024-04-03"], "test_on": ["2025-03-28", "2025-04-01"]}
+    config |= {"out_ppi": "my.csv", "model": "reference"}
     result = job.execute_in_process({"ops": {"run_study": {"config": config}}})
     written = pl.read_csv(tiny.root / "studies" / "my.csv")
     assert written.height == result.output_for_node("run_study").pitchers.height > 0

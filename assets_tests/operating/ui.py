@@ -25,8 +25,8 @@ class Ui:
     def defs(self):
         return build_defs(["mlb"])
 
-    def run(self, season, *names, **options):
-        return self.defs.resolve_job_def("mlb_season").execute_in_process(
+    def run(self, season, *names, job="mlb_season", **options):
+        return self.defs.resolve_job_def(job).execute_in_process(
             downloads_config(**options) | QUIET,
             self.instance,
             partition_key=str(season),

@@ -173,6 +173,19 @@ def test_no_network_is_told_at_the_first_date():
         fetch()
 
 
+def test_a_host_that_refuses_is_left_alone_for_a_minute(mlb, monkeypatch):
+    monkeypatch.setenv("DECEPTION_WAIT_SCALE", "1")
+    service = http.Service("Savant", "", "DECEPTION_SAVANT_URL", pause=0, timeout=5, waits=())
+    mlb.faults[FIRST], asked, start = [lambda _: (403, b"")] * 3, [], http.time.monotonic()
+    query = {"game_date_gt": FIRST, "game_date_lt": FIRST, "hfGT": "R"}
+    for seconds in (0, 59, 61):
+        monkeypatch.setattr(http.time, "monotonic", lambda now=start + seconds: now)
+        with pytest.raises(http.Refused, match="403"):
+            service.get("/search", query, bytes)
+        asked.append(len(mlb.searches))
+    assert asked == [1, 1, 2]
+
+
 def test_waits_grow_and_honour_retry_after(mlb, monkeypatch):
     slept = []
     monkeypatch.setenv("DECEPTION_WAIT_SCALE", "1")

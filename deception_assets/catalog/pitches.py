@@ -10,10 +10,17 @@ from deception_assets.pitches import clean, names
 from deception_assets.pitches.schema import PITCH_KEY, PITCH_ORDER, REQUIRED
 from deception_assets.pitches.venues import with_venues
 from deception_assets.pitches.vocabulary import AUTOMATIC, COMPETITIVE
+from deception_assets.sources.backlog import failed_dates
 from deception_assets.sources.raw_dates import RawDates
 from deception_assets.store.columns import Column
 from deception_assets.store.declare import BuildContext, Check, artifact, optional
 from deception_assets.store.folder import Store
+
+
+def _missing_dates(_: pl.LazyFrame, store: Store, level: Level, season: int) -> pl.DataFrame:
+    failed = failed_dates(store, level, season)
+    missing = sorted(failed.keys() - store.partitions(level, raw_pitches, str(season)))
+    return pl.DataFrame({"game_date": missing, "why": [failed[day] for day in missing]})
 
 
 def _missing_games(_: pl.LazyFrame, store: Store, level: Level, season: int) -> pl.DataFrame:
@@ -40,6 +47,13 @@ def _untyped_dates(rows: pl.LazyFrame, *_: object) -> pl.DataFrame:
     return shares.filter(pl.col("untyped") >= 0.1).sort("game_date").collect()
 
 
+DOWNLOADED = Check(
+    "dates_downloaded",
+    "Every date that a download asked for is stored.",
+    _missing_dates,
+    "The download of {game_date} failed ({count} in all), so the scores leave those dates out. "
+    "`deception season {season} --level {level}` or an import adds them.",
+)
 AS_SCHEDULED = Check(
     "games_as_scheduled",
     "Each stored date has all of its final games, whole.",
@@ -78,7 +92,7 @@ TYPED = Check(
     ],
     key=PITCH_ORDER,
     by_date=True,
-    checks=[AS_SCHEDULED, UNIQUE, TYPED],
+    checks=[DOWNLOADED, AS_SCHEDULED, UNIQUE, TYPED],
 )
 def season_pitches(
     context: BuildContext, raw: pl.LazyFrame, scheduled: pl.LazyFrame | None

@@ -21,6 +21,7 @@ from deception_assets.catalog.pitches import season_pitches
 from deception_assets.catalog.plus_scores import pitcher_seasons, scored_appearances
 from deception_assets.catalog.quantiles import league_quantiles
 from deception_assets.catalog.raw import players
+from deception_assets.catalog.score_checks import HAS_SCORES
 from deception_assets.catalog.scouting import catchers, splits, tells
 from deception_assets.catalog.slate import slate_forecasts, slate_reports
 from deception_assets.catalog.triple_a import call_ups, mlb_scale_arsenals
@@ -51,6 +52,7 @@ SUMMARY = [
     },
     columns=SUMMARY,
     key=["pitcher_id"],
+    checks=[HAS_SCORES],
     plot=preview("run_value_plus", "deception_plus"),
     for_span="rebuilt",
 )

@@ -39,6 +39,18 @@ def _blank_scales(scales: pl.LazyFrame, *_: object) -> pl.DataFrame:
     return scales.filter(pl.col("sd").is_null()).select("unit", "metric", "n_pitchers").collect()
 
 
+def _blank_scores(leaders: pl.LazyFrame, *_: object) -> pl.DataFrame:
+    rows = leaders.select("status", "deception_plus", "run_value_plus", "grades_note").collect()
+    notes, blank = rows["grades_note"].drop_nulls(), []
+    if rows.height and not rows["deception_plus"].count():
+        scored = "evaluated" in rows["status"]
+        why = "too few pitchers to set a scale" if scored else "too few earlier pitches"
+        blank.append(("Deception+", why))
+    if len(notes) and not rows["run_value_plus"].count():
+        blank.append(("Overall+", notes.mode().sort()[0]))
+    return pl.DataFrame(blank, ["score", "why"], orient="row")
+
+
 def _unnested(_: pl.LazyFrame, store: Store, level: Level, season: int) -> pl.DataFrame:
     from deception_assets.unpredictability.design import unnested_keys
 
@@ -74,6 +86,12 @@ HAS_SCALE = Check(
     _blank_scales,
     "Too few pitchers are scored to set the {unit} scale, so those plus scores are blank. Download "
     "or import more dates, or a full earlier season.",
+)
+HAS_SCORES = Check(
+    "has_scores",
+    "Some pitchers have a Deception+, and some have grades.",
+    _blank_scores,
+    "Every pitcher's {score} is blank ({why}).",
 )
 NESTED = Check(
     "nested",

@@ -133,7 +133,7 @@ def _download(request: Request, tables: Sequence[Table]) -> list[DeceptionError]
     if (recorder.started or failures) and raw_pitches in tables:
         from deception_assets.graph.launch import record_stored
 
-        record_stored(request.store, [], request, failures)
+        record_stored(request.store, [], request)
     return failures
 
 

@@ -68,12 +68,19 @@ def outcomes(plan: Plan, node: Node) -> list[Outcome]:
         if odd.is_empty():
             found.append(Outcome(check.name, True))
         else:
-            text = check.explain(odd, plan.level, node.season, as_text)
-            warning = check.explain(odd, plan.level, node.season)
-            found.append(
-                Outcome(check.name, False, text, {"warning": warning, "rows": preview(odd)})
-            )
+            cause = _why_refitted(plan, node)
+            text = check.explain(odd, plan.level, node.season, as_text) + cause
+            warning = check.explain(odd, plan.level, node.season) + cause
+            metadata = {"warning": warning, "rows": preview(odd)}
+            found.append(Outcome(check.name, False, text, metadata))
     return found
+
+
+def _why_refitted(plan: Plan, node: Node) -> str:
+    """A model fitted on little data explains most oddities, and the data is not to blame."""
+    if (fitted := plan.calibration(node)) and fitted.why_not_shipped:
+        return f" It comes from a model fitted on what is stored, because {fitted.why_not_shipped}."
+    return ""
 
 
 def evaluations(

@@ -53,5 +53,7 @@ def _executor() -> dg.ExecutorDefinition:
         from dagster_celery import celery_executor
     except ImportError:
         raise InputError(f"{BROKER} is set, but the `cluster` extra is not installed.") from None
+    # dagster-celery registers its one task again for each step that it sends.
+    warnings.filterwarnings("ignore", "Task name 'execute_plan' is already registered")
     # By name, which keeps the broker's password out of the run history.
     return celery_executor.configured({"broker": {"env": BROKER}, "backend": {"env": BROKER}})

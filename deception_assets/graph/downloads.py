@@ -43,7 +43,7 @@ class Downloads(dg.ConfigurableResource):
         request = Request(ui.store, ui.level, season, self.refetch, as_of, days)
         online = not self.offline and not ui.store.simulated
         failures = download(request, [source] if online else (), lambda new: ui.stored(*new[1:]))
-        ui.catch_up(request, source, failures if online else None)
+        ui.catch_up(request, source, online)
         for failure in failures:
             raise failure
 

@@ -80,12 +80,7 @@ def _raise_failure(result: Result) -> None:
         )
 
 
-def record_stored(
-    store: Store,
-    stored: Iterable[Stored],
-    request: Request | None = None,
-    failures: Sequence[DeceptionError] | None = None,
-) -> None:
+def record_stored(store: Store, stored: Iterable[Stored], request: Request | None = None) -> None:
     """Show in the UI what was imported, or downloaded for `request`, outside a run."""
     with open_instance(store) as instance:
         emit = instance.report_runless_asset_event
@@ -93,4 +88,4 @@ def record_stored(
         for level, source, partition in stored:
             ui[level].stored(source, partition)
         if request:
-            ui[request.level].catch_up(request, raw_pitches, failures)
+            ui[request.level].catch_up(request, raw_pitches, online=True)

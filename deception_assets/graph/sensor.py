@@ -24,6 +24,7 @@ from deception_assets.store.upkeep import lost_dates, tidy
 
 TICK_SECONDS = 15
 FIRST_WAIT, LONGEST_WAIT = 60, 3600
+REBUILT_SOON = "There is nothing to retry. This run marks stale tables, which the sensor rebuilds."
 IN_FLIGHT = [
     dg.DagsterRunStatus[name]
     for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED", "CANCELING")
@@ -91,7 +92,7 @@ def _tick(instance: dg.DagsterInstance, level: Level, cursor: Cursor) -> dg.Sens
                 red_but_fresh.append(node)
     for season, artifacts in by_season(not_yet_red).items():
         reasons: dict[Table, str] = {a: checks.staleness(plan, Node(a, season)) for a in artifacts}
-        ui.fail("stale", [str(season)], reasons, checks.FRESH)
+        ui.fail("stale", [str(season)], reasons, REBUILT_SOON, checks.FRESH)
     requests = []
     if not stale and not red_but_fresh:
         why = "Nothing is stale." if busy is None else "A run is in flight."
@@ -120,7 +121,7 @@ def _clear_statuses_without_data(ui: Statuses, plan: Plan) -> None:
     for artifact in catalog.artifacts(plan.level):
         shown = ui.shown(artifact, GREEN, every) | ui.shown(artifact, RED, unbegun)
         if wrong := shown - set(map(str, plan.built(artifact))):
-            ui.forget(artifact, wrong)
+            ui.forget(plan, artifact, wrong)
 
 
 def _first_season_in_flight(instance: dg.DagsterInstance, level: Level) -> int | None:

@@ -8,18 +8,21 @@ from typing import Any
 import dagster as dg
 
 from deception_assets.catalog.raw import raw_pitches
-from deception_assets.errors import DatesFailed, DeceptionError
+from deception_assets.graph import checks
 from deception_assets.graph.instance import alive
 from deception_assets.graph.metadata import stored_event
 from deception_assets.graph.partitions import key, partitions_of
 from deception_assets.levels import Level
-from deception_assets.sources.backlog import playing_days, today
+from deception_assets.sources.backlog import failed_dates, playing_days, today
 from deception_assets.sources.raw_dates import RawDates
 from deception_assets.store.declare import Request, Source, Table
 from deception_assets.store.folder import Store
+from deception_assets.store.lineage import Node
+from deception_assets.store.staleness import Plan
 
 GREEN, RED = "MATERIALIZED", "FAILED"
 LISTED = 10  # dates that a failed run names
+RETRY = "To download these dates again, open raw_pitches, press Materialize and choose Failed."
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
@@ -59,10 +62,8 @@ class Statuses:
         else:
             self.emit(stored_event(self.store, self.level, source, partition))
 
-    def catch_up(
-        self, request: Request, source: Source, failures: Sequence[DeceptionError] | None
-    ) -> None:
-        """Bring the UI up to date on a request's partitions. `failures` is None if offline."""
+    def catch_up(self, request: Request, source: Source, online: bool) -> None:
+        """Bring the UI up to date on a request's partitions."""
         stored = self.store.partitions(self.level, source, str(request.season))
         if request.days is None:
             unshown = set(stored) - self.shown(source, GREEN, stored)
@@ -71,8 +72,10 @@ class Statuses:
         for partition in sorted(unshown):
             if (source, partition) not in self._reported and not self.fault(source, partition):
                 self.stored(source, partition)
-        if source.daily and failures is not None:
-            failed = self.fail_dates(request.season, failures)
+        if source.daily and online:
+            if request.days is None:  # a backfill's own run turns its dates red
+                self.fail_dates(request.season)
+            failed = failed_dates(self.store, self.level, request.season)
             days = request.days or playing_days(request.season)
             until = min(request.as_of or date.max, today())
             idle = sorted({str(day) for day in days if day < until} - {*stored, *failed})
@@ -80,26 +83,21 @@ class Statuses:
             for day in idle if request.days else sorted(self.shown(source, RED, idle)):
                 self.emit(stored_event(self.store, self.level, source, day))
 
-    def fail_dates(
-        self,
-        season: int | str = "",
-        failures: Iterable[DeceptionError] = (),
-        gone: Iterable[str] = (),
-    ) -> set[str]:
-        """Turn red the incomplete dates that are green, and those whose download just failed."""
+    def fail_dates(self, season: int | str = "", gone: Iterable[str] = ()) -> None:
+        """Turn red the green dates that aren't whole, and those whose download failed."""
         stored = self.store.partitions(self.level, raw_pitches, str(season))
         faults = {day: fault for day in stored if (fault := self.fault(raw_pitches, day))}
         faults |= dict.fromkeys(gone, "its folder is gone")
-        failed = {day: faults[day] for day in self.shown(raw_pitches, GREEN, list(faults))}
-        for error in failures:
-            causes = error.causes if isinstance(error, DatesFailed) else {}
-            failed |= {d: why for d, why in causes.items() if d in faults or d not in stored}
-        if failed:
-            reasons = " ".join(f"{day}: {why}." for day, why in sorted(failed.items())[:LISTED])
-            self.fail("dates_not_whole", sorted(failed), {raw_pitches: reasons})
-        return set(failed)
+        wrong = {day: faults[day] for day in self.shown(raw_pitches, GREEN, list(faults))}
+        failed = failed_dates(self.store, self.level, season)
+        for day in failed.keys() - self.shown(raw_pitches, RED, list(failed)):
+            if day in faults or day not in stored:
+                wrong[day] = failed[day]
+        if wrong:
+            reasons = " ".join(f"{day}: {why}." for day, why in sorted(wrong.items())[:LISTED])
+            self.fail("dates_not_whole", sorted(wrong), {raw_pitches: reasons}, RETRY)
 
-    def forget(self, table: Table, wrong: Collection[str]) -> None:
+    def forget(self, plan: Plan, table: Table, wrong: Collection[str]) -> None:
         """Show these seasons as missing again. Dagster can only wipe all of an asset's events."""
         asset = key(self.level, table)
         seasons = partitions_of(self.level, table).get_partition_keys()
@@ -107,19 +105,24 @@ class Statuses:
         latest = (dg.AssetRecordsFilter(asset, asset_partitions=[season]) for season in right)
         kept = [self.instance.fetch_materializations(each, 1).records[0] for each in latest]
         self.instance.wipe_assets([asset])
-        for record in kept:
+        for season, record in zip(right, kept, strict=True):
             self.emit(record.asset_materialization)
+            found = checks.outcomes(plan, Node(table, int(season)))
+            for result in checks.evaluations(self.instance, asset, season, found):
+                self.emit(result)
 
     def fail(
         self,
         name: str,
         partitions: Sequence[str],
         reasons: Mapping[Table, str],
+        remedy: str,
         check: str | None = None,
     ) -> None:
         """Turn these partitions of these tables red, and fail one check of each.
 
-        Dagster takes both only from a run, so this makes a run that does nothing else.
+        Dagster takes both only from a run, so this makes a run that does nothing else. The UI
+        can't re-execute it, so it gives the `remedy`, and a link to the first table.
         """
         assets = {key(self.level, table): reason for table, reason in reasons.items()}
         only_these = dg.StaticPartitionsDefinition(partitions)
@@ -138,7 +141,11 @@ class Statuses:
                 yield dg.AssetCheckResult(
                     passed=False, asset_key=spec.asset_key, check_name=spec.name, description=why
                 )
-            raise dg.Failure("\n".join(f"{table.name}: {why}" for table, why in reasons.items()))
+            page = f"/assets/{next(iter(assets)).to_user_string()}?view=partitions"
+            said = "\n".join(f"{table.name}: {why}" for table, why in reasons.items())
+            raise dg.Failure(
+                f"{remedy}\n{said}", {"what to do": dg.MetadataValue.md(f"[{remedy}]({page})")}
+            )
 
         job = dg.define_asset_job(f"{self.level}_{name}", [failing])
         tags = {"dagster/partition": partitions[0]}

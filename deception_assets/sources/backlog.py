@@ -33,10 +33,15 @@ def is_settled(season: int, day: date) -> bool:
 
 
 class Backlog(BaseModel):
-    """Its file exists only while the season is under way or a date is owed."""
+    """Its file exists only while the season is under way, or a date is owed or has failed."""
 
     last_run: date | None = None  # the last day that the window was fetched on
     owed: list[date] = []  # dates to fetch, even if they are stored
+    failed: dict[date, str] = {}  # dates that a download asked for and didn't get whole, and why
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.owed or self.last_run)
 
     @classmethod
     def load(cls, store: Store, level: Level, season: int) -> "Backlog":
@@ -47,7 +52,7 @@ class Backlog(BaseModel):
     def save(self, store: Store, level: Level, season: int) -> None:
         """Write the backlog, or remove its file if it is empty. The caller holds the lock."""
         path = _path(store, level, season)
-        if self.owed or self.last_run:
+        if self.is_open or self.failed:
             path.parent.mkdir(exist_ok=True)
             replace_file(path, self.model_dump_json().encode())
         else:
@@ -55,8 +60,19 @@ class Backlog(BaseModel):
 
 
 def open_seasons(store: Store, level: Level) -> Iterator[int]:
+    return (season for season, backlog in _backlogs(store, level) if backlog.is_open)
+
+
+def failed_dates(store: Store, level: Level, season: int | str = "") -> dict[str, str]:
+    """Return why each date's last download failed. It may have been stored by other means."""
+    failed = (pair for _, backlog in _backlogs(store, level) for pair in backlog.failed.items())
+    return {str(day): why for day, why in failed if str(day).startswith(str(season))}
+
+
+def _backlogs(store: Store, level: Level) -> Iterator[tuple[int, Backlog]]:
     pattern = _path(store, level, "[0-9]" * 4)
-    return (int(path.stem[-4:]) for path in pattern.parent.glob(pattern.name))
+    seasons = (int(path.stem[-4:]) for path in pattern.parent.glob(pattern.name))
+    return ((season, Backlog.load(store, level, season)) for season in seasons)
 
 
 def _path(store: Store, level: Level, season: int | str) -> Path:

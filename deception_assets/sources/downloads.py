@@ -93,8 +93,13 @@ class _SeasonDownload:
             elif day in again or not self._is_covered(day):
                 todo.append(day)
 
+        # Each counts as failed until it arrives, which holds even if this process is killed.
+        asked = self.request.days or playing_days(self.request.season, self.request.spring)
+        earlier = {day: why for day, why in self.backlog.failed.items() if day not in asked}
+        self.backlog.failed = earlier | dict.fromkeys(todo, "the download stopped before it")
+        self._save_backlog(set(self.backlog.owed))
         failures: dict[date, str] = {}
-        in_a_row, only_partial, left = 0, True, []
+        in_a_row, only_partial = 0, True
         console = Console(stderr=True)
         for day in track(todo, f"{self.label}: {len(todo)} dates", console=console) if todo else ():
             try:
@@ -104,15 +109,17 @@ class _SeasonDownload:
             except ServiceError as error:
                 failures[day], in_a_row, only_partial = str(error), in_a_row + 1, False
                 if isinstance(error, Refused | Unreachable) or in_a_row == FAILURES_IN_A_ROW:
-                    left = [later for later in todo if later > day]
-                    failures[day] += f"; stopped there, with {len(left)} more dates to go"
+                    left = sum(later > day for later in todo)
+                    failures[day] += f"; stopped there, with {left} more dates to go"
                     break
             else:
                 in_a_row = 0
+                del self.backlog.failed[day]
                 self._save_backlog(set(self.backlog.owed) - {day})
         if failures:
-            causes = failures | dict.fromkeys(left, "the download stopped before it")
-            by_date = {str(day): cause for day, cause in causes.items()}
+            self.backlog.failed |= failures
+            self._save_backlog(set(self.backlog.owed))
+            by_date = {str(day): cause for day, cause in failures.items()}
             raise DatesFailed(self._explain(failures), by_date, only_partial)
 
     def store_venues(self, venues: Source) -> None:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 MAX_REPLY_BYTES = 100 << 20  # a day of pitches is about 3 MB
 MAX_RETRY_AFTER = 300
+REFUSAL_SECONDS = 60  # a host that has refused is left alone for so long
 
 T = TypeVar("T")
 
@@ -56,6 +57,7 @@ class Service:
     timeout: float
     waits: tuple[float, ...]  # seconds before each retry
     _last_request: float = -math.inf
+    _refusal: tuple[float, str] = (-math.inf, "")  # until when, and the message
 
     def get(self, path: str, params: Mapping[str, Any], parse: Callable[[bytes], T]) -> T:
         """Return the parsed reply. `parse` raises `BadReply` to have it asked for again."""
@@ -79,6 +81,8 @@ class Service:
     def _request(self, path: str, params: Mapping[str, Any]) -> bytes:
         import httpx
 
+        if time.monotonic() < self._refusal[0]:
+            raise Refused(self._refusal[1])
         address = (os.environ.get(self.variable) or self.address).rstrip("/")
         time.sleep(max(0, self._last_request + self.pause * _wait_scale() - time.monotonic()))
         timeout = httpx.Timeout(self.timeout, connect=15)
@@ -99,7 +103,9 @@ class Service:
     def _body(self, reply: "httpx.Response") -> bytes:
         answered = f"{self.name} answered {reply.status_code}"
         if reply.status_code in (401, 403, 406):
-            raise Refused(f"{answered}: it refuses this machine, as it does some data centres")
+            refusal = f"{answered}: it refuses this machine, as it does some data centres"
+            self._refusal = time.monotonic() + REFUSAL_SECONDS * _wait_scale(), refusal
+            raise Refused(refusal)
         if reply.status_code in (408, 429) or reply.is_server_error:
             retry_after = reply.headers.get("Retry-After", "")
             raise BadReply(answered, int(retry_after) if retry_after.isdecimal() else 0)
