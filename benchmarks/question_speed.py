@@ -4,6 +4,7 @@ python benchmarks/question_speed.py DATA_FOLDER GAME_FILE [WORD ...]
 
 It asks about the latest season that is built in the folder, and its busiest four-seamer. `today`
 asks for its last date, so point DECEPTION_STATSAPI_URL at a stand-in.
+`pitcher` downloads too, unless that season is whole and has its official or imported lines.
 Given words, it times only the questions that start with one of them.
 """
 
@@ -44,6 +45,7 @@ def questions(game: str, out: Path) -> dict[str, list[object]]:
         "advance, nine batters": ["advance", him, "--lineup", "NYY", *page],
         "matchup, a bullpen": ["matchup", "--team", "SEA", "--batters", "NYY"],
         "today": ["today", "--date", last],
+        "pitcher": ["pitcher", him, "--season", last.year, "--out", out],
         "status": ["status"],
         "models": ["models"],
     }

@@ -1,14 +1,17 @@
-"""`deception pitcher`, from an empty folder."""
+"""`deception pitcher`, from an empty folder and from a stored season."""
 
 import os
+import shutil
 import sys
-from datetime import date
+from datetime import date, timedelta
 
 import polars as pl
 import pytest
 
 from deception_assets import api
 from deception_assets.calibration.policy import CalibrationPolicy
+from deception_assets.questions import pitcher as pitcher_question
+from deception_assets.sources.http import ServiceError
 from deception_assets.store.folder import Store
 from deception_assets.store.site import publish
 
@@ -115,3 +118,26 @@ def test_what_must_fail_is_refused_before_any_request(starters, mlb, cli, monkey
     ran = cli("pitcher", starters[0], "--season", 2024)
     assert ran.status == 1 and "models recheck" in ran.output
     assert not mlb.agents
+
+
+@pytest.mark.thorough
+def test_a_stored_season_answers_only_while_it_is_whole_and_up_to_date(
+    folder, league, monkeypatch, tmp_path
+):
+    """No stand-in is listening, so any download fails."""
+    line = league[2025].lines.sort("outs").row(-1, named=True)
+    him, days = line["pitcher_id"], league[2025].pitches["game_date"]
+    monkeypatch.setattr(pitcher_question, "today", lambda: days.max() + timedelta(1))
+    found = api.pitcher(line["pitcher_name"], 2025, tmp_path / "cards")
+    assert found.summary["era"].item() == pytest.approx(27 * line["earned_runs"] / line["outs"])
+    assert "nothing was downloaded" in str(found)
+    assert line["pitcher_name"] in found.card.read_text("utf-8")
+    assert set(found.analysis.table("roster")["pitcher_id"]) == {him}
+
+    with monkeypatch.context() as later, pytest.raises(ServiceError):
+        later.setattr(pitcher_question, "today", lambda: days.max() + timedelta(2))
+        api.pitcher(him, 2025)
+
+    shutil.rmtree(folder / f"mlb/raw_pitches/{days.min()}")
+    with pytest.raises(ServiceError):  # every table is now stale
+        api.pitcher(him, 2025)

@@ -85,9 +85,10 @@ def pitcher(
     level: str = "mlb",
     choose: Callable[[Sequence["Namesake"]], int] = pitcher_question.refuse_namesakes,
 ) -> pitcher_question.Pitcher:
-    """Download one pitcher, score him with the shipped models, and add his card to `out`.
+    """Score one pitcher's season, and add his card to `out`.
 
-    Nothing is put in the data folder. `choose` picks an id when several pitchers have the name.
+    Unless the data folder has all of it, he is downloaded and scored with the shipped models, and
+    nothing is stored. `choose` picks an id when several pitchers have the name.
     """
     if out is None:
         return pitcher_question.pitcher(name, season, level, choose)

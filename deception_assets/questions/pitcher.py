@@ -1,7 +1,10 @@
-"""Score one pitcher with the shipped models, from nothing: what `deception pitcher` runs."""
+"""One pitcher's season, stored or else downloaded and scored: what `deception pitcher` runs."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,21 +12,29 @@ import polars as pl
 
 from deception_assets import catalog
 from deception_assets.catalog import report
-from deception_assets.catalog.grades import pitch_grades
+from deception_assets.catalog.forecast import season_lines
+from deception_assets.catalog.grades import arsenals, pitch_grades
 from deception_assets.catalog.lines import imported_lines, line_status, official_lines
 from deception_assets.catalog.pitches import roster, season_pitches
 from deception_assets.catalog.raw import players, raw_pitches
-from deception_assets.errors import InputError, StaleError
+from deception_assets.errors import DeceptionError, InputError, StaleError
 from deception_assets.forecast.columns import CONTACT, PITCH_RATES, TABLE, shaped
 from deception_assets.forecast.pitch_lines import pitch_totals
-from deception_assets.levels import FIRST_SEASON, check_level, check_season
+from deception_assets.forecast.progress import progress_on
+from deception_assets.levels import FIRST_SEASON, Level, check_level, check_season
+from deception_assets.pitches.names import candidates
 from deception_assets.pitches.vocabulary import REGULAR
 from deception_assets.questions.analysis import Analysis
 from deception_assets.questions.answer import Answer
+from deception_assets.questions.board import BoardRows, board
+from deception_assets.questions.selection import Filters
 from deception_assets.report.charts import pitch_charts
 from deception_assets.report.document import Document
 from deception_assets.report.pages import card_file
 from deception_assets.season.players import check_name
+from deception_assets.season.reader import Season
+from deception_assets.sources.backlog import today
+from deception_assets.store.declare import Artifact, Table
 from deception_assets.store.lineage import Node
 from deception_assets.store.site import RECORD
 
@@ -32,30 +43,40 @@ if TYPE_CHECKING:
 
 LINES_BACK = 2  # seasons before this one that a forecast reads
 FULL_HISTORY = 500  # with fewer MLB pitches than this before the season, Triple-A fills in
+STORED = "This is from the stored season, so nothing was downloaded."
 
 
 @dataclass(frozen=True, kw_only=True)
 class Pitcher(Answer):
     pitcher_id: int
     summary: pl.DataFrame  # his row of the leaderboard
-    analysis: Analysis  # every other table
+    season: Season  # the data folder's, or that of `downloaded`
+    downloaded: Analysis | None = None
     card: Path | None = None  # where his card was written, if it was
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        """Every other table, of his pitches alone."""
+        if self.downloaded:
+            return self.downloaded
+        his = self.season.history(raw_pitches).filter(pitcher=self.pitcher_id)
+        return Analysis(his, level=self.season.level, calibrate_on="shipped")
 
     def table(self) -> pl.DataFrame:
         return self.summary
 
     def document(self) -> Document:
-        year = self.about.season
-        name = self.analysis.build(roster.name, year).read(roster).collect()["pitcher_name"][0]
+        tables = self._tables(roster, arsenals, pitch_grades)
+        who, pitches = pl.collect_all([tables[roster.name], tables[pitch_grades.name]])
         scores, arsenal = (
-            self.analysis.show(board, year, min_pitches=0).section()
-            for board in ("leaderboard", "arsenals")
+            _his_rows(self.season, each, self.pitcher_id).section()
+            for each in ("leaderboard", "arsenals")
         )
-        pitches = self.analysis.build(pitch_grades.name, year).read(pitch_grades).collect()
         sections = [
             replace(scores, title="His season", lines=scores.lines[1:]),
             replace(arsenal, title="His pitches", lines=(), charts=pitch_charts(pitches)),
         ]
+        name = who["pitcher_name"][0]
         return Document("Pitcher", name, self.about, self.notes, sections, is_board=True)
 
     def place_in(self, folder: Path) -> Path:
@@ -73,12 +94,20 @@ class Pitcher(Answer):
         """Return his card."""
         from deception_assets.report.site import one_card
 
-        for table in report.ON_A_CARD:
-            if self.about.level in table.levels:
-                season = self.analysis.build(table.name, self.about.season)
-        wanted = (table for table in (*report.ON_A_CARD, players) if season.has(table))
-        tables = {table.name: season.read(table) for table in wanted}
+        tables = self._tables(*report.ON_A_CARD, players)
         return one_card(tables, self.about, self.pitcher_id, list(self.remarks))
+
+    def _tables(self, *wanted: Table) -> dict[str, pl.LazyFrame]:
+        """Return his rows of those of the tables that the season has."""
+        season = self.season
+        for table in wanted:
+            if self.downloaded and isinstance(table, Artifact) and season.level in table.levels:
+                season = self.downloaded.build(table.name, season.year)
+        found = {table.name: season.read(table) for table in wanted if season.has(table)}
+        for name, rows in found.items():
+            for column in {"pitcher_id", "pitcher"} & {*rows.collect_schema()}:
+                found[name] = rows.filter(pl.col(column) == self.pitcher_id)
+        return found
 
 
 def refuse_namesakes(found: Sequence["Namesake"]) -> int:
@@ -89,12 +118,48 @@ def refuse_namesakes(found: Sequence["Namesake"]) -> int:
 def pitcher(
     name: str | int, season: int, level: str, choose: Callable[[Sequence["Namesake"]], int]
 ) -> Pitcher:
-    """Download one pitcher's season and the one before, and score him with the shipped models."""
+    """Read his season from the data folder if that has all of it, and otherwise download it."""
+    at, asked = check_level(level), check_name(name)
+    check_season(at, season)
+    with suppress(DeceptionError):  # a download needs nothing of the folder, even a damaged one
+        if found := _stored(asked, Season.open(report.leaderboard, season, at)):
+            return found
+    return _downloaded(asked, season, at, choose)
+
+
+def _stored(asked: str, season: Season) -> Pitcher | None:
+    """Return him from a league's season that is fresh and up to date, if it has all his games."""
+    needed = (roster, pitch_grades, *(t for t in report.ON_A_CARD if season.has(t)))
+    if not all(map(season.is_fresh, needed)) or not (days := season.dates([REGULAR])):
+        return None
+    # A line that was counted from pitches has no ERA, and can't show that games are missing.
+    lines = season.read(season_lines).filter("league_wide", pl.col("line_source") != "pitches")
+    line = candidates(lines.collect(), asked)
+    is_current = progress_on(days[-1], season.level) == 1 or days[-1] >= today() - timedelta(1)
+    if line.height != 1 or not is_current:
+        return None
+    him = line["pitcher_id"][0]
+    his = season.read(season_pitches).filter(pitcher=him, game_type=REGULAR).collect()
+    if his["incomplete"].any() or his["game_pk"].n_unique() != line["games"][0]:
+        return None
+    rows = _his_rows(season, "leaderboard", him)
+    return Pitcher(
+        about=rows.about, remarks=[STORED], pitcher_id=him, summary=rows.rows, season=season
+    )
+
+
+def _his_rows(season: Season, name: str, him: int) -> BoardRows:
+    his = Filters(name=str(him), min_pitches=0)
+    return board(name, season.year, season.level, filters=his, store=season.plan.store)
+
+
+def _downloaded(
+    asked: str, season: int, level: Level, choose: Callable[[Sequence["Namesake"]], int]
+) -> Pitcher:
+    """Download his season and the one before, and score him with the shipped models."""
     from deception_assets.sources import one_pitcher, savant
 
-    level, asked, remarks = check_level(level), check_name(name), list[str]()
-    check_season(level, season)
-    analysis = Analysis(level=level, calibrate_on="shipped")
+    analysis, remarks = Analysis(level=level, calibrate_on="shipped"), list[str]()
     _check_shipped_models(analysis, season)
 
     lines = {season: one_pitcher.league_lines(level, season, remarks, not asked.isdecimal())}
@@ -118,9 +183,15 @@ def pitcher(
     met = {*now["batter"].drop_nulls(), *now["fielder_2"].drop_nulls()}  # the card names them
     _store_lines(analysis, him, one_pitcher.people({him, *met}, remarks), lines)
 
-    board = analysis.show("leaderboard", season, min_pitches=0)
+    built = analysis.build("leaderboard", season)
+    rows = _his_rows(built, "leaderboard", him)
     return Pitcher(
-        about=board.about, remarks=remarks, pitcher_id=him, summary=board.rows, analysis=analysis
+        about=rows.about,
+        remarks=remarks,
+        pitcher_id=him,
+        summary=rows.rows,
+        season=built,
+        downloaded=analysis,
     )
 
 

@@ -11,6 +11,7 @@ from deception_assets.errors import InputError
 from deception_assets.grades.terms import GROUPS
 from deception_assets.levels import LEVEL_NAMES
 from deception_assets.questions.answer import Answer
+from deception_assets.questions.pitcher import Pitcher
 from deception_assets.report.fields import PITCH_WORDS
 from deception_assets.season.players import split_lineup
 from deception_assets.web import subjects
@@ -62,11 +63,13 @@ class Form:
 
 def _fetch_pitcher(name: str, season: int, level: str = "mlb") -> Answer:
     """Keep a download for a while, so that his card, Back and reload don't ask Savant again."""
-    return _downloaded(name, season, level, monotonic() // DOWNLOAD_KEPT_SECONDS)
+    kept = _downloaded(name, season, level, monotonic() // DOWNLOAD_KEPT_SECONDS)
+    # A stored season may have been rebuilt since, and is quick to read again.
+    return kept if kept.downloaded else api.pitcher(name, season, level=level)
 
 
 @lru_cache(maxsize=4)
-def _downloaded(name: str, season: int, level: str, _period: float) -> Answer:
+def _downloaded(name: str, season: int, level: str, _period: float) -> Pitcher:
     return api.pitcher(name, season, level=level)
 
 

@@ -33,7 +33,7 @@ def pitcher(
     out: Annotated[Path, typer.Option(help="The folder to add his card to.")] = Path("card"),
     level: LevelOption = "mlb",
 ) -> None:
-    """Download one pitcher, score him with the shipped models, and write his card."""
+    """Score one pitcher and write his card. He is downloaded unless his whole season is stored."""
     from deception_assets import api
 
     found = api.pitcher(name, season, out, level, choose=_choose)
