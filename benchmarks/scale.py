@@ -49,6 +49,7 @@ CALLS = (
 # These need a history, or fitted models.
 SEASON_CALLS = (
     "predict(him, count='1-2')", "advance(him)", "whatif(him, 'FF', speed=1)",
+    "whatif(him)", "today()", "matchup(him, batters='SIM02')",
     "study(pl.read_parquet(path), split_method='random')",
 )  # fmt: skip
 
@@ -95,12 +96,22 @@ def commands(work: Path) -> None:
         show(
             f"{label}: report", deception(data, "report", "--season", 2025, "--out", work / "site")
         )
-    for command in (
-        ("predict", HIM, "--count", "1-2"),
-        ("advance", HIM, "--out", work / "advance.html"),
-        ("whatif", HIM, "--pitch", "FF", "--speed", 1),
-    ):
-        show(f"one season: {command[0]}", deception(data, *command))
+    chart = work / "chart.csv"
+    chart.write_text(f"Name,IP\n{HIM},100\n", "utf-8")
+    for label, arguments in {
+        "predict": (HIM, "--count", "1-2"),
+        "advance": (HIM, "--lineup", "SIM02", "--out", work / "advance.html"),
+        "whatif, a change": (HIM, "--pitch", "FF", "--speed", 1),
+        "whatif, no change": (HIM,),
+        "matchup": ("--team", "SIM01", "--batters", "SIM02"),
+        "today": (),
+        "pitcher": (HIM, "--season", 2025, "--out", work / "card"),
+        "show, a span": ("leaderboard", "--from", "2025-06-01"),
+        "show, the draft": ("draft", "--teams", 10),
+        "depth-chart": (chart,),
+        "refresh, after it": (),
+    }.items():
+        show(f"one season: {label}", deception(data, label.partition(",")[0], *arguments))
     windows = {
         "train": (date(2025, 4, 1), date(2025, 7, 31)),
         "test": (date(2025, 8, 1), date(2025, 9, 30)),
