@@ -14,7 +14,7 @@ import polars as pl
 from scipy.optimize import minimize
 
 from deception_assets import catalog
-from deception_assets.grades import called_zone, inputs, rollups, terms
+from deception_assets.grades import called_zone, inputs, rollups, sums, terms
 from deception_assets.grades.models import GradeModel
 from deception_assets.grades.parameters import Parameters
 from deception_assets.pitches.schema import PITCH_KEY
@@ -192,7 +192,7 @@ def new_pitches() -> None:
 def extremes() -> None:
     pl.Config(tbl_rows=50, tbl_cols=20, tbl_width_chars=200, float_precision=1)
     pl.Config(tbl_formatting="NOTHING", tbl_hide_column_data_types=True)
-    shown = ("pitcher_name", "pitch_type", *rollups.SHAPE[:3], "novelty")
+    shown = ("pitcher_name", "pitch_type", *sums.SHAPE[:3], "novelty")
     for season in SEASONS:
         types = read("arsenals", season).filter(pl.col("n_stuff_runs") >= 20).collect()
         types = types.filter(pl.col("pitch_type") != terms.ALL).sort("stuff_runs_plus")

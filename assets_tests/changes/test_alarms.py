@@ -60,6 +60,10 @@ def found(pitches, parks=None):
     return find_changes(shapes, league_speeds(shapes), date.min)
 
 
+def boards_of(shapes, since):
+    return daily_boards(find_changes(shapes, league_speeds(shapes), date.min), shapes, since)
+
+
 def relabel(where, label, **values):
     changes = {"pitch_type": pl.lit(label), **values}
     return starter().with_columns(
@@ -199,13 +203,13 @@ def test_a_layoff_is_named_and_no_window_reaches_over_it():
 def test_a_board_reads_nothing_later_and_lapses():
     slower = starter().filter(START <= 12).with_columns(SPEED - 2 * (START >= 10))
     shapes = summed(pl.concat([slower, starter(2)]))
-    boards = daily_boards(shapes, day(0)).sort("game_date")
+    boards = boards_of(shapes, day(0)).sort("game_date")
     assert boards["game_date"].to_list()[-3:] == [day(12), day(13), day(14)]
     for last in map(day, (11, 12, 14)):
-        alone = daily_boards(shapes.filter(pl.col("game_date") <= last), last)
+        alone = boards_of(shapes.filter(pl.col("game_date") <= last), last)
         assert alone.equals(boards.filter(game_date=last))
 
 
 @pytest.mark.parametrize("starts", [0, 1])
 def test_a_season_that_has_hardly_begun_has_an_empty_board(starts):
-    assert daily_boards(summed(starter().filter(starts > START)), day(0)).is_empty()
+    assert boards_of(summed(starter().filter(starts > START)), day(0)).is_empty()

@@ -16,6 +16,7 @@ from deception_assets.grades import (
     network,
     rollups,
     scales,
+    sums,
     terms,
 )
 from deception_assets.grades.any_pitches import summarise
@@ -184,7 +185,7 @@ def planted_season(seed):
     )
     pitcher, outing, _ = np.indices(shape).reshape(3, -1)
     rows = pl.DataFrame({"pitcher_id": pitcher, "outing": outing, "grade": grades.ravel()})
-    blank = (*terms.OUTPUTS, *terms.GRADES.values(), *rollups.RESULTS, *rollups.SHAPE)
+    blank = (*terms.OUTPUTS, *terms.GRADES.values(), *sums.RESULTS, *sums.SHAPE)
     return rows.with_columns(pl.lit(None, pl.Float64).alias(name) for name in blank).with_columns(
         **dict.fromkeys([*RUN_GRADES, *terms.RUN_OUTPUTS[:3]], pl.col("grade")),
         game_date=date(2024, 4, 1) + pl.col("outing") * timedelta(4),

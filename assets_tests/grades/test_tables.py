@@ -12,6 +12,7 @@ from assets_tests.report.conftest import read
 from deception_assets.catalog.grade_checks import CALIBRATED, FITTED, NEAR_100
 from deception_assets.catalog.simulated import store_league
 from deception_assets.grades import rollups, terms
+from deception_assets.grades.best import best_pitches
 from deception_assets.grades.diagnostics import diagnose
 from deception_assets.grades.inputs import competitive_pitches
 from deception_assets.grades.whiff_forecast import NO_BLEND, forecast_whiffs
@@ -103,7 +104,7 @@ def test_xwoba_is_blank_without_tracked_contact(later, model):
 
 
 def test_outings_include_the_postseason_and_explain_blanks(season, model):
-    table = rollups.outings(*season, model.parameters_)
+    table = rollups.outings(rollups.daily_sums(*season).lazy(), model.parameters_)
     assert set(table["game_type"]) == {"R", "D"}
     notes = table.filter(pl.col("stuff_plus").is_null()).select(
         pl.col("game_date").dt.day(), "note"
@@ -117,7 +118,7 @@ def test_best_pitches_are_the_highest_of_their_count(season, model):
     graded = season[0].with_columns(
         pl.col("command_runs_saved") * pl.when(full).then(9).otherwise(1)
     )
-    table = rollups.best_pitches(graded, model.parameters_)
+    table = best_pitches(graded, model.parameters_)
     best = table.filter(ranked_by="command_plus")
     assert best.select(full.mean()).item() < 0.2
     every = graded.filter(pl.col("novelty").fill_null(0) <= terms.UNUSUAL, game_type="R").collect()

@@ -7,7 +7,6 @@ from collections import Counter
 from contextlib import suppress
 from functools import cache, partial
 
-import pandera.polars
 import polars as pl
 import pytest
 import typer
@@ -84,7 +83,6 @@ class Folder:
         patch.setenv("DECEPTION_DATA", str(root))
         patch.setattr(building, "build", ensure_all)  # the same builds, without Dagster's run
         # These change no byte, and would take most of the time.
-        patch.setattr(pandera.polars.DataFrameSchema, "validate", lambda *_, **__: None)
         patch.setattr(os, "fsync", lambda _: None)
         patch.setattr(Code, "on_disk", lambda: LOADED)
         patch.setattr("deception_assets.calibration.seasons.FULL_SEASON_DATES", 5)

@@ -68,7 +68,7 @@ def test_the_catalog_loads_no_heavy_library():
         "import sys; from deception_assets import catalog; catalog.tables(); print(*sys.modules)"
     )
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
-    heavy = "numpy numba xgboost sklearn scipy pandas pandera matplotlib httpx dagster"
+    heavy = "numpy numba xgboost sklearn scipy pandas matplotlib httpx dagster"
     assert not loaded & set(heavy.split())
 
 

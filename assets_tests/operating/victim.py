@@ -14,7 +14,7 @@ resource = pytest.importorskip("resource", reason="needs POSIX signals and limit
 
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(
-    [__name__, "deception_assets.cli.main", "deception_assets.graph.launch", "pandera.polars"]
+    [__name__, "deception_assets.cli.main", "deception_assets.graph.launch"]
 )
 WRITES = ("os.rename", "os.remove", "os.mkdir", "shutil.rmtree", "sqlite3.connect")
 

@@ -45,42 +45,67 @@ def outing_shapes(context: BuildContext, pitches: Rows, graded: Rows, models: Ro
     return outings.outing_shapes(to_build(context, pitches), to_build(context, graded), parks)
 
 
+CHANGE = [
+    PITCHER_ID,
+    Column("kind", pl.String, "What changed", among=KINDS),
+    PITCH_TYPE,
+    Column("change", pl.String, "In plain words"),
+    Column("strength", pl.Float64, "Its size, where 1 is the least that is listed"),
+    Column("z", pl.Float64, "The change in standard errors of his day-to-day noise"),
+    Column("measure", pl.String, "A column of `outing_shapes`", among=(*MEASURES, USAGE)),
+    Column("recent", pl.Float64, "The measure in his last outings"),
+    Column("norm", pl.Float64, "The measure in the outings before those"),
+    Column("n_outings", pl.Int8, "Outings behind `recent`"),
+    Column("n_pitches", pl.Int32, "Pitches of this type in them"),
+    Column("n_norm_pitches", pl.Int32, "Pitches of any type behind `norm`"),
+    Column("first_outing", pl.Date, "The first of the recent outings"),
+]
+ITS_NORM = [
+    Column("norm_from", pl.Date, "The first of the outings behind `norm`"),
+    Column("norm_to", pl.Date, "The last of them"),
+    Column("new_role", pl.Boolean, "Most of those were in the other role"),
+    Column("days_away", pl.Int16, "The layoff that he is just back from", nullable=True),
+    Column("role", pl.String, "His role in the recent outings", among=("starter", "reliever")),
+]
+
+
 @artifact(
     group=GROUP,
     inputs={"shapes": outing_shapes, "before": previous(outing_shapes), "pitches": season_pitches},
-    columns=[
-        Column("game_date", pl.Date, "The board's date: nothing later was read"),
-        PITCHER_ID,
-        Column("kind", pl.String, "What changed", among=KINDS),
-        PITCH_TYPE,
-        Column("change", pl.String, "In plain words"),
-        Column("strength", pl.Float64, "Its size, where 1 is the least that is listed"),
-        Column("z", pl.Float64, "The change in standard errors of his day-to-day noise"),
-        Column("measure", pl.String, "A column of `outing_shapes`", among=(*MEASURES, USAGE)),
-        Column("recent", pl.Float64, "The measure in his last outings"),
-        Column("norm", pl.Float64, "The measure in the outings before those"),
-        Column("n_outings", pl.Int8, "Outings behind `recent`"),
-        Column("n_pitches", pl.Int32, "Pitches of this type in them"),
-        Column("n_norm_pitches", pl.Int32, "Pitches of any type behind `norm`"),
-        Column("first_outing", pl.Date, "The first of the recent outings"),
-        Column("last_outing", pl.Date, "The last of them"),
-        Column("norm_from", pl.Date, "The first of the outings behind `norm`"),
-        Column("norm_to", pl.Date, "The last of them"),
-        Column("new_role", pl.Boolean, "Most of those were in the other role"),
-        Column("days_away", pl.Int16, "The layoff that he is just back from", nullable=True),
-        Column("role", pl.String, "His role in the recent outings", among=("starter", "reliever")),
-        *WHO,
-    ],
+    columns=[GAME_DATE, *CHANGE, *ITS_NORM],
     key=[*OUTING, "kind", "pitch_type"],
     by_date=True,
 )
-def changes(
+def outing_changes(
     context: BuildContext, shapes: Rows, before: Rows | None, pitches: Rows
 ) -> pl.DataFrame:
-    """Each date's board of new and dropped pitches, and of shifts against a pitcher's own norm."""
-    from deception_assets.changes.alarms import daily_boards
+    """The changes that stood after each outing, which `changes` lists until his next."""
+    from deception_assets.changes.alarms import find_changes
+    from deception_assets.changes.league import league_speeds
     from deception_assets.grades.inputs import competitive_pitches
 
     since = max(context.since, date(context.season, 1, 1))
     pitched = competitive_pitches(pitches).select("game_date", pitcher_id="pitcher").unique()
-    return daily_boards(both_seasons(shapes, before).collect(), since, pitched.collect())
+    both = both_seasons(shapes, before).collect()
+    return find_changes(both, league_speeds(both), since, pitched.collect())
+
+
+@artifact(
+    group=GROUP,
+    inputs={"found": outing_changes, "shapes": outing_shapes},
+    columns=[
+        Column("game_date", pl.Date, "The board's date: nothing later was read"),
+        *CHANGE,
+        Column("last_outing", pl.Date, "The last of them"),
+        *ITS_NORM,
+        *WHO,
+    ],
+    key=outing_changes.key,
+    by_date=True,
+)
+def changes(context: BuildContext, found: Rows, shapes: Rows) -> pl.DataFrame:
+    """Each date's board of new and dropped pitches, and of shifts against a pitcher's own norm."""
+    from deception_assets.changes.alarms import daily_boards
+
+    since = max(context.since, date(context.season, 1, 1))
+    return daily_boards(found.collect(), shapes.collect(), since)

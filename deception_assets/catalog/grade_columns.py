@@ -12,7 +12,7 @@ from deception_assets.catalog.shared_columns import (
     PITCHER_NAME,
     number,
 )
-from deception_assets.grades import terms
+from deception_assets.grades import sums, terms
 from deception_assets.store.columns import Column
 
 CHANCE = (0, 1)
@@ -116,6 +116,46 @@ PITCH_GRADES = [
 ]
 UNGRADED = [*_PITCH, Column("reason", pl.String, "Why it has no grade", among=terms.REASONS)]
 
+
+def _totals(*names: str) -> list[Column]:
+    return [
+        Column("reason", pl.String, "Why some grades are blank", True, among=terms.REASONS),
+        Column("n_thrown", pl.Int32, "Pitches stored, graded or not"),
+        N_GRADED,
+        *(Column(name, pl.Float64, "Its sum over the pitches") for name in names),
+        *(Column(f"n_{name}", pl.Int32, f"Pitches behind {name}") for name in names),
+    ]
+
+
+GRADE_SUMS = [
+    GAME_DATE,
+    PITCHER_ID,
+    Column("pitch_type", pl.String, "Savant's code", nullable=True),
+    GAME_TYPE,
+    INCOMPLETE,
+    *_totals(*sums.MEANS, *sums.SHAPE),
+]
+_SPLIT = [
+    Column(
+        "kind",
+        pl.String,
+        "The batter's side, or the time through the order",
+        among=[*terms.SPLITS],
+    ),
+    Column("split", pl.String, "Which side, or which time"),
+]
+SPLIT_SUMS = [
+    Column("game_date", pl.Date, "The first date of the month"),
+    PITCHER_ID,
+    PITCH_TYPE,
+    *_SPLIT,
+    *_totals(*sums.MEANS),
+    *(
+        Column(n, pl.Int64, f"Summed for each graded pitch: {d}")
+        for n, d in sums.DATE_TOTALS.items()
+    ),
+]
+
 _SUMMARY = [
     N_GRADED,
     *(number(name, doc) for name, doc in GRADES.items()),
@@ -140,13 +180,7 @@ SPLITS = [
     PITCHER_ID,
     PITCHER_NAME,
     PITCH_TYPE,
-    Column(
-        "kind",
-        pl.String,
-        "The batter's side, or the time through the order",
-        among=[*terms.SPLITS],
-    ),
-    Column("split", pl.String, "Which side, or which time"),
+    *_SPLIT,
     *_SUMMARY,
     number("usage", "The share of his pitches in this split", CHANCE),
     TEAM,

@@ -5,7 +5,7 @@ import json
 import polars as pl
 
 from deception_assets.catalog import grade_columns as columns
-from deception_assets.catalog.features import pitch_features
+from deception_assets.catalog.features import pitch_features, to_build
 from deception_assets.catalog.grade_checks import (
     CALIBRATED,
     FITTED,
@@ -146,67 +146,84 @@ def grade_scales(context: BuildContext, graded: Rows, models: Rows) -> pl.DataFr
     )
 
 
+GRADED = {"graded": pitch_grades, "ungraded": ungraded_pitches}
+
+
 @artifact(
     group=GROUP,
-    inputs={
-        "graded": pitch_grades,
-        "ungraded": ungraded_pitches,
-        "scales": grade_scales,
-        "who": roster,
-    },
+    inputs=GRADED,
+    columns=columns.GRADE_SUMS,
+    key=["game_date", "pitcher_id", "pitch_type", "game_type", "incomplete", "reason"],
+    by_date=True,
+)
+def grade_sums(context: BuildContext, graded: Rows, ungraded: Rows) -> pl.DataFrame:
+    """Each outing's predictions and results by pitch type, as sums that arsenals add up."""
+    from deception_assets.grades import rollups
+
+    return rollups.daily_sums(to_build(context, graded), to_build(context, ungraded))
+
+
+@artifact(
+    group=GROUP,
+    inputs={**GRADED, "situations": pitch_features},
+    columns=columns.SPLIT_SUMS,
+    key=["game_date", "pitcher_id", "pitch_type", "kind", "split", "reason"],
+    by_date=True,
+    monthly=True,
+    for_span="rebuilt",
+)
+def grade_split_sums(
+    context: BuildContext, graded: Rows, ungraded: Rows, situations: Rows
+) -> pl.DataFrame:
+    """Each month's predictions and results by split, as sums that `grade_splits` adds up."""
+    from deception_assets.grades import rollups
+
+    return rollups.split_sums(*(to_build(context, rows) for rows in (graded, ungraded, situations)))
+
+
+@artifact(
+    group=GROUP,
+    inputs={"sums": grade_sums, "scales": grade_scales, "who": roster},
     columns=columns.ARSENALS,
     key=["pitcher_id", "pitch_type"],
     plot=preview("stuff_runs_plus", "command_plus"),
     for_span="rebuilt",
 )
-def arsenals(
-    context: BuildContext, graded: Rows, ungraded: Rows, scales: Rows, who: Rows
-) -> pl.DataFrame:
+def arsenals(context: BuildContext, sums: Rows, scales: Rows, who: Rows) -> pl.DataFrame:
     """Each pitcher's regular-season grades and results, by pitch type and for `ALL` his pitches."""
     from deception_assets.grades import rollups
     from deception_assets.grades.parameters import Parameters
 
-    return _named(context, rollups.arsenals(graded, ungraded, Parameters.from_table(scales)), who)
+    return _named(context, rollups.arsenals_from(sums, Parameters.from_table(scales)), who)
 
 
 @artifact(
     group=GROUP,
-    inputs={
-        "graded": pitch_grades,
-        "ungraded": ungraded_pitches,
-        "situations": pitch_features,
-        "scales": grade_scales,
-        "who": roster,
-    },
+    inputs={"sums": grade_split_sums, "scales": grade_scales, "who": roster},
     columns=columns.SPLITS,
     key=["pitcher_id", "pitch_type", "kind", "split"],
     for_span="rebuilt",
 )
-def grade_splits(
-    context: BuildContext, graded: Rows, ungraded: Rows, situations: Rows, scales: Rows, who: Rows
-) -> pl.DataFrame:
+def grade_splits(context: BuildContext, sums: Rows, scales: Rows, who: Rows) -> pl.DataFrame:
     """Each arsenal's grades and results, by the batter's side and the time through the order."""
     from deception_assets.grades import rollups
     from deception_assets.grades.parameters import Parameters
 
-    splits = rollups.splits(graded, ungraded, situations, Parameters.from_table(scales))
-    return _named(context, splits, who)
+    return _named(context, rollups.splits(sums, Parameters.from_table(scales)), who)
 
 
 @artifact(
     group=GROUP,
-    inputs={"graded": pitch_grades, "ungraded": ungraded_pitches, "scales": grade_scales},
+    inputs={"sums": grade_sums, "scales": grade_scales},
     columns=columns.OUTINGS,
     key=["game_date", "pitcher_id"],
 )
-def outing_grades(
-    context: BuildContext, graded: Rows, ungraded: Rows, scales: Rows
-) -> pl.DataFrame:
+def outing_grades(context: BuildContext, sums: Rows, scales: Rows) -> pl.DataFrame:
     """Each pitcher's mean grades on each date, with 100 at the season's average."""
     from deception_assets.grades import rollups
     from deception_assets.grades.parameters import Parameters
 
-    return rollups.outings(graded, ungraded, Parameters.from_table(scales))
+    return rollups.outings(sums, Parameters.from_table(scales))
 
 
 @artifact(
@@ -218,11 +235,11 @@ def outing_grades(
 )
 def best_pitches(context: BuildContext, graded: Rows, scales: Rows, who: Rows) -> pl.DataFrame:
     """The regular season's 25 best single pitches for their count, by grade and pitch group."""
-    from deception_assets.grades import rollups
+    from deception_assets.grades import best
     from deception_assets.grades.parameters import Parameters
 
-    best = rollups.best_pitches(graded, Parameters.from_table(scales))
-    return best.join(who.collect(), on="pitcher_id")
+    found = best.best_pitches(graded, Parameters.from_table(scales))
+    return found.join(who.collect(), on="pitcher_id")
 
 
 @artifact(

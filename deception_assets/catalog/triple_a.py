@@ -59,12 +59,20 @@ def mlb_scale_ungraded_pitches(context: BuildContext, pitches: Rows, models: Row
 @artifact(
     group=grades.GROUP,
     levels=["aaa"],
-    inputs={
-        "graded": mlb_scale_pitch_grades,
-        "ungraded": mlb_scale_ungraded_pitches,
-        **MLB_MODELS,
-        "who": roster,
-    },
+    inputs={"graded": mlb_scale_pitch_grades, "ungraded": mlb_scale_ungraded_pitches},
+    columns=grades.grade_sums.columns,
+    key=grades.grade_sums.key,
+    by_date=True,
+)
+def mlb_scale_grade_sums(context: BuildContext, **tables: Rows) -> pl.DataFrame:
+    """Each Triple-A outing's sums by pitch type, as MLB's model grades it."""
+    return grades.grade_sums.build(context, **tables)
+
+
+@artifact(
+    group=grades.GROUP,
+    levels=["aaa"],
+    inputs={"sums": mlb_scale_grade_sums, **MLB_MODELS, "who": roster},
     columns=grades.arsenals.columns,
     key=grades.arsenals.key,
     for_span="rebuilt",

@@ -6,7 +6,6 @@ import polars as pl
 
 from deception_assets.changes.context import returns
 from deception_assets.changes.labels import PITCH, WINDOW, without_relabelling
-from deception_assets.changes.league import league_speeds
 from deception_assets.changes.terms import ALL, DAYS_LISTED, MEASURES, MIX, OUTING, USAGE
 from deception_assets.changes.windows import CONTEXT, compare_windows
 from deception_assets.changes.words import in_words
@@ -27,10 +26,8 @@ JUST_BACK = 3  # outings after a layoff
 STARTING = pl.col("starting")
 
 
-def daily_boards(
-    shapes: pl.DataFrame, since: date, pitched: pl.DataFrame | None = None
-) -> pl.DataFrame:
-    """For each date from `since` on, return the changes that stood after everyone's last outing."""
+def daily_boards(changes: pl.DataFrame, shapes: pl.DataFrame, since: date) -> pl.DataFrame:
+    """For each date from `since` on, return the `changes` of everyone's last outing."""
     earliest = since - timedelta(DAYS_LISTED)
     active = shapes.filter(pl.col("game_date") >= earliest)
     following = pl.col("game_date").shift(-1).over("pitcher_id", order_by="game_date")
@@ -43,8 +40,7 @@ def daily_boards(
     )
     dates = active.filter(pl.col("game_date") >= since)["game_date"].unique()
     return (
-        find_changes(shapes, league_speeds(shapes), earliest, pitched)
-        .join(outings, on=OUTING)
+        changes.join(outings, on=OUTING)
         .explode("listed")
         .rename({"game_date": "last_outing", "listed": "game_date"})
         .filter(pl.col("game_date").is_in(dates.implode()))

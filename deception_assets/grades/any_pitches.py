@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from deception_assets.grades import inputs, pitch_types, rollups, terms
+from deception_assets.grades import inputs, pitch_types, rollups, sums, terms
 from deception_assets.grades.models import GradeModel
 from deception_assets.pitches.vocabulary import AUTOMATIC, REGULAR
 
@@ -16,7 +16,7 @@ NOT_THROWN = "an automatic ball or strike"
 TOO_SLOW = f"he averages under {inputs.SLOWEST_PITCHER} mph"
 
 WHO = ("pitcher_name", "pitcher_id", "p_throws")
-MEASURES = (*rollups.SHAPE, "extension", "release_height")
+MEASURES = (*sums.SHAPE, "extension", "release_height")
 PITCH_COLUMNS = (
     "file", "line", "game_date", "arm", *WHO, "team", "game_pk", "at_bat_number", "pitch_number",
     "pitch_type", "tagged_type", "shape_type", "contradicted", "stand", "balls", "strikes",
@@ -173,7 +173,7 @@ def summarise(model: GradeModel, graded: pl.DataFrame) -> pl.DataFrame:
     both = rows.filter("graded"), rows.filter(~pl.col("graded"))
     ranks = (f"{name}_{rank}" for name in terms.GRADES for rank in ("percentile", "20_80"))
     return rollups.arsenals(*both, model.parameters_).select(
-        *(*rollups.ARSENAL, "n_thrown", "n_pitches", "usage", *rollups.SHAPE, *GRADES),
+        *(*rollups.ARSENAL, "n_thrown", "n_pitches", "usage", *sums.SHAPE, *GRADES),
         *("whiff_rate", "called_strike_rate", *ranks, *terms.INTERVALS, *terms.SAMPLES),
         *(*terms.FIXED, "scale_season", "novelty", "unusual", "stuff_note"),
     )

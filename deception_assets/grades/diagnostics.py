@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-from sklearn.metrics import auc, log_loss, roc_curve
 
 from deception_assets.grades import terms
 from deception_assets.grades.parameters import Parameters
@@ -76,23 +75,37 @@ def _of_pitches(rows: pl.DataFrame, model: str) -> Iterator[Figure]:
     yield Figure("grade_sd", grades.std(), n)
     if model not in terms.WHIFF_MODELS or rate in (0, 1):
         return
-    yield Figure("log_loss", log_loss(whiff, chance), n)
-    constant = log_loss([0, 1], [rate, rate], sample_weight=[1 - rate, rate])
-    yield Figure("constant_log_loss", constant, n)
+    # Sorting the whiffs and the rest apart is far quicker than ranking the pitches.
+    whiffed, others = (np.sort(chance[whiff == result]) for result in (1, 0))
+    yield Figure("log_loss", (_surprise(whiffed).sum() + _surprise(1 - others).sum()) / n, n)
+    yield Figure("constant_log_loss", -rate * np.log(rate) - (1 - rate) * np.log(1 - rate), n)
     yield Figure("predicted_rate", chance.mean(), n)
     yield Figure("observed_rate", rate, n)
 
-    false_positives, true_positives, _ = roc_curve(whiff, chance)
-    yield Figure("auc", auc(false_positives, true_positives), n)
+    # The curve rises only at a whiff's chance, so its corners lie just above and at each one.
+    chances = np.unique(whiffed)[::-1]
+    false_positives, true_positives = (_share_above(rows, chances) for rows in (others, whiffed))
+    heights = (true_positives[1:] + true_positives[:-1]) / 2
+    yield Figure("auc", (np.diff(false_positives) * heights).sum(), n)
     for point, x in enumerate(np.linspace(0, 1, ROC_POINTS)):
         yield Figure("roc", np.interp(x, false_positives, true_positives), n, point, x)
 
-    edges = np.quantile(chance, np.linspace(0, 1, CALIBRATION_POINTS + 1)[1:-1])
-    bins = edges.searchsorted(chance)
-    sizes, expected, seen = (np.bincount(bins, weights) for weights in (None, chance, whiff))
-    for at in np.flatnonzero(sizes).tolist():
-        size = int(sizes[at])
-        yield Figure("calibration", seen[at] / size, size, at, expected[at] / size)
+    ranked = np.sort(chance)
+    edges = np.quantile(ranked, np.linspace(0, 1, CALIBRATION_POINTS + 1)[1:-1])
+    bins = (np.split(rows, rows.searchsorted(edges, "right")) for rows in (ranked, whiffed))
+    for at, (given, seen) in enumerate(zip(*bins, strict=True)):
+        if len(given):
+            yield Figure("calibration", len(seen) / len(given), len(given), at, given.mean())
+
+
+def _surprise(chances: np.ndarray) -> np.ndarray:
+    return -np.log(chances.clip(np.finfo(float).eps))
+
+
+def _share_above(ranked: np.ndarray, chances: np.ndarray) -> np.ndarray:
+    """Give 0, the shares of `ranked` that pass and that reach each chance, and then 1."""
+    below = np.stack([ranked.searchsorted(chances, side) for side in ("right", "left")], axis=1)
+    return np.r_[0, len(ranked) - below.ravel(), len(ranked)] / len(ranked)
 
 
 def _stability(arsenals: pl.LazyFrame, before: pl.LazyFrame) -> Iterator[tuple[str, str, Figure]]:

@@ -20,7 +20,7 @@ Target, _ = get_args(get_type_hints(dg.AssetCheckEvaluation)["target_materializa
 
 def check_specs(level: Level, artifact: Artifact) -> list[dg.AssetCheckSpec]:
     described = {
-        SCHEMA: "Columns, types, ranges and a unique key, checked by pandera before writing.",
+        SCHEMA: "Columns, types, ranges and a unique key, checked before writing.",
         FRESH: "Made by today's code and settings from today's inputs.",
     } | {check.name: check.description for check in artifact.checks}
     return [

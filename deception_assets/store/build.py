@@ -175,8 +175,9 @@ def _reuse_earlier_dates(
     if not (changed := differing(old.dates_read, new.dates_read)):
         return new, date.min, None
     since = date.fromisoformat(changed[0])
+    since = since.replace(day=1) if cast(Artifact, node.table).monthly else since
     files = {month: file for month, file in old.files.items() if month < f"{since:%Y-%m}"}
-    dates = {day: rows for day, rows in old.dates.items() if day < changed[0]}
+    dates = {day: rows for day, rows in old.dates.items() if day < str(since)}
     kept = plan.scan(node).filter(
         pl.col("game_date").is_between(since.replace(day=1), since, "left")
     )

@@ -1,6 +1,6 @@
-"""A table's columns: declared once, for pandera, the UI and the docs."""
+"""A table's columns: declared once, for the checks, the UI and the docs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -34,33 +34,44 @@ def conform(
     label: str, frame: pl.DataFrame, columns: Sequence[Column], key: Sequence[str]
 ) -> pl.DataFrame:
     """Validate `frame`, and return it with exactly `columns`, sorted by its unique `key`."""
-    import pandera.polars as pa
-
     if absent := [c.name for c in columns if c.name not in frame.columns]:
         raise SchemaError(f"{label} was not written: it lacks the columns {', '.join(absent)}.")
     frame = in_columns(frame, columns)
+    if not _in_order(frame, key):  # most large tables are, and a sort would copy them
+        frame = frame.sort(key)
+    faults = list(_faults(columns, key))
+    counts = frame.select(wrong.sum().alias(str(at)) for at, (_, _, wrong) in enumerate(faults))
+    if total := sum(counts.row(0)):
+        first = "; ".join(
+            f"{' and '.join(names)} {fault}: {frame.select(pl.col(names).filter(wrong)).row(0)}"
+            for (names, fault, wrong), count in zip(faults, counts.row(0), strict=True)
+            if count
+        )
+        raise SchemaError(f"{label} was not written: {total} values break its schema ({first}).")
+    return frame
 
-    def rules(column: Column) -> list[pa.Check]:
-        found = [pa.Check.isin(column.among)] if column.among else []
+
+def _in_order(frame: pl.DataFrame, key: Sequence[str]) -> bool:
+    """Tell whether each row's key is known to be above the one before."""
+    rises = pl.lit(False)
+    for now in map(pl.col, reversed(key)):
+        rises = (now > now.shift()) | ((now == now.shift()) & rises)
+    return bool(frame.select(rises.fill_null(False).slice(1).all()).item())
+
+
+def _faults(
+    columns: Sequence[Column], key: Sequence[str]
+) -> Iterator[tuple[Sequence[str], str, pl.Expr]]:
+    """Yield each way in which rows in key order can be wrong: where, how, and which rows."""
+    same = pl.all_horizontal(pl.col(name).eq_missing(pl.col(name).shift()) for name in key)
+    yield key, "must not repeat", same & (pl.int_range(pl.len()) > 0)
+    for column in columns:
+        names, values = [column.name], pl.col(column.name)
+        if not column.nullable:
+            yield names, "must not be blank", values.is_null()
+        if column.among:
+            yield names, "must be a known value", ~values.is_in(column.among)
         if column.between:
             low, high = column.between
-            found.append(pa.Check.in_range(low - ROUNDING, high + ROUNDING))
-        return found
-
-    # The cast settled the types, so only columns with a rule cost pandera any time.
-    ruled = [c for c in columns if c.between or c.among or not c.nullable or c.name in key]
-    schema = pa.DataFrameSchema(
-        {c.name: pa.Column(checks=rules(c), nullable=c.nullable) for c in ruled}, unique=list(key)
-    )
-    try:
-        schema.validate(frame.select(c.name for c in ruled), lazy=True)
-    except pa.errors.SchemaErrors as error:
-        cases = error.failure_cases
-        first = "; ".join(
-            f"{case['column']} fails {case['check']} with {case['failure_case']}"
-            for case in cases.head(5).iter_rows(named=True)
-        )
-        raise SchemaError(
-            f"{label} was not written: {cases.height} values break its schema ({first})."
-        ) from None
-    return frame.sort(key)
+            inside = values.is_between(low - ROUNDING, high + ROUNDING)
+            yield names, f"must be from {low} to {high}", ~inside

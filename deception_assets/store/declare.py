@@ -181,6 +181,8 @@ class Artifact(Table):
     # Rows of a date depend on no later date, so only the dates from the first change are rebuilt.
     # Of a daily source it is given those dates alone.
     by_date: bool = False
+    # Its rows sum up a month and bear its first date, so a `by_date` rebuild goes back to that.
+    monthly: bool = False
     checks: Sequence[Check] = ()
     # Changes the settings that this artifact sees.
     view: Callable[[Settings], Settings] | None = None

@@ -53,16 +53,18 @@ def published_file(folder: Path, name: str) -> bytes | None:
 
 
 def unpack(store: Store, level: Level, table: Table, partition: str) -> None:
-    """Replace a season's site whole, unless it is current. The caller holds the table's lock."""
+    """Bring a season's site up to date, file by file. The caller holds the table's lock."""
     folder = site_folder(store, level, partition)
     manifest = store.manifest(level, table, partition)
     if manifest and not is_published(folder, manifest):
         files = dict(store.scan(level, table, {partition: manifest}).collect().iter_rows())
-        if folder.exists():
-            retry_while_open(shutil.rmtree)(folder)
         files |= site_index.pointer(f"../../../{SHARED}/")
-        # The index goes first, so that a run that is cut short leaves the site unpublished.
-        publish({site_index.INDEX: files[site_index.INDEX]}, folder)
+        try:
+            publish(files, folder)
+        except InputError:  # this folder is ours, so whatever was altered in it is replaced
+            retry_while_open(shutil.rmtree)(folder)
+            publish(files, folder)
+        # The version goes last, so that a run that is cut short leaves the site unpublished.
         _join(store)
         publish(files | {VERSION: manifest.output_hash.encode()}, folder)
 
