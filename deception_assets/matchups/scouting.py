@@ -9,6 +9,7 @@ from deception_assets.matchups.history import History
 from deception_assets.matchups.model import MatchupModel
 from deception_assets.matchups.tables import Game, Scouted
 from deception_assets.matchups.terms import LINEUP
+from deception_assets.numerics.threads import side_by_side
 from deception_assets.pitches.names import TEAM
 from deception_assets.pitches.schema import PITCH_ORDER
 from deception_assets.pitches.tendencies import tendencies, unseen_batter
@@ -60,7 +61,13 @@ class Scout:
         pitches = self.pitches.filter(pl.col("game_type").is_in(COMPETITIVE))
         his = pitches.filter(pitcher=pitcher_id).collect()
         latest = pitcher.latest_pitches(pl.concat([his.lazy(), *self._below(predictor.history)]))
-        by_count = plans.chances_by_count(predictor, lineup, situations(self.batter_days, lineup))
+        team = max(his.tail(1).select(TEAM).to_series(), default=None)
+        by_count, (forecasts, start), against, tells = side_by_side(
+            lambda: plans.chances_by_count(predictor, lineup, situations(self.batter_days, lineup)),
+            lambda: self._forecasts(pitcher_id, hand, team, lineup, game),
+            lambda: batters.against_families(pitches, lineup, hand),
+            lambda: self._tells(features),
+        )
         chances = plans.chances_by_situation(by_count).join(
             pitcher.locations(latest),
             on=[*pitcher.PITCH, "situation"],
@@ -69,10 +76,7 @@ class Scout:
         )
         arsenal = _arsenal(predictor.history, latest)
         family = pl.col("pitch_class").replace_strict(batters.FAMILY_OF, default=None)
-        against = batters.against_families(pitches, lineup, hand)
         matchups = arsenal.select("pitch_class", family=family).join(against, on="family")
-        team = max(his.tail(1).select(TEAM).to_series(), default=None)
-        forecasts, start = self._forecasts(pitcher_id, hand, team, lineup, game)
         met = batters.meetings(self.every_season.filter(pitcher_id=pitcher_id).collect())
         return Scouted(
             pitcher_id=pitcher_id,
@@ -91,7 +95,7 @@ class Scout:
             chances=chances,
             by_count=by_count.drop("weight"),
             matchups=matchups.sort("order", "pitch_class"),
-            tells=self._tells(features),
+            tells=tells,
             changes=self._changes(predictor.history),
         )
 
