@@ -164,6 +164,12 @@ def stored_subject(
     )
 
 
+def stored_peers(season: int | None, level: str) -> Peers:
+    """Load the peers that every `stored_subject` of the season has, to be shared among them."""
+    built = Season.open(tables.ungraded_pitches, season, level)
+    return _stored_peers(built, built.model(tables.grade_models))
+
+
 def stored_version(season: int | None, level: str) -> tuple[object, ...]:
     """Return what changes whenever `stored_subject` would load other pitches or another model."""
     built = Season.open(tables.ungraded_pitches, season, level)

@@ -1,11 +1,12 @@
 """Keep the last few pitchers loaded, since a what-if is asked of one pitcher many times."""
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from deception_assets import api
 from deception_assets.questions.answer import Answer
-from deception_assets.questions.subject import Subject, stored_version
+from deception_assets.questions.subject import Peers, Subject, stored_peers, stored_version
 
 
 def whatif(pitcher: str, season: int | None = None, level: str = "mlb", **change: Any) -> Answer:
@@ -13,5 +14,12 @@ def whatif(pitcher: str, season: int | None = None, level: str = "mlb", **change
 
 
 @lru_cache(maxsize=4)
-def _loaded(pitcher: str, season: int | None, level: str, _version: object) -> Subject:
-    return api.subject(pitcher, season=season, level=level)
+def _loaded(pitcher: str, season: int | None, level: str, version: object) -> Subject:
+    subject = api.subject(pitcher, season=season, level=level)
+    return replace(subject, peers=_peers(season, level, version))
+
+
+@lru_cache(maxsize=1)
+def _peers(season: int | None, level: str, _version: object) -> Peers:
+    """Keep the league's shapes too, which take a pass over the whole season."""
+    return stored_peers(season, level)
