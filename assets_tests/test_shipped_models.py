@@ -6,10 +6,13 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+from assets_tests.forecast import league as planted
 from assets_tests.operating.test_math_changes import FILES
 from deception_assets import api, catalog
 from deception_assets.calibration import shipped
+from deception_assets.catalog.lines import official_lines
 from deception_assets.errors import InputError, StaleError
+from deception_assets.forecast.columns import OFFICIAL, shaped
 from deception_assets.sources import pitch_import
 from deception_assets.store.fingerprint import Code
 from deception_assets.store.folder import Store
@@ -137,6 +140,16 @@ def test_other_settings_refit_on_what_is_stored_and_the_build_says_why(fortnight
     with pytest.raises(StaleError, match="other settings"):
         api.model("league_model")
     assert "Not usable" in cli("models").output
+
+
+@pytest.mark.parametrize(
+    ("years", "ships"), [((2024,), True), ((2022, 2024), True), ((2023, 2024), False)]
+)
+def test_the_forecast_ships_until_the_earlier_lines_have_a_pair_to_learn_from(years, ships):
+    for year in (*years, 2025):
+        Store().put("mlb", official_lines, str(year), shaped(planted.official(year), OFFICIAL))
+    node = Node(catalog.find("forecast_model"), 2025)
+    assert bool(catalog.plan(Store(), "mlb").shipped(node)) == ships
 
 
 def test_no_shipped_forecast_has_seen_the_season_that_it_forecasts():
