@@ -90,8 +90,8 @@ class CalibrationPolicy:
             return plan.level == "mlb" or not self._follows_a_whole_season(node.season)
         if lines:
             earlier = (Node(t, year) for t in lines for year in plan.built(t) if year < node.season)
-            stored = ((each.season, plan.manifest(each)) for each in earlier)
-            leagues = {year for year, found in stored if found and found.rows >= LEAGUE_LINES}
+            tables = ((each.season, plan.manifest(each)) for each in earlier)
+            leagues = {year for year, found in tables if found and found.rows >= LEAGUE_LINES}
             # This season may be unfinished, so only the earlier ones are sure to make a pair.
             return not any(year - 1 in leagues for year in leagues)
         # The shipped scales are MLB's, so Triple-A has its own as soon as it can.
