@@ -12,11 +12,12 @@ from deception_assets.catalog.forecast import forecast_model
 from deception_assets.catalog.grades import grade_models
 from deception_assets.catalog.outlook import _grades_known_by
 from deception_assets.catalog.quantiles import league_quantiles
-from deception_assets.forecast.columns import COUNTS
+from deception_assets.forecast.columns import COUNTS, shaped
 from deception_assets.forecast.lines import combine_lines
 from deception_assets.forecast.model import ForecastModel
 from deception_assets.forecast.pitch_lines import runs_allowed
 from deception_assets.forecast.recent_use import recent_use
+from deception_assets.pitches.clean import KEPT
 from deception_assets.store.lineage import ancestors
 
 LINES = league.lines(2022, 2023, 2024, 2025)
@@ -74,17 +75,14 @@ def season_of_turns(first=date(2025, 3, 27), days=186):
     idle = ((pl.col("pitcher") == 1) & (pl.col("day") >= 93)) | (
         (pl.col("pitcher") == 4) & (pl.col("day") < 93)
     )
-    return (
-        rows.filter(~idle)
-        .lazy()
-        .with_columns(
-            game_date=first + timedelta(1) * pl.col("day"),
-            game_pk="day",
-            game_type=pl.lit("R"),
-            events=pl.lit("field_out"),
-            inning=1,
-        )
+    turns = rows.filter(~idle).with_columns(
+        game_date=first + timedelta(1) * pl.col("day"),
+        game_pk="day",
+        game_type=pl.lit("R"),
+        events=pl.lit("field_out"),
+        inning=1,
     )
+    return shaped(turns, KEPT).lazy()
 
 
 def test_one_who_ended_the_season_hurt_gets_fewer_innings_than_one_who_began_it_so(model):
@@ -142,9 +140,10 @@ def test_runners_left_on_are_charged_to_the_pitcher_who_left_them():
             "on_1b": [None, 9, None, None, None],
         }
     ).with_columns(
-        game_pk=1, inning=1, pitch_number=1, game_type=pl.lit("R"), on_2b=None, on_3b=None
+        game_date=date(2025, 5, 1), game_pk=1, inning=1, pitch_number=1, on_2b=None, on_3b=None
     )
-    assert dict(runs_allowed(turns).rows()) == {1: 1, 2: 2, 3: 0, 4: 0}
+    runs = runs_allowed(turns).select("pitcher_id", "runs").collect()
+    assert dict(runs.rows()) == {1: 1, 2: 2, 3: 0, 4: 0}
 
 
 def test_luck_is_judged_from_runs_when_no_era_is_stored(model):

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from deception_assets.catalog import forecast_columns as columns
+from deception_assets.catalog.features import to_build
 from deception_assets.catalog.lines import (
     imported_lines,
     line_status,
@@ -14,6 +15,7 @@ from deception_assets.catalog.lines import (
 from deception_assets.catalog.pitches import roster, season_pitches
 from deception_assets.catalog.raw import players
 from deception_assets.catalog.shared_columns import PITCHER_ID, number
+from deception_assets.forecast import pitch_lines
 from deception_assets.forecast.columns import COUNTS, FRA_BASIS
 from deception_assets.forecast.lines import combine_lines
 from deception_assets.forecast.pairs import MEASURES, back_to_back
@@ -28,6 +30,8 @@ from deception_assets.store.declare import (
     optional,
 )
 from deception_assets.store.folder import Store
+
+GAME_KEY = ["game_date", "game_pk", "pitcher_id"]
 
 BySeason = Mapping[int, pl.LazyFrame]
 
@@ -50,12 +54,30 @@ def _impossible(rows: pl.LazyFrame, store: Store, level: Level, season: int) -> 
 
 @artifact(
     group="forecast",
+    inputs={"pitches": season_pitches},
+    columns=[
+        Column(name, dtype, columns.GAME_LINE_DOCS.get(name, "In that game"), name not in GAME_KEY)
+        for name, dtype in pitch_lines.GAME_LINES.items()
+    ],
+    key=GAME_KEY,
+    by_date=True,
+)
+def game_lines(context: BuildContext, pitches: pl.LazyFrame) -> pl.DataFrame:
+    """Each pitcher's line in each regular-season game, as sums that a season's line adds up.
+
+    The counts are blank if he finished no batter's turn.
+    """
+    return pitch_lines.game_lines(to_build(context, pitches)).collect()
+
+
+@artifact(
+    group="forecast",
     inputs={
         "official": optional(official_lines),
         "status": optional(line_status),
         "table": optional(imported_lines),
         "boards": optional(savant_leaderboards),
-        "pitches": optional(season_pitches),
+        "pitches": optional(game_lines),
         "names": optional(roster),
         "people": optional(players),
     },

@@ -12,6 +12,7 @@ from deception_assets.forecast.columns import (
     REPLAYED,
     SELL_HIGH,
 )
+from deception_assets.forecast.pitch_lines import GAME_MEANS
 from deception_assets.store.columns import Column
 
 
@@ -157,3 +158,11 @@ PARAMETERS = [
     Column("term", pl.String, "What the value is of: a measure, a club, an input and so on"),
     Column("value", pl.Float64, "The fitted parameter"),
 ]
+
+GAME_LINE_DOCS = {
+    "game_pk": "MLB's id of the game",
+    "pitcher_id": PITCHER_ID.doc,
+    "batters": "The ids of the batters whose turns he finished",
+    **dict.fromkeys(GAME_MEANS, "The sum behind this mean"),
+    **{f"n_{name}": f"Pitches behind {name}" for name in GAME_MEANS},
+}

@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from deception_assets.catalog import forecast_columns as columns
-from deception_assets.catalog.forecast import BySeason, forecast_model, season_lines
+from deception_assets.catalog.forecast import BySeason, forecast_model, game_lines, season_lines
 from deception_assets.catalog.grades import arsenals
 from deception_assets.catalog.lines import depth_chart
-from deception_assets.catalog.pitches import season_pitches
 from deception_assets.forecast.columns import FRA_BASIS
 from deception_assets.grades.terms import ALL
 from deception_assets.levels import Level
@@ -52,7 +51,7 @@ def forecast_grades(context: BuildContext, grades: Rows) -> pl.DataFrame:
 
 LINES: Inputs = {"lines": season_lines, "past": earlier(season_lines)}
 PITCHES = {
-    "pitches": optional(season_pitches),
+    "pitches": optional(game_lines),
     "grades": optional(forecast_grades),
     "old_grades": previous(forecast_grades),
 }
@@ -213,7 +212,7 @@ def rest_of_season(
 
 @artifact(
     group="validation",
-    inputs={"pitches": season_pitches, **LAST_WINTER, **LINES},
+    inputs={"pitches": game_lines, **LAST_WINTER, **LINES},
     columns=columns.REPLAY,
     key=["pitcher_id"],
 )

@@ -8,6 +8,7 @@ import polars as pl
 from deception_assets.catalog.advance import batter_names
 from deception_assets.catalog.changes import changes
 from deception_assets.catalog.clubs import clubs
+from deception_assets.catalog.features import to_build
 from deception_assets.catalog.forecast import fra_study, season_lines
 from deception_assets.catalog.grades import (
     arsenals,
@@ -23,6 +24,7 @@ from deception_assets.catalog.quantiles import league_quantiles
 from deception_assets.catalog.raw import players
 from deception_assets.catalog.score_checks import HAS_SCORES
 from deception_assets.catalog.scouting import catchers, splits, tells
+from deception_assets.catalog.shared_columns import GAME_DATE, PITCHER_ID
 from deception_assets.catalog.slate import slate_forecasts, slate_reports
 from deception_assets.catalog.triple_a import call_ups, mlb_scale_arsenals
 from deception_assets.catalog.unpredictability import Rows, pitch_scores
@@ -63,14 +65,33 @@ def leaderboard(
     return summary.summarize(seasons, grades, lines, outlook)
 
 
+@artifact(
+    group=GROUP,
+    inputs={"pitches": season_pitches, "scores": pitch_scores},
+    columns=[
+        GAME_DATE,
+        PITCHER_ID,
+        Column("batters", pl.List(pl.Int64), "The batter of each pitch that has a type"),
+        Column("pitches", pl.Binary, "Those pitches, in a few bytes each"),
+    ],
+    key=["game_date", "pitcher_id"],
+    by_date=True,
+)
+def packed_pitches(context: BuildContext, pitches: Rows, scores: Rows) -> pl.DataFrame:
+    """Each outing's pitches in the form that the cards' charts are drawn from."""
+    from deception_assets.report.packing import pack_outings
+
+    return pack_outings(to_build(context, pitches), to_build(context, scores))
+
+
 ON_A_CARD = (
-    leaderboard, scored_appearances, season_pitches, pitch_scores, arsenals, outing_grades, tells,
-    splits, grade_splits, league_quantiles, batter_names, forecasts, rest_of_season,
+    leaderboard, scored_appearances, season_pitches, packed_pitches, arsenals, outing_grades,
+    tells, splits, grade_splits, league_quantiles, batter_names, forecasts, rest_of_season,
     mlb_scale_arsenals, changes,
 )  # fmt: skip
 TONIGHT = (clubs, start_forecasts, slate_forecasts, slate_reports)
 SHOWN = (
-    *ON_A_CARD, pitcher_seasons, best_pitches, catchers, validation,
+    *ON_A_CARD, pitch_scores, pitcher_seasons, best_pitches, catchers, validation,
 )  # fmt: skip
 
 

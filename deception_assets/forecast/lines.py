@@ -18,7 +18,7 @@ from deception_assets.forecast.columns import (
 )
 from deception_assets.forecast.estimators import IP, add_estimators, per
 from deception_assets.forecast.leagues import FEWEST_PITCHERS
-from deception_assets.forecast.pitch_lines import PITCH_TOTALS, pitch_totals, runs_allowed
+from deception_assets.forecast.pitch_lines import PITCH_TOTALS, game_lines, pitch_totals
 from deception_assets.forecast.progress import (
     SHORT_SEASON,
     from_opening_day,
@@ -26,7 +26,6 @@ from deception_assets.forecast.progress import (
     progress_on,
 )
 from deception_assets.levels import Level
-from deception_assets.pitches.vocabulary import REGULAR
 
 WHOLE = 0.98  # of the lines' batters faced
 # The leaderboards count tracked balls only, and tracking missed about a tenth in its first years.
@@ -65,22 +64,20 @@ def combine_lines(
     """
     official, table = shaped(official, OFFICIAL), shaped(table, TABLE)
     table = table.with_columns(team=teams.savant_code(pl.col("team")) if level == "mlb" else None)
-    totals = shaped(None if pitches is None else pitch_totals(pitches), PITCH_TOTALS)
+    games = None if pitches is None else game_lines(pitches)
+    totals = shaped(None if games is None else pitch_totals(games), PITCH_TOTALS)
     if official.height:
         source, lines = "official", _official(season, official, table)
     elif table["outs"].count() or totals.is_empty():
         source, lines = "table", table.drop_nulls("outs")
     else:
         named = shaped(people, OFFICIAL).select("pitcher_id", "pitcher_name", age=_age(season))
-        counted = totals.select("pitcher_id", *COUNTS, "hits")
-        if pitches is not None:
-            counted = counted.join(runs_allowed(pitches), on="pitcher_id", how="left")
+        counted = totals.select("pitcher_id", *COUNTS, "hits", "runs")
         source, lines = "pitches", counted.join(named, on="pitcher_id", how="left")
     lines = _with_rates(shaped(lines, LINE))
     league_wide = lines.height >= FEWEST_PITCHERS if source == "official" else _is_a_league(lines)
-    if source == "pitches" and pitches is not None:
-        regular = pitches.filter(pl.col("game_type") == REGULAR)
-        days = regular.select(pl.col("game_date").unique().sort()).collect().to_series()
+    if source == "pitches" and games is not None:
+        days = games.select(pl.col("game_date").unique().sort()).collect().to_series()
         progress = progress_on(days[-1], level)
         final = progress == 1 and from_opening_day(days)
     else:

@@ -10,11 +10,11 @@ from deception_assets.forecast.estimators import IP, per
 from deception_assets.forecast.grade_effects import learnt_by
 from deception_assets.forecast.leagues import FEWEST_PITCHERS
 from deception_assets.forecast.linear import Coefficients, linear, logistic
+from deception_assets.forecast.pitch_lines import game_lines
 from deception_assets.forecast.playing_time import CEILINGS
 from deception_assets.forecast.progress import from_opening_day, progress_on
 from deception_assets.levels import Level
 from deception_assets.numerics import exact
-from deception_assets.pitches.vocabulary import PLATE_APPEARANCES, REGULAR
 
 RECENT = pl.Schema(
     {"pitcher_id": pl.Int64()}
@@ -50,14 +50,9 @@ def recent_use(pitches: pl.LazyFrame, level: Level) -> pl.DataFrame:
     `lately` is his recent pace over his season's, and `as_of` the share of the season played. There
     are no rows unless the pitches are many pitchers' and run from Opening Day.
     """
-    turns = pitches.filter(
-        pl.col("game_type") == REGULAR, pl.col("events").is_in(PLATE_APPEARANCES)
-    )
-    outings = (
-        turns.group_by("game_date", "game_pk", pitcher_id="pitcher")
-        .agg(batters=pl.len(), started=pl.col("inning").min() == 1)
-        .collect()
-    )
+    named = {"batters": "batters_faced", "started": "in_first_inning"}
+    lines = game_lines(pitches).drop_nulls("batters_faced")
+    outings = lines.select("game_date", "pitcher_id", **named).collect()
     days = outings["game_date"].sort()
     if outings["pitcher_id"].n_unique() < FEWEST_PITCHERS or not from_opening_day(days):
         return pl.DataFrame(schema=RECENT)

@@ -8,11 +8,10 @@ from deception_assets.forecast.columns import ENDS, REPLAYED, TOTALS
 from deception_assets.forecast.features import EARNED_SHARE
 from deception_assets.forecast.lines import WHOLE, combine_lines
 from deception_assets.forecast.model import ForecastModel
-from deception_assets.forecast.pitch_lines import latest_form
+from deception_assets.forecast.pitch_lines import game_lines, latest_form
 from deception_assets.forecast.progress import from_opening_day, progress_on
 from deception_assets.forecast.recent_use import recent_use
 from deception_assets.levels import Level
-from deception_assets.pitches.vocabulary import PLATE_APPEARANCES, REGULAR
 
 # The days in which a pitch's weight halves. On 2021, anything from 20 to 45 did as well.
 HALF_LIFE = 30
@@ -30,18 +29,17 @@ def season_so_far(lines: pl.DataFrame, pitches: pl.LazyFrame | None, level: Leve
     """
     lines = lines.with_columns(through=pl.lit(None, pl.Date))
     if pitches is not None and lines.height:
-        lines = _with_pitches(lines, pitches.filter(pl.col("game_type") == REGULAR), level)
+        lines = _with_pitches(lines, game_lines(pitches), level)
     return lines.filter(pl.col("progress") < 1)
 
 
 def _with_pitches(lines: pl.DataFrame, pitches: pl.LazyFrame, level: Level) -> pl.DataFrame:
-    appearances = pitches.filter(pl.col("events").is_in(PLATE_APPEARANCES))
-    days = appearances.select("game_date").collect().to_series()
+    days, faced = pitches.select("game_date", "batters_faced").drop_nulls().collect()
     if days.is_empty():
         return lines
     through = days.sort()[-1]
     progress, batters = progress_on(through, level), float(lines["batters_faced"].sum())
-    agree = WHOLE * batters <= len(days) <= batters / WHOLE
+    agree = WHOLE * batters <= faced.to_numpy().sum() <= batters / WHOLE
     if progress == 1 or (agree and lines["final"].any()):
         return lines.clear()
     if not agree and from_opening_day(days):
@@ -71,7 +69,7 @@ def replay(
 
     Return None if the earlier half is not a league's from Opening Day.
     """
-    pitches = pitches.filter(pl.col("game_type") == REGULAR)
+    pitches = game_lines(pitches)
     days = pitches.select(pl.col("game_date").unique().sort()).collect().to_series()
     if len(days) < FEWEST_REPLAYED or not from_opening_day(days):
         return None

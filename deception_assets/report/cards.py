@@ -100,7 +100,7 @@ def cards(tables: Mapping[str, pl.LazyFrame]) -> Iterator[tuple[dict[str, Any], 
         parts["mlb_scale"] = _shown(scaled, MLB_SCALE)
     ids = pitchers["pitcher_id"].to_list()
     by_pitcher = {part: payloads(rows, "pitcher_id", ids) for part, rows in parts.items()}
-    pitches = pack_pitches(tables["season_pitches"], tables["pitch_scores"], outings)
+    pitches = pack_pitches(tables, outings)
     for who in pitchers.iter_rows(named=True):
         his = {part: found[who["pitcher_id"]] for part, found in by_pitcher.items()}
         own = {"id": who["pitcher_id"], "hand": who["p_throws"]}

@@ -9,7 +9,7 @@ import polars as pl
 from deception_assets.pitches import vocabulary as words
 from deception_assets.pitches.measures import BREAK_TO_PITCHERS_RIGHT, VERTICAL_BREAK
 from deception_assets.pitches.names import known_names
-from deception_assets.pitches.schema import PITCH_KEY
+from deception_assets.pitches.schema import PITCH_ORDER
 
 OUTCOMES = {
     "Strikeout": words.STRIKEOUTS,
@@ -41,43 +41,64 @@ NUMBERS = {
     "z": (-1.5, 1 / 32),
     **dict.fromkeys(words.CLASSES, (0, 0.01)),  # the model's chance of each
 }
+OUTING = ["game_date", "pitcher_id"]
+# The bytes that are stored for each pitch. The rest depend on the other dates.
+STORED = (
+    "type", "stand", "result", "at_bat", "inning", "balls", "strikes", "speed", "run", "rise", "x",
+    "z", *words.CLASSES,
+)  # fmt: skip
 
 
 def batters(tables: Mapping[str, pl.LazyFrame]) -> list[str | None]:
     """Return the names of the season's batters in order of id, with None for the unknown."""
     names = known_names(tables.get("batter_names"), tables.get("players"))
-    ids = tables["season_pitches"].select(pl.col("batter").drop_nulls().unique().sort()).collect()
-    return [names.get(batter) for batter in ids["batter"]]
+    return [names.get(batter) for batter in _batter_ids(tables)]
+
+
+def pack_outings(pitches: pl.LazyFrame, scores: pl.LazyFrame) -> pl.DataFrame:
+    """Give each outing's typed `pitches`, as the `STORED` bytes of each, and their `batters`."""
+    chances = scores.select(*PITCH_ORDER, **{c: _byte(c, pl.col(f"p_{c}")) for c in words.CLASSES})
+    values = {name: _byte(name, value) for name, value in _values().items()}
+    rows = (
+        pitches.drop_nulls("pitch_type")
+        .select(*PITCH_ORDER, "batter", pitcher_id="pitcher", **values)
+        .join(chances, on=PITCH_ORDER, how="left", maintain_order="left")
+        .collect()
+    )
+    matrix = rows.select(STORED).fill_null(0).to_numpy(order="c")
+    outings = rows.with_row_index().group_by(OUTING).agg("index", batters="batter")
+    packed = [matrix[places].tobytes() for places in outings["index"].to_numpy()]
+    return outings.drop("index").with_columns(pitches=pl.Series(packed, dtype=pl.Binary))
 
 
 def pack_pitches(
-    pitches: pl.LazyFrame, scores: pl.LazyFrame, outings: pl.DataFrame
+    tables: Mapping[str, pl.LazyFrame], outings: pl.DataFrame
 ) -> dict[int, dict[str, str]]:
     """For each pitcher, each column that he has values in, as Base64.
 
     `outings` is in order of date, and a pitch's `outing` is a place among his rows of it.
     """
-    places = outings.lazy().select(
-        "game_date", pitcher="pitcher_id", outing=pl.int_range(pl.len()).over("pitcher_id")
-    )
-    chances = scores.select(*PITCH_KEY, **{c: _byte(c, pl.col(f"p_{c}")) for c in words.CLASSES})
-    rows = (
-        pitches.with_columns(batter=pl.col("batter").rank("dense") - 1)
-        .drop_nulls("pitch_type")
-        .join(places, on=["game_date", "pitcher"], maintain_order="left")
-        .select(*PITCH_KEY, "pitcher", **{n: _byte(n, value) for n, value in _values().items()})
-        .join(chances, on=PITCH_KEY, how="left", maintain_order="left")
-        .drop(PITCH_KEY)
-        .sort("pitcher", maintain_order=True)
-        .collect()
-    )
-    columns = {name: rows[name].fill_null(0).to_numpy() for name in rows.drop("pitcher").columns}
-    pitchers, starts, counts = np.unique(rows["pitcher"], return_index=True, return_counts=True)
-    packed = {}
-    for pitcher, start, count in zip(pitchers.tolist(), starts, counts, strict=True):
-        his = {name: values[start : start + count].tobytes() for name, values in columns.items()}
-        packed[pitcher] = {n: b64encode(b).decode() for n, b in his.items() if b.strip(b"\0")}
+    places = outings.select(*OUTING, outing=pl.int_range(pl.len()).over("pitcher_id"))
+    rows = tables["packed_pitches"].collect().join(places, on=OUTING).sort("pitcher_id", "outing")
+    each = rows.select("pitcher_id", "outing", "batters").explode("batters")
+    batter = pl.lit(_batter_ids(tables)).search_sorted(pl.col("batters"))
+    each = each.with_columns(batter=batter)
+    late = {"outing": pl.col("outing"), "batter_high": pl.col("batter") // BASE}
+    late["batter_low"] = pl.col("batter") % BASE
+    added = each.select(**{name: _byte(name, value) for name, value in late.items()}).to_numpy()
+    matrix = np.frombuffer(b"".join(rows["pitches"]), np.uint8).reshape(-1, len(STORED))
+    packed, start = {}, 0
+    for count, pitcher in each["pitcher_id"].rle().struct.unnest().iter_rows():
+        own = slice(start, start := start + count)
+        columns = np.vstack([matrix[own].T, added[own].T])
+        his = zip((*STORED, *late), columns, columns.any(axis=1), strict=True)
+        packed[pitcher] = {n: b64encode(b.tobytes()).decode() for n, b, used in his if used}
     return packed
+
+
+def _batter_ids(tables: Mapping[str, pl.LazyFrame]) -> pl.Series:
+    ids = tables["season_pitches"].select(pl.col("batter").drop_nulls().unique().sort())
+    return ids.collect().to_series()
 
 
 def _values() -> dict[str, pl.Expr]:
@@ -90,10 +111,7 @@ def _values() -> dict[str, pl.Expr]:
         "type": pl.col("pitch_type").replace_strict(types, default=types["OTHER"]),
         "stand": (pl.col("stand") == "R").cast(pl.UInt8),
         "result": pl.coalesce(place("events", OUTCOMES), place("description", CALLS)),
-        "outing": pl.col("outing"),
         "at_bat": pl.col("at_bat_number"),
-        "batter_high": pl.col("batter") // BASE,
-        "batter_low": pl.col("batter") % BASE,
         "inning": pl.col("inning"),
         "balls": pl.col("balls").clip(0, 3),
         "strikes": pl.col("strikes").clip(0, 2),

@@ -1,15 +1,16 @@
 """Tables as the site's scripts read them."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
 import polars.selectors as cs
 from markupsafe import Markup
+from pydantic import TypeAdapter
 
 from deception_assets.report.fields import FIELDS
 
+JSON = TypeAdapter[Any](Any)  # several times as quick as the standard library's
 Payload = dict[str, Any]  # {"columns": names, "rows": a list of values for each}
 
 
@@ -54,4 +55,4 @@ def data_file(value: Any) -> str:
 
 def encode(value: Any) -> Markup:
     """JSON that is safe inside a script element: only `<` could end one."""
-    return Markup(json.dumps(value, separators=(",", ":")).replace("<", "\\u003c"))
+    return Markup(JSON.dump_json(value).decode().replace("<", "\\u003c"))

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import date
 from functools import cache
 from importlib import metadata
+from itertools import pairwise
 from typing import Any, NoReturn, cast
 
 import polars as pl
@@ -12,7 +13,7 @@ import polars as pl
 from deception_assets.errors import DeceptionError, StaleError
 from deception_assets.loading import FILES, RESTART, is_touched
 from deception_assets.store.columns import conform, in_columns
-from deception_assets.store.declare import Artifact, BuildContext, Input
+from deception_assets.store.declare import Artifact, BuildContext, Input, Source
 from deception_assets.store.fingerprint import Code
 from deception_assets.store.hashes import hash_dates
 from deception_assets.store.lineage import Node
@@ -83,9 +84,7 @@ def _build(plan: Plan, node: Node) -> None:
 
     shipped = plan.shipped(node)
     if (rows := shipped.read() if shipped else _twin(plan, node, manifest)) is None:
-        tables = {k: read(plan, given, node.season, since) for k, given in artifact.inputs.items()}
-        rows = _run(plan, node, tables, since)
-        rows = conform(f"{plan.level}/{node}", rows, artifact.columns, artifact.key)
+        rows = pl.concat(_rows(plan, node, *dates) for dates in _stretches(plan, node, since))
 
     # Modules come from the process's own copy, but data files are read from the disk. And a table
     # of older code than the disk's would only replace one that a newer process has built.
@@ -97,6 +96,21 @@ def _build(plan: Plan, node: Node) -> None:
         manifest = manifest.model_copy(update={"dates": manifest.dates | hash_dates(rows)})
     parts = _months(rows, kept) if artifact.by_date else [("all", rows)]
     plan.store.write(plan.level, artifact, node.partition, parts, manifest)
+
+
+def _stretches(plan: Plan, node: Node, since: date) -> Iterator[tuple[date, date]]:
+    """Divide the dates to build. A daily source is taken a month at a time, to save memory."""
+    daily = (p for p in plan.parents(node) if isinstance(p.table, Source) and p.table.daily)
+    days = {day for p in daily for day, stored in plan.stored(p).items() if stored.rows}
+    months = sorted({date.fromisoformat(day).replace(day=1) for day in days if day >= str(since)})
+    return pairwise([since, *(months[1:] if cast(Artifact, node.table).by_date else ()), date.max])
+
+
+def _rows(plan: Plan, node: Node, since: date, before: date) -> pl.DataFrame:
+    artifact = cast(Artifact, node.table)
+    inputs = {k: read(plan, it, node.season, since, before) for k, it in artifact.inputs.items()}
+    rows = _run(plan, node, inputs, since)
+    return conform(f"{plan.level}/{node}", rows, artifact.columns, artifact.key)
 
 
 def compute(plan: Plan, node: Node, inputs: dict[str, Any]) -> pl.DataFrame:
@@ -133,13 +147,13 @@ def _context(plan: Plan, node: Node, recipe: Recipe, since: date) -> BuildContex
     return cast(BuildContext, _Recorded(context, plan.trace(artifact).attributes))
 
 
-def read(plan: Plan, given: Input, season: int, since: date = date.min) -> Any:
-    """Return one input as a build function is given it."""
+def read(plan: Plan, given: Input, season: int, *dates: date) -> Any:
+    """Return one input as a build function is given it. `dates` are as for `Plan.read`."""
     if shipped := plan.stand_in(given, season):
         rows = shipped.read().lazy()
         return {shipped.calibration.season: rows} if given.scope == "earlier" else rows
-    since = since if given.scope == "same" else date.min
-    frames = {parent.season: plan.read(parent, since) for parent in plan.resolve(given, season)}
+    dates = dates if given.scope == "same" else ()
+    frames = {parent.season: plan.read(parent, *dates) for parent in plan.resolve(given, season)}
     if given.scope == "earlier":
         return frames
     frame = next(iter(frames.values()), None)

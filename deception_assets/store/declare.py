@@ -179,7 +179,7 @@ class Artifact(Table):
     build: Callable[..., pl.DataFrame]
     inputs: Mapping[str, Input]
     # Rows of a date depend on no later date, so only the dates from the first change are rebuilt.
-    # Of a daily source it is given those dates alone.
+    # Of a daily source it is given those dates alone, and a month of them at a time.
     by_date: bool = False
     # Its rows sum up a month and bear its first date, so a `by_date` rebuild goes back to that.
     monthly: bool = False

@@ -153,8 +153,8 @@ class Plan(Lineage):
             raise InputError(f"{table.name} exists only for {level}. Ask with --level {level}.")
 
     @at_its_level
-    def read(self, node: Node, since: date = date.min) -> pl.LazyFrame:
-        """Return the node's rows, and refuse stale ones. A daily source's start at `since`."""
+    def read(self, node: Node, since: date = date.min, before: date = date.max) -> pl.LazyFrame:
+        """Return the node's rows, and refuse stale ones. A daily source's are cut to the dates."""
         label = f"{self.level}/{node.table.name} {node.partition}"
         self.check_level(node.table)
         flag = "" if self.level == "mlb" else f" --level {self.level}"
@@ -172,7 +172,8 @@ class Plan(Lineage):
         if reasons := self.reasons(node):
             raise StaleError(f"{label} is stale: {'; '.join(reasons)}. Run `deception refresh`.")
         if isinstance(node.table, Source) and node.table.daily:
-            wanted = {day: m for day, m in self.stored(node).items() if day >= since.isoformat()}
+            first, stop = str(since), str(before)
+            wanted = {day: m for day, m in self.stored(node).items() if first <= day < stop}
             return self.store.scan(self.level, node.table, wanted)
         return self.scan(node)
 

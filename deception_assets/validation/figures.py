@@ -98,11 +98,8 @@ class Linearised(NamedTuple):
 def linearised_ratio(
     pitchers: np.ndarray, numerators: np.ndarray, denominators: np.ndarray
 ) -> Linearised | None:
-    runs = np.flatnonzero(np.diff(pitchers, prepend=-1))  # long, where rows are single pitches
-    _, who = np.unique(pitchers[runs], return_inverse=True)
-    a, b = (
-        np.bincount(who, np.add.reduceat(v, runs, dtype=float)) for v in (numerators, denominators)
-    )
+    _, who = np.unique(pitchers, return_inverse=True)
+    a, b = (np.bincount(who, values) for values in (numerators, denominators))
     if np.count_nonzero(b) < FEWEST:
         return None
     value = a.sum() / b.sum()

@@ -22,21 +22,31 @@ RESULTS = {
     "runs_saved": pl.col("runs_saved") - pl.col("expected_runs_saved"),
     "whiffs": pl.col("whiff").cast(pl.Float32) - pl.col("p_pitching"),
 }
+# The pitches that the cause and the result are centred on. Today's results steer his later mix, so
+# his season's mean surprise has seen them. Centring on earlier and later dates avoids that.
+METHODS = {OTHER_DATES: ("earlier", "later"), "centred on his season": ("season", "season")}
 FEWEST_ON_EACH_SIDE = 20  # pitches of the class on his earlier dates, and on his later ones
 
 
 def payoff(
     scores: pl.LazyFrame, features: pl.LazyFrame, grades: pl.LazyFrame, seed: int
 ) -> Iterator[Figure]:
-    """Estimate what one more nat of surprise adds to each result, per 100 pitches."""
-    platoon = pl.col("stand") == pl.col("p_throws")
+    """Estimate what one more nat of surprise adds to each result, per 100 pitches.
+
+    `scores` is in pitch order.
+    """
+    cell = 2 * pl.col("count").to_physical().cast(pl.Int32) + (
+        pl.col("stand") == pl.col("p_throws")
+    )
+    pitch_class = pl.col("pitch_class").to_physical()
     pitches = (
         scores.filter(game_type=REGULAR)
-        .select(*PITCH_KEY, "game_date", "pitcher_id", "pitch_class", "surp_model", "surp_matched")
-        .join(grades.select(*PITCH_KEY, **RESULTS).drop_nulls(), on=PITCH_KEY)
-        .join(features.select(*PITCH_KEY, "count", platoon=platoon), on=PITCH_KEY)
-        .sort("pitcher_id", "pitch_class", "game_date", *PITCH_KEY)
-        .collect()
+        .select(*PITCH_KEY, "game_date", "pitcher_id", pitch_class, "surp_model", "surp_matched")
+        .join(grades.select(*PITCH_KEY, **RESULTS).drop_nulls(), PITCH_KEY, maintain_order="left")
+        .join(features.select(*PITCH_KEY, cell=cell), PITCH_KEY, maintain_order="left")
+        .drop(PITCH_KEY)
+        .collect(engine="in-memory")
+        .sort("pitcher_id", "pitch_class", maintain_order=True)
     )
     if pitches.is_empty():
         return
@@ -49,20 +59,17 @@ def payoff(
         "placebo: from his last outing": surprise[panel.in_last_outing()],
         "placebo: shuffled": surprise[panel.shuffled(seed)],
     }
-    results = {name: panel.centred(panel.residual(name)) for name in RESULTS}
+    results = {name: panel.summed(panel.residual(name)) for name in RESULTS}
 
     def slopes(subject: str) -> Iterator[tuple[tuple[str, str, str], tuple[Linearised, int]]]:
-        x = panel.centred(causes[subject])
-        for measure, y in results.items():
-            # Today's results steer his later mix, so his season's mean surprise has seen them.
-            # Centring the cause on earlier dates and the result on later ones avoids that.
-            methods = {
-                OTHER_DATES: (x.earlier * y.later, x.earlier * x.later),
-                "centred on his season": (x.season * y.season, x.season**2),
-            }
-            for group, (numerator, denominator) in methods.items():
+        x = panel.summed(causes[subject])
+        for group, spans in METHODS.items():
+            denominator = panel.products(x, x, *spans)
+            n = int(panel.sizes[denominator != 0].sum())
+            for measure, y in results.items():
+                numerator = panel.products(x, y, *spans)
                 if slope := linearised_ratio(panel.pitchers, 100 * numerator, denominator):
-                    yield (group, subject, measure), (slope, int((denominator != 0).sum()))
+                    yield (group, subject, measure), (slope, n)
 
     found = dict(chain(*in_threads(lambda subject: list(slopes(subject)), causes)))
     for (group, subject, measure), (slope, n) in found.items():
@@ -73,59 +80,64 @@ def payoff(
             yield Figure("surprise_pays", BEYOND_PLACEBO, subject, measure, lead)
 
 
-class Centred(NamedTuple):
-    """A value less its mean over some of his pitches of that class. It is 0 with too few."""
-
-    earlier: np.ndarray
-    later: np.ndarray
-    season: np.ndarray
+class Summed(NamedTuple):
+    values: np.ndarray  # for each pitch
+    totals: np.ndarray  # for each run
 
 
 class Panel:
-    """Pitches in order of pitcher, class and time."""
+    """Pitches in order of pitcher, class and time. A run is one outing's pitches of one class."""
 
     def __init__(self, pitches: pl.DataFrame) -> None:
-        self.pitches, self.pitchers = pitches, pitches["pitcher_id"].to_numpy()
-        self.series = self._numbered(pl.struct("pitcher_id", "pitch_class").rle_id())
-        self.outing = self._numbered(pl.struct("pitcher_id", "pitch_class", "game_date").rle_id())
-        self.cell = self._numbered(pl.struct("pitch_class", "count", "platoon").rank("dense") - 1)
-        # For each pitch, the rows at which its series and its outing start and stop.
-        self.first, self.stop = _bounds(self.series)
-        self.outing_start, self.outing_stop = _bounds(self.outing)
-
-    def _numbered(self, groups: pl.Expr) -> np.ndarray:
-        return self.pitches.select(groups.cast(pl.Int64)).to_series().to_numpy()
+        self.pitches = pitches
+        pitcher, kind, day, cell = (
+            pitches[name].cast(pl.Int64).to_numpy()
+            for name in ("pitcher_id", "pitch_class", "game_date", "cell")
+        )
+        self.cell = cell * (kind.max() + 1) + kind
+        new_series = _changes(pitcher) | _changes(kind)
+        self.starts = np.flatnonzero(new_series | _changes(day))
+        edges = np.r_[self.starts, len(day)]
+        self.sizes, self.pitchers = np.diff(edges), pitcher[self.starts]
+        # For each run, the first run of its pitcher and class, and the one after their last.
+        self.series, run = new_series[self.starts].cumsum() - 1, np.arange(len(self.starts))
+        first, stop = (self.series.searchsorted(self.series, side) for side in ("left", "right"))
+        self.before = np.where(run > first, run, stop) - 1
+        self.spans = {"earlier": (first, run), "later": (run + 1, stop), "season": (first, stop)}
+        self.counts = {name: edges[b] - edges[a] for name, (a, b) in self.spans.items()}
 
     def residual(self, name: str) -> np.ndarray:
         """Return a column less the league's mean for that class, count and platoon."""
         values = self.pitches[name].cast(pl.Float64).to_numpy()
         return values - (np.bincount(self.cell, values) / np.bincount(self.cell).clip(1))[self.cell]
 
-    def centred(self, values: np.ndarray) -> Centred:
-        sums = np.r_[0, values.cumsum()]
+    def summed(self, values: np.ndarray) -> Summed:
+        return Summed(values, np.add.reduceat(values, self.starts))
 
-        def less_mean(start: np.ndarray, stop: np.ndarray) -> np.ndarray:
-            mean = (sums[stop] - sums[start]) / (stop - start).clip(1)
-            return np.where(stop - start >= FEWEST_ON_EACH_SIDE, values - mean, 0)
+    def products(self, x: Summed, y: Summed, x_span: str, y_span: str) -> np.ndarray:
+        """Sum x times y in each run, each less its mean over a span. It is 0 with too few."""
+        a, b = self._mean(x, x_span), self._mean(y, y_span)
+        plain = np.add.reduceat(x.values * y.values, self.starts)
+        enough = np.minimum(self.counts[x_span], self.counts[y_span]) >= FEWEST_ON_EACH_SIDE
+        return np.where(enough, plain - a * y.totals - b * x.totals + a * b * self.sizes, 0)
 
-        spans = (
-            (self.first, self.outing_start),
-            (self.outing_stop, self.stop),
-            (self.first, self.stop),
-        )
-        return Centred(*(less_mean(*span) for span in spans))
+    def _mean(self, summed: Summed, span: str) -> np.ndarray:
+        running, (start, stop) = np.r_[0, summed.totals.cumsum()], self.spans[span]
+        return (running[stop] - running[start]) / self.counts[span].clip(1)
 
     def in_last_outing(self) -> np.ndarray:
         """Match each pitch with one of that class from his last outing, or else his final one."""
-        last = np.where(self.outing_start > self.first, self.outing_start, self.stop) - 1
-        place = np.arange(len(last)) - self.outing_start
-        return self.outing_start[last] + place % (self.outing_stop - self.outing_start)[last]
+        start, size, own = (
+            of_runs.repeat(self.sizes)
+            for of_runs in (self.starts[self.before], self.sizes[self.before], self.starts)
+        )
+        return start + (np.arange(len(own)) - own) % size
 
     def shuffled(self, seed: int) -> np.ndarray:
         """Match each pitch with another of that pitcher and class, at random."""
-        return np.argsort(self.series + np.random.default_rng(seed).random(len(self.series)))
+        series = self.series.repeat(self.sizes)
+        return np.argsort(series + np.random.default_rng(seed).random(len(series)))
 
 
-def _bounds(runs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    sizes = np.bincount(runs)
-    return (sizes.cumsum() - sizes)[runs], sizes.cumsum()[runs]
+def _changes(values: np.ndarray) -> np.ndarray:
+    return np.r_[True, values[1:] != values[:-1]]
