@@ -133,7 +133,8 @@ def batter_records(first: date, last: date) -> None:
     earlier, joined = pitches.lazy().filter(pl.col("game_date") < first), []
     for (hand,), rows in later.group_by("p_throws"):
         lineup = rows.select("batter_id", "stand").unique().with_row_index("order")
-        records = batters.against_families(earlier, lineup, hand).join(lineup, on="order")
+        sums = batters.family_sums(earlier, lineup["batter_id"])
+        records = batters.against_families(sums, lineup, hand).join(lineup, on="order")
         joined.append(rows.join(records, on=["batter_id", "stand", "family"]))
     for name in batters.RATES:
         rows = pl.concat(joined).drop_nulls(f"real_{name}")

@@ -55,7 +55,8 @@ def test_a_record_is_shrunk_toward_the_league_and_his_own_level():
         incomplete=False,
     )
     lineup = pl.DataFrame({"order": [1, 2], "batter_id": [1, None], "stand": "R"})
-    found = batters.against_families(pitches, lineup, "R").filter(family="slider").sort("order")
+    sums = batters.family_sums(pitches, lineup["batter_id"])
+    found = batters.against_families(sums, lineup, "R").filter(family="slider").sort("order")
     overall = (14 - 2) / (100 + 60)
     expected = 0.4 + overall + (14 - 40 * overall) / (40 + 150)
     assert found["miss_rate"].to_list() == pytest.approx([expected, 0.4])

@@ -146,16 +146,19 @@ def slate_reports(context: BuildContext, starts: Rows, **inputs: Any) -> pl.Data
     from deception_assets.report.rendering import as_page
 
     named = starts.drop_nulls("pitcher_id").filter(pl.col("game_date") == pl.min("game_date"))
-    pages = []
+    pages, known_starts, subjects = [], [], []
     if tonight := named.collect().to_dicts():
         scouting, known = scout(context.season, context.settings, inputs), batters_known(inputs)
+        scouting = scouting.only([start["pitcher_id"] for start in tonight])
         model, calibration = context.settings.model, context.calibration
         about = About(context.level, context.season, None, model, calibration, context.simulated)
-    for start in tonight:
-        with suppress(InputError):  # he has thrown no stored pitch
-            game = Game.of(start)
-            found = scouting.report(start["pitcher_id"], lineup_of(start, known), game)
+        for start in tonight:
+            with suppress(InputError):  # he has thrown no stored pitch
+                lineup = lineup_of(start, known)
+                subjects.append(scouting.subject(start["pitcher_id"], lineup, Game.of(start)))
+                known_starts.append(start)
+        for start, found in zip(known_starts, scouting.reports(subjects), strict=True):
             notes = [*about.warnings, *history_notes(found.n_history, found.n_triple_a)]
-            page = as_page(advance_document(found, start["pitcher_name"], game, about, notes))
-            pages.append((start["game_pk"], start["at_home"], page))
+            document = advance_document(found, start["pitcher_name"], Game.of(start), about, notes)
+            pages.append((start["game_pk"], start["at_home"], as_page(document)))
     return pl.DataFrame(pages, ["game_pk", "at_home", "page"], orient="row")

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from deception_assets.numerics import exact
 from deception_assets.pitches.features import HITS
 from deception_assets.pitches.measures import IS_MISS, IS_SWING
 from deception_assets.pitches.vocabulary import (
@@ -39,34 +40,38 @@ RATES = {
 }
 
 
-def against_families(pitches: pl.LazyFrame, lineup: pl.DataFrame, p_throws: str) -> pl.DataFrame:
-    """Return each rate for each batter and family, shrunk, beside the league's and his tries.
-
-    `lineup` has `order`, `batter_id` and `stand`. The league's rate for that family and platoon is
-    moved by his record against everything, and then by his record against the family.
-    """
-    ours = pl.col("batter").is_in(lineup["batter_id"].drop_nulls().implode())
-    sums = (
+def family_sums(pitches: pl.LazyFrame, batter_ids: pl.Series) -> pl.DataFrame:
+    """Sum the rates by platoon and pitch type: for each of these batters, and for all the rest."""
+    return (
         pitches.filter(~pl.col("incomplete"))
         .select(
             "p_throws",
             "stand",
             "pitch_type",
-            batter_id=pl.when(ours).then("batter"),
+            batter_id=pl.when(pl.col("batter").is_in(batter_ids.implode())).then("batter"),
             **{name: rate.values.cast(pl.Float64) for name, rate in RATES.items()},
         )
         .group_by("batter_id", "p_throws", "stand", "pitch_type")
-        .agg(pl.col(*RATES).sum(), pl.col(*RATES).count().name.prefix("n_"))
+        .agg(*map(exact.total, RATES), pl.col(*RATES).count().name.prefix("n_"))
+        .sort("batter_id", "p_throws", "stand", "pitch_type")
         .collect()
         .with_columns(family=pl.col("pitch_type").replace_strict(FAMILY_OF, default=None))
         .drop_nulls("family")
     )
+
+
+def against_families(sums: pl.DataFrame, lineup: pl.DataFrame, p_throws: str) -> pl.DataFrame:
+    """Return each rate for each batter and family, shrunk, beside the league's and his tries.
+
+    `lineup` has `order`, `batter_id` and `stand`. The league's rate for that family and platoon is
+    moved by his record against everything, and then by his record against the family.
+    """
     league = sums.group_by(MATCHUP).agg(
         (pl.sum(name) / pl.sum(f"n_{name}")).fill_nan(None).alias(f"league_{name}")
         for name in RATES
     )
     own = (
-        sums.drop_nulls("batter_id")
+        sums.join(lineup, on="batter_id", how="semi")
         .join(league, on=MATCHUP)
         .with_columns(pl.col(n) - pl.col(f"n_{n}") * pl.col(f"league_{n}") for n in RATES)
     )

@@ -1,6 +1,8 @@
 """Scout one pitcher against a lineup: the tables of an advance report."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import polars as pl
 
@@ -30,6 +32,17 @@ BOTH_SIDES = pl.DataFrame(
 )
 
 
+class Subject(NamedTuple):
+    """A pitcher as he stands before a game, and the batters that he will face."""
+
+    pitcher_id: int
+    hand: str
+    features: pl.DataFrame
+    predictor: Predictor
+    lineup: pl.DataFrame
+    game: Game
+
+
 @dataclass(frozen=True)
 class Scout:
     """All that a report is drawn from. None of it is from the game's date or later."""
@@ -49,84 +62,127 @@ class Scout:
 
     def report(self, pitcher_id: int, lineup: pl.DataFrame | None, game: Game) -> Scouted:
         """`lineup` has `order`, `batter_id`, `batter_name` and a `stand`, which may be null."""
+        return self.reports([self.subject(pitcher_id, lineup, game)])[0]
+
+    def only(self, pitcher_ids: Collection[int]) -> Self:
+        """Return a scout of these pitchers alone, who has read their features once."""
+        theirs = self.features.filter(pl.col("pitcher_id").is_in(pitcher_ids))
+        return replace(self, features=theirs.collect().lazy())
+
+    def subject(self, pitcher_id: int, lineup: pl.DataFrame | None, game: Game) -> Subject:
+        """Fit the pitcher's model, and work out each batter's side against him."""
         features = self.features.filter(pitcher_id=pitcher_id).sort(PITCH_ORDER).collect()
         predictor = Predictor.fit(features.lazy(), self.league, self.settings, game.day, fewest=1)
-        hand, last_outing = predictor.history.select("p_throws", "game_date").row(-1)
-        turns = self.history.appearances.lazy()
+        hand, turns = predictor.history["p_throws"][-1], self.history.appearances.lazy()
         lineup = lineups.with_sides(BOTH_SIDES if lineup is None else lineup, turns, hand)
         lineup = lineup.with_columns(
             side_known=pl.col("stand").is_not_null(), stand=pl.col("stand").fill_null("R")
         )
+        return Subject(pitcher_id, hand, features, predictor, lineup, game)
 
+    def reports(self, subjects: Sequence[Subject]) -> list[Scouted]:
+        """Report on each subject. The seasons are read once for all of them."""
+        if not subjects:
+            return []
+        ids = [subject.pitcher_id for subject in subjects]
+        faced = pl.concat(subject.lineup["batter_id"] for subject in subjects).drop_nulls()
         pitches = self.pitches.filter(pl.col("game_type").is_in(COMPETITIVE))
-        his = pitches.filter(pitcher=pitcher_id).collect()
-        latest = pitcher.latest_pitches(pl.concat([his.lazy(), *self._below(predictor.history)]))
-        team = max(his.tail(1).select(TEAM).to_series(), default=None)
-        by_count, (forecasts, start), against, tells = side_by_side(
-            lambda: plans.chances_by_count(predictor, lineup, situations(self.batter_days, lineup)),
-            lambda: self._forecasts(pitcher_id, hand, team, lineup, game),
-            lambda: batters.against_families(pitches, lineup, hand),
-            lambda: self._tells(features),
+        thrown, turns, days, since = pl.collect_all(
+            [
+                pitches.filter(pl.col("pitcher").is_in(ids)),
+                self.every_season.filter(pl.col("pitcher_id").is_in(ids)),
+                self.batter_days.filter(pl.col("batter").is_in(faced.implode())),
+                self.every_season.select(pl.min("game_date")),
+            ]
         )
-        chances = plans.chances_by_situation(by_count).join(
-            pitcher.locations(latest),
-            on=[*pitcher.PITCH, "situation"],
-            how="left",
-            maintain_order="left",
+        own = [thrown.filter(pitcher=him) for him in ids]
+        teams = [max(his.tail(1).select(TEAM).to_series(), default=None) for his in own]
+        by_counts, forecasts, sums, tells = side_by_side(
+            lambda: [
+                plans.chances_by_count(s.predictor, s.lineup, situations(days.lazy(), s.lineup))
+                for s in subjects
+            ],
+            lambda: self._forecasts(subjects, teams),
+            lambda: batters.family_sums(pitches, faced),
+            lambda: [self._tells(subject.features) for subject in subjects],
         )
-        arsenal = _arsenal(predictor.history, latest)
-        family = pl.col("pitch_class").replace_strict(batters.FAMILY_OF, default=None)
-        matchups = arsenal.select("pitch_class", family=family).join(against, on="family")
-        met = batters.meetings(self.every_season.filter(pitcher_id=pitcher_id).collect())
-        return Scouted(
-            pitcher_id=pitcher_id,
-            team=game.team or team,
-            p_throws=hand,
-            last_outing=last_outing,
-            n_history=predictor.history.height,
-            n_triple_a=predictor.n_triple_a,
-            meetings_since=self.every_season.select(pl.min("game_date")).collect().item(),
-            arsenal=arsenal,
-            batters=lineup.hstack(forecasts)
-            .join(plans.put_away_pitches(chances, pitcher.put_away_rates(latest)), on="order")
-            .join(met, on="batter_id", how="left")
-            .sort("order"),
-            start=start,
-            chances=chances,
-            by_count=by_count.drop("weight"),
-            matchups=matchups.sort("order", "pitch_class"),
-            tells=tells,
-            changes=self._changes(predictor.history),
-        )
+
+        def scouted(at: int) -> Scouted:
+            pitcher_id, hand, _, predictor, lineup, game = subjects[at]
+            below, (rates, start) = self._below(predictor.history), forecasts[at]
+            latest = pitcher.latest_pitches(pl.concat([own[at].lazy(), *below]))
+            chances = plans.chances_by_situation(by_counts[at]).join(
+                pitcher.locations(latest),
+                on=[*pitcher.PITCH, "situation"],
+                how="left",
+                maintain_order="left",
+            )
+            arsenal = _arsenal(predictor.history, latest)
+            family = pl.col("pitch_class").replace_strict(batters.FAMILY_OF, default=None)
+            against = batters.against_families(sums, lineup, hand)
+            matchups = arsenal.select("pitch_class", family=family).join(against, on="family")
+            met = batters.meetings(turns.filter(pitcher_id=pitcher_id))
+            return Scouted(
+                pitcher_id=pitcher_id,
+                team=game.team or teams[at],
+                p_throws=hand,
+                last_outing=predictor.history["game_date"][-1],
+                n_history=predictor.history.height,
+                n_triple_a=predictor.n_triple_a,
+                meetings_since=since.item(),
+                arsenal=arsenal,
+                batters=lineup.hstack(rates)
+                .join(plans.put_away_pitches(chances, pitcher.put_away_rates(latest)), on="order")
+                .join(met, on="batter_id", how="left")
+                .sort("order"),
+                start=start,
+                chances=chances,
+                by_count=by_counts[at].drop("weight"),
+                matchups=matchups.sort("order", "pitch_class"),
+                tells=tells[at],
+                changes=self._changes(predictor.history),
+            )
+
+        return [scouted(at) for at in range(len(subjects))]
 
     def _forecasts(
-        self, pitcher_id: int, hand: str, team: str | None, lineup: pl.DataFrame, game: Game
-    ) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """Forecast his first meeting with each batter and, if he starts against nine, his start."""
-        starts = game.team is not None or lineups.starts_lately(self.history, pitcher_id)
-        setting = {
-            "game_date": pl.lit(
-                game.forecast_on or game.day or lineups.next_outing(self.history, pitcher_id)
-            ),
-            "game_type": pl.lit(game.game_type),
-            "pitcher_id": pl.lit(pitcher_id, pl.Int64),
-            "p_throws": pl.lit(hand),
-            "team": pl.lit(game.team or team, pl.String),
-            "park": pl.lit(game.park, pl.String),
-            "at_home": pl.lit(game.at_home, pl.Boolean),
-        }
-        asked = lineup.with_columns(
-            **setting, started=starts, faced=1, stand=pl.when("side_known").then("stand")
+        self, subjects: Sequence[Subject], teams: Sequence[str | None]
+    ) -> list[tuple[pl.DataFrame, pl.DataFrame]]:
+        """Forecast each one's first meeting with each batter, and any start against nine."""
+        asked = pl.concat(
+            self._meetings(subject, team).with_columns(subject=at)
+            for at, (subject, team) in enumerate(zip(subjects, teams, strict=True))
         )
-        found = self.model.predict(self.history, asked)
-        rates = found.select(
+        rates = self.model.predict(self.history, asked).select(
             k_chance="strikeouts", bb_chance="walks", hr_chance="home_runs", woba_forecast="woba"
         )
-        nine = lineup.select(lineup=pl.col("batter_id").implode()).with_columns(**setting)
-        whole_start = starts and lineup.height == LINEUP
-        return rates, self.model.predict_starts(
-            self.history, nine
-        ) if whole_start else pl.DataFrame()
+        nines = (
+            asked.filter("started", pl.len().over("subject") == LINEUP)
+            .group_by("subject", maintain_order=True)
+            .agg(pl.exclude("batter_id").first(), lineup="batter_id")
+        )
+        starts = self.model.predict_starts(self.history, nines) if nines.height else pl.DataFrame()
+        return [
+            (rates.filter(asked["subject"] == at), starts.filter(nines["subject"] == at))
+            for at in range(len(subjects))
+        ]
+
+    def _meetings(self, subject: Subject, team: str | None) -> pl.DataFrame:
+        """Set out his first meeting with each batter, as the model is asked about it."""
+        him, game = subject.pitcher_id, subject.game
+        return subject.lineup.select(
+            "batter_id",
+            stand=pl.when("side_known").then("stand"),
+            game_date=game.forecast_on or game.day or lineups.next_outing(self.history, him),
+            game_type=pl.lit(game.game_type),
+            pitcher_id=pl.lit(him, pl.Int64),
+            p_throws=pl.lit(subject.hand),
+            team=pl.lit(game.team or team, pl.String),
+            park=pl.lit(game.park, pl.String),
+            at_home=pl.lit(game.at_home, pl.Boolean),
+            started=game.team is not None or lineups.starts_lately(self.history, him),
+            faced=1,
+        )
 
     def _below(self, history: pl.DataFrame) -> list[pl.LazyFrame]:
         """Return a call-up's pitches of the Triple-A outings that his history borrows."""

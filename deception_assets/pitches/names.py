@@ -37,18 +37,16 @@ def daily_teams(pitches: pl.LazyFrame) -> pl.DataFrame:
 def roster(pitches: pl.LazyFrame, players: pl.LazyFrame | None = None) -> pl.DataFrame:
     """One row per pitcher. Names come from `players` (`player_id`, `name`), else from the rows."""
     latest = [pl.col("game_type").is_in(COMPETITIVE), *PITCH_ORDER]
-    pitchers = (
-        pitches.group_by(pitcher_id="pitcher")
-        .agg(team=TEAM.sort_by(latest).last(), p_throws=pl.col("p_throws").mode().max())
-        .join(_names_in_rows(pitches), on="pitcher_id", how="left")
+    pitchers = pitches.group_by(pitcher_id="pitcher").agg(
+        team=TEAM.sort_by(latest).last(), p_throws=pl.col("p_throws").mode().max()
     )
-    if players is not None:
-        official = players.select("name", pitcher_id="player_id")
-        pitchers = pitchers.join(official, on="pitcher_id", how="left").with_columns(
-            pitcher_name=pl.coalesce("name", "pitcher_name")
-        )
-    name = pl.col("pitcher_name").fill_null(pl.format("Pitcher {}", "pitcher_id"))
-    return pitchers.select("pitcher_id", name, "team", "p_throws").sort("pitcher_id").collect()
+    rows = pitchers.sort("pitcher_id").collect()
+    names = known_names(None, players)
+    if not names.keys() >= set(rows["pitcher_id"]):
+        names = dict(_names_in_rows(pitches).collect().rows()) | names
+    him = pl.col("pitcher_id")
+    name = him.replace_strict(names, default=pl.format("Pitcher {}", him), return_dtype=pl.String)
+    return rows.select(him, name.alias("pitcher_name"), "team", "p_throws")
 
 
 def known_names(batters: pl.LazyFrame | None, players: pl.LazyFrame | None) -> dict[int, str]:
