@@ -91,7 +91,7 @@ def pack_pitches(
     for count, pitcher in each["pitcher_id"].rle().struct.unnest().iter_rows():
         own = slice(start, start := start + count)
         columns = np.vstack([matrix[own].T, added[own].T])
-        his = zip((*STORED, *late), columns, columns.any(axis=1), strict=True)
+        his = zip((*STORED, *late), columns, columns.max(axis=1).tolist(), strict=True)
         packed[pitcher] = {n: b64encode(b.tobytes()).decode() for n, b, used in his if used}
     return packed
 
