@@ -131,7 +131,7 @@ def test_a_blank_leaderboard_names_the_shipped_model_that_it_lacks(mlb, pitches,
     (Store().root / "deception.toml").write_text("decay = 7.5")
     assert ui.run(2024, "leaderboard", offline=True).success
     said = ui.results("leaderboard", "has_scores")["2024"].metadata["warning"].value
-    assert said.startswith("Every pitcher's Deception+ is blank (too few pitchers to set a scale).")
+    assert said.startswith("Every pitcher lacks Deception+ (too few pitchers to set a scale).")
     assert said.endswith("was fitted with other settings (decay).")
 
 
@@ -156,8 +156,8 @@ def test_a_table_without_data_is_skipped_with_the_reason_and_the_rest_is_built(t
     result = ui.run(2019, "season_pitches", "roster", "season_lines")
     assert result.success, result.get_step_failure_events()
     assert ui.colours("season_lines") == ui.colours("official_lines") == {"2019": "green"}
-    checks = result.get_asset_check_evaluations()
-    assert {c.asset_key.path[1] for c in checks if c.partition == "2019"} == {"season_lines"}
+    assert ui.results("season_lines")["2019"].description is None
+    assert "nothing to check" in ui.results("roster")["2019"].description
     for name in ("season_pitches", "roster"):
         assert not ui.colours(name)
         assert "is not stored for 2019" in ui.note(name)

@@ -91,7 +91,7 @@ HAS_SCORES = Check(
     "has_scores",
     "Some pitchers have a Deception+, and some have grades.",
     _blank_scores,
-    "Every pitcher's {score} is blank ({why}).",
+    "Every pitcher lacks {score} ({why}).",
 )
 NESTED = Check(
     "nested",

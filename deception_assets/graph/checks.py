@@ -38,23 +38,17 @@ def check_specs(level: Level, artifact: Artifact) -> list[dg.AssetCheckSpec]:
 class Outcome(NamedTuple):
     """What one check found."""
 
-    name: str
+    check_name: str
     passed: bool
     description: str | None = None
     metadata: dict[str, Any] | None = None
 
-    def evaluation(self, asset: dg.AssetKey, **about: Any) -> dg.AssetCheckEvaluation:
-        severity = dg.AssetCheckSeverity["ERROR" if self.name in (SCHEMA, FRESH) else "WARN"]
-        return dg.AssetCheckEvaluation(
-            asset,
-            self.name,
-            self.passed,
-            self.metadata,
-            severity=severity,
-            description=self.description,
-            blocking=self.name == SCHEMA,
-            **about,
-        )
+    @property
+    def severity(self) -> dg.AssetCheckSeverity:
+        return dg.AssetCheckSeverity["ERROR" if self.check_name in (SCHEMA, FRESH) else "WARN"]
+
+    def result(self, asset: dg.AssetKey) -> dg.AssetCheckResult:
+        return dg.AssetCheckResult(asset_key=asset, severity=self.severity, **self._asdict())
 
 
 def outcomes(plan: Plan, node: Node) -> list[Outcome]:
@@ -97,8 +91,12 @@ def evaluations(
         target = Target(
             storage_id=record.storage_id, run_id=record.run_id, timestamp=record.timestamp
         )
+    about: dict[str, Any] = {"partition": season, "target_materialization_data": target}
     return [
-        o.evaluation(asset, partition=season, target_materialization_data=target) for o in found
+        dg.AssetCheckEvaluation(
+            asset, severity=o.severity, blocking=o.check_name == SCHEMA, **o._asdict(), **about
+        )
+        for o in found
     ]
 
 

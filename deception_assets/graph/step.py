@@ -22,7 +22,7 @@ from deception_assets.store.declare import Artifact, Table
 from deception_assets.store.folder import Store
 from deception_assets.store.lineage import Node, ancestors
 
-Results = Iterator[dg.MaterializeResult[None]]
+Results = Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]
 
 
 @dataclass
@@ -35,7 +35,8 @@ class Step:
     def __post_init__(self) -> None:
         self._ui = Statuses(self.context.instance, self.store, self.level, self.context.log_event)
         self._own = self.context.selected_asset_keys
-        self._planned = self.context.selected_asset_check_keys
+        self._planned = set(self.context.selected_asset_check_keys)  # and not yet reported
+        self._season = self.context.partition_key if self.context.has_partition_key else None
         if is_offline(self.level, self.context.job_name):
             self.downloads = Downloads(offline=True)
 
@@ -44,15 +45,15 @@ class Step:
         tables = catalog.artifacts(self.level)
         own = [table for table in tables if key(self.level, table) in self._own]
         for table in (table for table in tables if table not in own):
-            self._check_stored(table)
+            yield from self._check_stored(table)
         if not own:
             return
-        if not self.context.has_partition_key:
+        if not self._season:
             raise InputError(
                 "This run names no season. Launch it with Materialize, or give it the tag "
                 "dagster/partition, such as 2024."
             )
-        builder = Builder(self.store, self.level, int(self.context.partition_key))
+        builder = Builder(self.store, self.level, int(self._season))
         yield from self._build(builder, own)
         if builder.skipped:
             yield from self._build(builder, self._stranded(builder.skipped))
@@ -68,10 +69,13 @@ class Step:
         with ExitStack() as stack:
             pool = ThreadPoolExecutor(1)
             stack.callback(pool.shutdown, cancel_futures=True)
-            for *others, result in pool.map(builder.build, tables):
-                for other in others:
-                    yield from self._record(other, is_output=False)
-                yield from self._record(result, key(self.level, result.node.table) in self._own)
+            for table, results in zip(tables, pool.map(builder.build, tables), strict=True):
+                is_own = key(self.level, table) in self._own
+                for result in results:
+                    if isinstance(result, Built):
+                        yield from self._record(result, is_own and result is results[-1])
+                    else:
+                        yield from self._excuse(result)
 
     def _stranded(self, skipped: list[Table]) -> list[Artifact]:
         """List the tables of a cluster's later steps, which Dagster skips along with this one.
@@ -84,10 +88,7 @@ class Step:
         later = (table for table in tables if key(self.level, table) not in self._own)
         return [table for table in later if set(skipped) & set(ancestors(table))]
 
-    def _record(self, built: Built | Unbuilt, is_output: bool) -> Results:
-        if isinstance(built, Unbuilt):
-            self._excuse(built)
-            return
+    def _record(self, built: Built, is_output: bool) -> Results:
         node, level = built.node, built.node.level or self.level
         asset = key(level, node.table)
         # Or an overlapping run could record the table between this one's record and its checks.
@@ -99,44 +100,51 @@ class Step:
                 )
             else:
                 self.context.log_event(built.materialization(asset))
-            self._log(node, built.outcomes)
+            yield from self._report(asset, node.partition, built.outcomes)
 
-    def _excuse(self, unbuilt: Unbuilt) -> None:
-        node = unbuilt.node
+    def _excuse(self, unbuilt: Unbuilt) -> Results:
+        node, outcomes = unbuilt.node, []
+        asset = key(self.level, node.table)
         self._ui.note(node.table, node.partition, unbuilt.why)
         if isinstance(unbuilt.error, SchemaError):
-            self._log(node, [checks.Outcome(checks.SCHEMA, False, str(unbuilt.error))])
-        elif not unbuilt.error:  # its planned checks would read "Skipped" in place of any result
-            self._check_stored(node.table)
+            outcomes = [checks.Outcome(checks.SCHEMA, False, str(unbuilt.error))]
+        elif not unbuilt.error:
+            # The UI heads a check with its worst season, and takes a skipped one for the worse.
+            why = f"There is nothing to check, since {node.season} has no data."
+            outcomes = [checks.Outcome(name, True, why) for name in self._planned_of(asset)]
+        yield from self._report(asset, node.partition, outcomes)
 
-    def _check_stored(self, table: Table) -> None:
-        """Run a table's planned checks on each stored season. The UI's button names none."""
+    def _check_stored(self, table: Table) -> Results:
+        """Run checks without their table: on the run's season, or on all if it names none."""
         asset = key(self.level, table)
-        if not (names := {check.name for check in self._planned if check.asset_key == asset}):
+        if not (names := self._planned_of(asset)):
             return
-        plan = catalog.plan(self.store, self.level)
-        if not plan.built(table) and asset not in self._own:
-            self.context.log.warning(f"No season of {table.name} is built, so none was checked.")
-        found = [
-            (node, outcome)
-            for node in (Node(table, season) for season in plan.built(table))
-            for outcome in checks.outcomes(plan, node)
-            if outcome.name in names
-        ]
-        # The UI heads a check with its last result, which must not hide a season that fails.
-        found.sort(key=lambda pair: not pair[1].passed)
-        if not self.context.has_partition_key:
-            for outcome in {outcome.name: outcome for _, outcome in found}.values():
-                self.context.log_event(outcome.evaluation(asset))
-        for node, outcome in found:
-            self._log(node, [outcome])
+        plan, worst = catalog.plan(self.store, self.level), dict[str, checks.Outcome]()
+        nodes = [Node(table, season) for season in plan.built(table)]
+        if not (nodes := [node for node in nodes if self._season in (None, node.partition)]):
+            self.context.log.warning(f"{table.name} is not built, so there is nothing to check.")
+        for node in nodes:
+            outcomes = [each for each in checks.outcomes(plan, node) if each.check_name in names]
+            yield from self._report(asset, node.partition, outcomes)
+            worst |= {
+                o.check_name: o for o in outcomes if o.check_name not in worst or not o.passed
+            }
+        if not self._season:
+            yield from (outcome.result(asset) for outcome in worst.values())
 
-    def _log(self, node: Node, outcomes: list[checks.Outcome]) -> None:
-        instance, asset = self.context.instance, key(node.level or self.level, node.table)
-        for result in checks.evaluations(instance, asset, node.partition, outcomes):
-            self.context.log_event(result)
+    def _planned_of(self, asset: dg.AssetKey) -> list[str]:
+        return sorted(check.name for check in self._planned if check.asset_key == asset)
+
+    def _report(self, asset: dg.AssetKey, season: str, outcomes: list[checks.Outcome]) -> Results:
+        instance = self.context.instance
+        results = checks.evaluations(instance, asset, season, outcomes)
+        for outcome, result in zip(outcomes, results, strict=True):
+            if season != self._season or (check := result.asset_check_key) not in self._planned:
+                self.context.log_event(result)
+                continue
+            self._planned.remove(check)
+            yield outcome.result(asset)
             # A planned result keeps its place in the history, behind those of overlapping runs.
-            if (check := result.asset_check_key) in self._planned:
-                last = instance.get_latest_asset_check_evaluation_record(check)
-                if last and last.run_id != self.context.run.run_id:
-                    instance.report_runless_asset_event(result)
+            last = instance.get_latest_asset_check_evaluation_record(check)
+            if last and last.run_id != self.context.run.run_id:
+                instance.report_runless_asset_event(result)
