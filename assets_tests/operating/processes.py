@@ -13,10 +13,9 @@ def start(root, *args, env=None, first="", **options) -> subprocess.Popen:
     return subprocess.Popen(
         [sys.executable, "-c", f"{first}\n{RUN}", *map(str, args)],
         env=os.environ | {"DECEPTION_DATA": str(root)} | (env or {}),
-        stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
-        **options,
+        **{"stdout": subprocess.PIPE} | options,
     )
 
 

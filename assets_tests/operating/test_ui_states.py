@@ -118,11 +118,12 @@ def test_an_overlapping_run_hides_no_check_s_result(tiny, ui, monkeypatch):
         ui.run(2025, "clubs")
 
     download = Builder.download
-    monkeypatch.setattr(Builder, "download", overlap)
-    first = ui.run(2025, "clubs")
-    (last,) = ui.instance.fetch_materializations(key("clubs"), 1).records
-    assert last.run_id == first.run_id
-    assert ui.results("clubs")["2025"].target_materialization_data.storage_id == last.storage_id
+    for _ in range(2):
+        monkeypatch.setattr(Builder, "download", overlap)
+        first = ui.run(2025, "clubs")
+        (last,) = ui.instance.fetch_materializations(key("clubs"), 1).records
+        assert first.success and last.run_id == first.run_id
+        assert ui.results("clubs")["2025"].target_materialization_data.storage_id == last.storage_id
 
 
 def test_a_blank_leaderboard_names_the_shipped_model_that_it_lacks(mlb, pitches, ui):  # noqa: F811

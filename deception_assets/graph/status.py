@@ -22,7 +22,10 @@ from deception_assets.store.staleness import Plan
 
 GREEN, RED = "MATERIALIZED", "FAILED"
 LISTED = 10  # dates that a failed run names
-RETRY = "To download these dates again, open raw_pitches, press Materialize and choose Failed."
+RETRY = (
+    "To download these dates again, open raw_pitches and press Materialize. Choose "
+    '"Show all partitions", and then "Failed".'
+)
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
@@ -141,19 +144,30 @@ class Statuses:
                 yield dg.AssetCheckResult(
                     passed=False, asset_key=spec.asset_key, check_name=spec.name, description=why
                 )
-            page = f"/assets/{next(iter(assets)).to_user_string()}?view=partitions"
-            said = "\n".join(f"{table.name}: {why}" for table, why in reasons.items())
-            raise dg.Failure(
-                f"{remedy}\n{said}", {"what to do": dg.MetadataValue.md(f"[{remedy}]({page})")}
-            )
+            said = [remedy, *(f"{table.name}: {why}" for table, why in reasons.items())]
+            raise dg.Failure("\n".join(said), {"open": dg.MetadataValue.asset(next(iter(assets)))})
 
         job = dg.define_asset_job(f"{self.level}_{name}", [failing])
         tags = {"dagster/partition": partitions[0]}
         if len(partitions) > 1:
             ends = {"start": partitions[0], "end": partitions[-1]}
             tags = {f"dagster/asset_partition_range_{end}": day for end, day in ends.items()}
-        runnable = dg.Definitions([failing], jobs=[job]).resolve_job_def(job.name)
+        self._run(dg.Definitions([failing], jobs=[job]).resolve_job_def(job.name), tags)
+
+    def repeat(self, results: Sequence[Any]) -> None:
+        """Record checks' results again. Outside a run, Dagster takes each only once."""
+
+        @dg.op
+        def report(context: dg.OpExecutionContext) -> None:
+            for result in results:
+                context.log_event(result)
+
+        @dg.job(name=f"{self.level}_checks")
+        def job() -> None:
+            report()
+
+        self._run(job, {})
+
+    def _run(self, job: dg.JobDefinition, tags: dict[str, str]) -> None:
         with alive(self.store) as mark:
-            runnable.execute_in_process(
-                QUIET, self.instance, raise_on_error=False, tags=tags | mark
-            )
+            job.execute_in_process(QUIET, self.instance, raise_on_error=False, tags=tags | mark)

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import dagster as dg
 
 from deception_assets import catalog
-from deception_assets.errors import InputError
 from deception_assets.graph import checks
 from deception_assets.graph.builder import Builder, Built, Unbuilt
 from deception_assets.graph.downloads import Downloads
@@ -48,12 +47,7 @@ class Step:
             yield from self._check_stored(table)
         if not own:
             return
-        if not self._season:
-            raise InputError(
-                "This run names no season. Launch it with Materialize, or give it the tag "
-                "dagster/partition, such as 2024."
-            )
-        builder = Builder(self.store, self.level, int(self._season))
+        builder = Builder(self.store, self.level, int(self.context.partition_key))
         yield from self._build(builder, own)
         if builder.skipped:
             yield from self._build(builder, self._stranded(builder.skipped))
@@ -136,7 +130,7 @@ class Step:
         return sorted(check.name for check in self._planned if check.asset_key == asset)
 
     def _report(self, asset: dg.AssetKey, season: str, outcomes: list[checks.Outcome]) -> Results:
-        instance = self.context.instance
+        instance, hidden = self.context.instance, []
         results = checks.evaluations(instance, asset, season, outcomes)
         for outcome, result in zip(outcomes, results, strict=True):
             if season != self._season or (check := result.asset_check_key) not in self._planned:
@@ -144,7 +138,9 @@ class Step:
                 continue
             self._planned.remove(check)
             yield outcome.result(asset)
-            # A planned result keeps its place in the history, behind those of overlapping runs.
+            # A planned result keeps its place in the history, behind that of an overlapping run.
             last = instance.get_latest_asset_check_evaluation_record(check)
-            if last and last.run_id != self.context.run.run_id:
-                instance.report_runless_asset_event(result)
+            if last and last.partition == season and last.run_id != self.context.run.run_id:
+                hidden.append(result)
+        if hidden:
+            self._ui.repeat(hidden)

@@ -28,8 +28,9 @@ def _options(config: dict[str, Any]) -> dict[str, Any]:
     options = dict(config)
     for name, window in PAIRS.items():
         if (days := options.pop(name, None)) is not None:
-            if len(days) != 2:
-                raise InputError(f"{name} must be two dates: the first, and then the last.")
+            is_needed = window == "train" or config.get("split_method") != "random"
+            if len(days) != 2 or (is_needed and BLANK_DATE in days):
+                raise InputError(f"Fill in {name} with two dates: its first, and then its last.")
             options = {f"{window}_start": days[0], f"{window}_end": days[1]} | options
     return options
 
