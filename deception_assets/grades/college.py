@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from deception_assets.grades import terms
-from deception_assets.grades.network import rounded
 from deception_assets.grades.scales import PERCENTILES
+from deception_assets.numerics.rounding import rounded
 
 # By pitch type (or `ALL`) and run model: the grade at each of `PERCENTILES`.
 Quantiles = dict[str, dict[str, list[float]]]

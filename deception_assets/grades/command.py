@@ -8,6 +8,7 @@ import polars as pl
 from deception_assets.grades import features, inputs, network, terms
 from deception_assets.grades.run_values import COUNTS, NO_CONTACT, RESULT, first_that_fits
 from deception_assets.numerics.network import Design
+from deception_assets.numerics.rounding import rounded
 
 FEATURES = (
     *inputs.LOCATION, *inputs.ZONE, "from_middle", "off_zone", "past_edge", "plate_arm_side",
@@ -46,7 +47,7 @@ def fit_command(rows: pl.DataFrame, seed: int) -> Command:
     weighted = STRIKE_WEIGHT * (runs - quality) + CONTACT_QUALITY_WEIGHT * quality
     weighted = np.where(np.isin(outcomes, BALL_OUTCOMES), runs, weighted)
     # No count is better to be in than another: only where he throws in it matters.
-    return {"network": fitted, "values": network.rounded(weighted - count_mean(weighted, times))}
+    return {"network": fitted, "values": rounded(weighted - count_mean(weighted, times))}
 
 
 def predict_command(model: Command, test: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:

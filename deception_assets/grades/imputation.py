@@ -12,7 +12,8 @@ import numpy as np
 import polars as pl
 
 from deception_assets.grades import inputs, terms
-from deception_assets.grades.network import MAX_Z, rounded
+from deception_assets.grades.network import MAX_Z
+from deception_assets.numerics.rounding import rounded
 
 # Inputs that are missing together. The first of each stands for it.
 OPTIONAL = (
@@ -145,19 +146,20 @@ def fit_corrections(
 
 
 def correct(
-    imputer: Imputer, corrections: dict[str, list[float]], rows: pl.DataFrame, outputs: pl.DataFrame
+    imputer: Imputer, corrections: Corrections, rows: pl.DataFrame, outputs: pl.DataFrame
 ) -> pl.DataFrame:
-    """Add to the `outputs` of one group's `rows` what their missing inputs cost on average."""
+    """Add to the `outputs` of `rows` what their missing inputs cost on average."""
     missing = _missing_pairs(imputer, rows)
-    some = np.flatnonzero(missing.any(1))
-    for name in corrections.keys() & outputs.columns:
-        values = outputs[name].to_numpy(writable=True)
-        added = sum(missing[some].T * np.array(corrections[name])[:, None])
-        if name in terms.WHIFF_CHANCES:
-            added = np.clip(added, -values[some] / 2, (1 - values[some]) / 2)  # it stays a chance
-        values[some] += added
-        outputs = outputs.with_columns(pl.Series(name, values, nan_to_null=True))
-    return outputs
+    lacking, columns = missing.any(1), {c.name: c.to_numpy(writable=True) for c in outputs}
+    for group, by_output in corrections.items():
+        some = np.flatnonzero(lacking & rows["pitch_group"].eq_missing(group).to_numpy())
+        for name in by_output.keys() & columns.keys():
+            values = columns[name]
+            added = sum(missing[some].T * np.array(by_output[name])[:, None])
+            if name in terms.WHIFF_CHANCES:  # it stays a chance
+                added = np.clip(added, -values[some] / 2, (1 - values[some]) / 2)
+            values[some] += added
+    return pl.DataFrame(columns, nan_to_null=True)
 
 
 def _missing_pairs(imputer: Imputer, rows: pl.DataFrame) -> np.ndarray:

@@ -34,7 +34,7 @@ from deception_assets.numerics.threads import in_threads, side_by_side
 from deception_assets.pitches.schema import PITCH_ORDER
 
 Pitches = pl.DataFrame | pl.LazyFrame
-# From one pitch group's imputed inputs, as measured and in a neutral park, to some of `OUTPUTS`.
+# From imputed inputs, as measured and in a neutral park, to some of `OUTPUTS`.
 Predict = Callable[[pl.DataFrame, pl.DataFrame], pl.DataFrame]
 
 TABLE = pl.Schema({"part": pl.String, "parameters": pl.String, "booster": pl.Binary})
@@ -85,7 +85,7 @@ class GradeModel(Model):
             )
         # The grades are those of a neutral park, so their scales need no other.
         rows = self._limit_to_fitted(rows).with_columns(neutral.select(inputs.INPUTS))
-        graded = self._calibrate(self._predict_group, rows, usable)
+        graded = self._calibrate(self._predict_block, rows, usable)
         fitted.seasons = {fitted.year: scales.fit_season(graded, fitted.scales, None)}
         fitted.noise = intervals.fit_noise(graded)
         fitted.without_fastball = self._miss_without_fastball(rows)
@@ -113,7 +113,7 @@ class GradeModel(Model):
         )
         far = FAR_DOUBT * (1 - novelty.kept_share(pl.col("novelty")))
         doubt = (far**2 + pl.when(assumed).then(missed**2).otherwise(0)).sqrt()
-        outputs = self._outputs(self._predict_group, rows, neutral)
+        outputs = self._outputs(self._predict_block, rows, neutral)
         return rows.hstack(outputs).with_columns(
             **grades, fastball_assumed=assumed, stuff_doubt=doubt
         )
@@ -187,7 +187,9 @@ class GradeModel(Model):
         fitted.n_pitches = dict(train["pitch_group"].value_counts().sort("pitch_group").rows())
         fitted.dates = [str(train["game_date"].min()), str(train["game_date"].max())]
         with threadpool_limits(1, "blas"):
-            fitted.parks, fitted.imputer = fit_parks(whole), imputation.fit_imputer(train)
+            fitted.parks, fitted.imputer = side_by_side(
+                lambda: fit_parks(whole), lambda: imputation.fit_imputer(train)
+            )
         fitted.year = int(fitted.dates[-1][:4])
         shape, place = train["has_shape"].all(), train["has_place"].all()
         lacked = {*inputs.STUFF, "same_side"} - set(fitted.imputer["features"])
@@ -232,7 +234,7 @@ class GradeModel(Model):
             in_calibration=pl.col("game_date").is_between(first, last),
         ).with_columns(graded=shape | place)
 
-    def _predict_group(self, rows: pl.DataFrame, neutral: pl.DataFrame) -> pl.DataFrame:
+    def _predict_block(self, rows: pl.DataFrame, neutral: pl.DataFrame) -> pl.DataFrame:
         chance = called_zone.under_another_rule(self.parameters_.year)
         called = rows.with_columns(strike_chance=chance)
         return predictors.predict(self.predictors_, called, called if neutral is rows else neutral)
@@ -247,14 +249,15 @@ class GradeModel(Model):
             if neutral is not rows:
                 in_neutral_park = imputation.impute(imputer, neutral[block["index"]])
             outputs = predict(imputed, in_neutral_park)
-            corrections = self.parameters_.corrections.get(block["pitch_group"][0], {})
+            corrections = self.parameters_.corrections
             return block.hstack(imputation.correct(imputer, corrections, measured, outputs))
 
         fold = pl.when("in_calibration").then(FOLD)
         places = rows.select("pitch_group", "graded", fold=fold).with_row_index()
-        groups = places.filter("graded").partition_by("pitch_group", "fold")
+        # In this order, most blocks need the models of only one fold and one group.
+        blocks = places.filter("graded").sort("fold", "pitch_group", "index").iter_slices(BLOCK)
         with threadpool_limits(1, "blas"):
-            scored = in_threads(score, (b for group in groups for b in group.iter_slices(BLOCK)))
+            scored = in_threads(score, blocks)
         blank = places.filter(~pl.col("graded")).with_columns(
             pl.lit(None, pl.Float64).alias(name) for name in terms.OUTPUTS
         )
@@ -296,7 +299,7 @@ class GradeModel(Model):
         hidden = sample.with_columns(pl.lit(None, pl.Float32).alias(gap) for gap in inputs.GAPS)
         grade = scales.fixed_grades(fitted.scales)[terms.GRADES["stuff_runs"]]
         known, assumed = (
-            self._outputs(self._predict_group, given, given).select(grade).to_series()
+            self._outputs(self._predict_block, given, given).select(grade).to_series()
             for given in (sample, hidden)
         )
         misses = (

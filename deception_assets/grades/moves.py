@@ -74,15 +74,11 @@ class Mover:
             rows.with_columns(same_side=same.cast(pl.Float32), case=pl.lit(name))
             for name, same in ({STUFF: pl.col("same_side")} | sides).items()
         )
-        corrections = self.model.parameters_.corrections
-        graded = pl.concat(
-            self._graded(part, corrections.get(group, {}))
-            for (group,), part in cases.partition_by("pitch_group", as_dict=True).items()
-        )
+        graded = self._graded(cases, self.model.parameters_.corrections)
         means = dict(graded.group_by("case").agg(pl.mean(STUFF)).rows())
         return means | {"novelty": graded.filter(case=STUFF)["novelty"].mean()}
 
-    def _graded(self, rows: pl.DataFrame, corrections: dict[str, list[float]]) -> pl.DataFrame:
+    def _graded(self, rows: pl.DataFrame, corrections: imputation.Corrections) -> pl.DataFrame:
         fitted = self.model.parameters_
         imputed = imputation.impute(fitted.imputer, rows)
         outputs = predictors.predict(self.model.predictors_, imputed, imputed)

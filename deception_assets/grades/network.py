@@ -12,6 +12,7 @@ import polars as pl
 
 from deception_assets.grades.run_values import COUNT, COUNTS, NO_CONTACT
 from deception_assets.numerics.network import Design, Examples, forward, train
+from deception_assets.numerics.rounding import rounded
 
 HALF_SEASON = 350_000
 CALLS = [list(NO_CONTACT).index(name) for name in ("called_strike", "ball")]
@@ -114,8 +115,3 @@ def with_predictions(network: Network, features: pl.DataFrame) -> pl.DataFrame:
 def counts(features: pl.DataFrame) -> np.ndarray:
     """Number each pitch's ball-strike count from 0 to 11, with shape (pitches,)."""
     return features.select(COUNT).to_series().to_numpy()
-
-
-def rounded(values: np.ndarray, digits: int = 6) -> Any:
-    """Round for JSON. Weights that decay to almost nothing would also make the processor crawl."""
-    return values.astype(float).round(digits).tolist()

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from deception_assets.grades import inputs
-from deception_assets.grades.network import rounded
+from deception_assets.numerics.rounding import rounded
 
 TYPES = ("FF", "SI", "FC", "SL", "ST", "CU", "CH", "FS")
 KIN = {"FT": "SI", "KC": "CU"}  # other names for the same pitches

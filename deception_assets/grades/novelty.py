@@ -5,15 +5,15 @@ whatever lead it has over the usual pitch of its kind. A low grade stands: nobod
 fastball in MLB because it is bad.
 """
 
-from typing import NotRequired, TypedDict
+from typing import TypedDict
 
 import numpy as np
 import polars as pl
 
 from deception_assets.grades import inputs, terms
-from deception_assets.grades.network import rounded
 from deception_assets.grades.stuff import Stuff, predict_stuff
 from deception_assets.numerics import exact
+from deception_assets.numerics.rounding import rounded
 
 # A difference of this much in one input is a distance of 1.
 STEPS = {
@@ -34,7 +34,7 @@ class Known(TypedDict):
     centre: list[float]  # of `STEPS`
     points: list[list[float]]  # each pitcher's mean, in steps from the centre
     runs: float  # the mean that the model gives those shapes
-    per_mph: NotRequired[float]  # what they lose if all his pitches lose 1 mph; 0.3.0 saved none
+    per_mph: float  # and what they lose with 1 mph less on all his pitches
 
 
 def fit_known(rows: pl.DataFrame, stuff: Stuff) -> dict[str, Known]:
@@ -79,7 +79,7 @@ def novelty(known: dict[str, Known], rows: pl.DataFrame) -> np.ndarray:
         peers = [known[str(kind)]] if kind in known else list(known.values())
         distances[at] = np.min([_nearest(each, part) for each in peers], axis=0)
         usual[at] = np.mean([each["runs"] for each in peers])
-        per_mph[at] = np.mean([each.get("per_mph", 0) for each in peers])
+        per_mph[at] = np.mean([each["per_mph"] for each in peers])
     return found
 
 

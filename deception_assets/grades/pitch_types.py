@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from deception_assets.grades import terms
-from deception_assets.grades.network import rounded
+from deception_assets.numerics.rounding import rounded
 from deception_assets.pitches.measures import ARM_SIDE_BREAK, VERTICAL_BREAK
 from deception_assets.pitches.sides import TOWARD_ARM
 

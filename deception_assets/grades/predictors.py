@@ -101,7 +101,7 @@ def fit_predictors(
 
 
 def predict(predictors: Predictors, rows: pl.DataFrame, neutral: pl.DataFrame) -> pl.DataFrame:
-    """Return `RUN_OUTPUTS` for one pitch group's imputed inputs, blank where inputs are lacking.
+    """Return `RUN_OUTPUTS` for imputed inputs, blank where inputs are lacking.
 
     The expected runs are for the pitch as it flew, in `rows`. The grades are for the same pitch as
     it would have flown in a `neutral` park. A pitcher who is slower than any in the majors is
@@ -120,7 +120,7 @@ def predict(predictors: Predictors, rows: pl.DataFrame, neutral: pl.DataFrame) -
 def _each_prediction(
     predictors: Predictors, rows: pl.DataFrame, neutral: pl.DataFrame
 ) -> Iterator[tuple[str, pl.Series, np.ndarray]]:
-    group, called = rows["pitch_group"][0], rows["strike_chance"].cast(pl.Float32)
+    called = rows["strike_chance"].cast(pl.Float32)
     measured = features.derive(rows, FOLD_INPUTS).with_columns(called)
     if predictors.stuff and (shape := rows["has_shape"]).any():
         distance, usual, per_mph = novelty.novelty(predictors.known, neutral.filter(shape))
@@ -143,7 +143,10 @@ def _each_prediction(
             yield "location_runs", located, in_full
         if fold.network and (both := located & rows["has_shape"]).any():
             test = network.with_predictions(fold.network, measured.filter(both))
-            yield "usage_runs", both, usage.predict_smoothly(fold.usage[group], test["usage"])
+            for group in rows["pitch_group"].filter(both).unique():
+                its = both & rows["pitch_group"].eq_missing(group)
+                runs = usage.predict_smoothly(fold.usage[group], rows["usage"].filter(its))
+                yield "usage_runs", its, runs
             yield terms.EXPECTED_RUNS, both, test["network_runs"].to_numpy()
             if neutral is not rows:
                 derived = features.derive(neutral.filter(both), TREE_INPUTS)

@@ -12,8 +12,8 @@ import polars as pl
 
 from deception_assets.grades import terms
 from deception_assets.grades.folds import groups_of
-from deception_assets.grades.network import rounded
 from deception_assets.numerics import exact
+from deception_assets.numerics.rounding import rounded
 
 PITCH_SPREAD = 15  # of a whiff grade, among the pitches of a group
 PITCHER_SPREAD = 10  # of a run grade, among pitchers

@@ -12,8 +12,9 @@ import numpy as np
 import polars as pl
 
 from deception_assets.grades import features
-from deception_assets.grades.network import Scaler, fit_scaler, rounded, standardize
+from deception_assets.grades.network import Scaler, fit_scaler, standardize
 from deception_assets.numerics import exact
+from deception_assets.numerics.rounding import rounded
 from deception_assets.numerics.threads import in_threads
 
 # How much a standard deviation of each feature counts in the distance between two pitches. At 0,

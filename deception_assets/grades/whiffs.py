@@ -6,6 +6,7 @@ Nothing behind the run grades names this module, so an edit here leaves their ve
 import json
 from datetime import date
 from functools import partial
+from itertools import product
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -138,18 +139,18 @@ class WhiffModel(GradeModel):
                 boosters[fold, group, trees.name] = trees.fit(train, params, self.seed)
         return boosters
 
-    def _predict_group(self, rows: pl.DataFrame, neutral: pl.DataFrame) -> pl.DataFrame:
-        return super()._predict_group(rows, neutral).hstack(self._predict_whiffs(rows, neutral))
+    def _predict_block(self, rows: pl.DataFrame, neutral: pl.DataFrame) -> pl.DataFrame:
+        return super()._predict_block(rows, neutral).hstack(self._predict_whiffs(rows, neutral))
 
     def _predict_whiffs(self, rows: pl.DataFrame, neutral: pl.DataFrame) -> pl.DataFrame:
-        """Predict for one pitch group. The trees see each pitch as it flew, whatever the park."""
-        group = rows["pitch_group"][0]
+        """The trees see each pitch as it flew, whatever the park."""
         seen = pl.col("in_calibration") | pl.col("game_date").is_between(*self.tree_dates_)  # type: ignore[arg-type]
         shape, place = pl.col("has_shape"), pl.col("has_place")
         needs = {"stuff": shape, "location": place, "pitching": shape & place}
         predictions = []
-        for fold in FOLDS:
-            held_out = rows.select(~seen | (fold == FOLD)).to_series()
+        for fold, group in product(FOLDS, terms.GROUPS):
+            in_group = pl.col("pitch_group").eq_missing(group)
+            held_out = rows.select(in_group & (~seen | (fold == FOLD))).to_series()
             if not held_out.any():
                 continue
             test = rows.filter(held_out)

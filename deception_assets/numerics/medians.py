@@ -7,6 +7,8 @@ import numpy as np
 import polars as pl
 from numba import njit
 
+from deception_assets.numerics.threads import in_threads
+
 
 def medians_to_date(
     rows: pl.DataFrame, key: Sequence[str], measures: Sequence[str]
@@ -27,7 +29,7 @@ def medians_to_date(
         values = rows[name].cast(pl.Float32).to_numpy()[order]
         return pl.Series(name, _running_medians(values, stops.astype(int), fresh), nan_to_null=True)
 
-    return days.select(*key, "game_date", "n", *map(medians, measures))
+    return days.select(*key, "game_date", "n", *in_threads(medians, measures))
 
 
 @njit(cache=True, nogil=True)
