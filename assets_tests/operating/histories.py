@@ -13,21 +13,21 @@ import typer
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
+from assets_tests.operating.inputs import DATES, MAKERS, league_of, rows_of
 from assets_tests.operating.test_math_changes import FILES
 from deception_assets import catalog
 from deception_assets.catalog.raw import raw_pitches
 from deception_assets.errors import DeceptionError
 from deception_assets.graph import building
 from deception_assets.graph.journal import Journal
+from deception_assets.levels import LEVELS
 from deception_assets.pitches.clean import KEPT
-from deception_assets.sources.simulated import simulate
 from deception_assets.store import build
 from deception_assets.store.fingerprint import LOADED, Code
 from deception_assets.store.folder import Store
 from deception_assets.store.lineage import Node
 from deception_assets.store.manifest import digest
 
-DATES = 7  # from March 28, so they span two months
 STORED = {2024: (0, 1, 2, 4, 5), 2025: (3, 4)}  # at the start
 SETTINGS = ["seed = 1", "baseline_alpha = 7", "decay = 1", 'model = "reference"', ""]
 CONSTANTS = [
@@ -47,11 +47,15 @@ columns = (
     | st.sampled_from([c.name for c in raw_pitches.columns])
 ).filter(lambda name: name not in (*raw_pitches.key, "game_date"))
 revisions = st.tuples(st.just("revise"), stored_days, columns)
+sources = st.tuples(st.sampled_from(sorted(MAKERS)), st.sampled_from(sorted(STORED)))
 CHANGES = st.one_of(
     revisions,
     revisions.map(tuple),
     st.tuples(st.just("add"), days),
     st.tuples(st.just("remove"), stored_days),
+    st.tuples(st.just("add"), days, st.just("aaa")),
+    st.tuples(st.just("store_source"), sources, st.integers(0, 1)),
+    st.tuples(st.just("drop_source"), sources),
     st.tuples(st.just("add_season"), st.sampled_from([2023, 2026])),
     st.tuples(st.just("set"), st.sampled_from(SETTINGS)),
     st.tuples(st.just("edit"), st.sampled_from(CONSTANTS), st.sampled_from([-1, 0, 1])),
@@ -62,8 +66,8 @@ BUILDS = st.just(("refresh",)) | st.tuples(
 
 
 @cache
-def dates_of(season):
-    return simulate(season, teams=2, dates=DATES).pitches.partition_by("game_date")
+def dates_of(season, level="mlb"):
+    return league_of(season, level).pitches.partition_by("game_date")
 
 
 def revised(rows, column):
@@ -90,15 +94,23 @@ class Folder:
         patch.setattr("deception_assets.unpredictability.histories.MIN_HISTORY", 20)
         patch.setattr("deception_assets.unpredictability.scales.FEWEST_PITCHERS", 3)
 
-    def _put(self, rows):
+    def _put(self, rows, level="mlb"):
         kinds = {kind: {"status": "verified"} for kind in rows["game_type"]}
-        self.store.put("mlb", raw_pitches, str(rows["game_date"][0]), rows, game_types=kinds)
+        self.store.put(level, raw_pitches, str(rows["game_date"][0]), rows, game_types=kinds)
 
     def _folder(self, day):
         return self.store.folder("mlb", raw_pitches, str(dates_of(day[0])[day[1]]["game_date"][0]))
 
-    def add(self, day):
-        self._put(dates_of(day[0])[day[1]])
+    def add(self, day, level="mlb"):
+        self._put(dates_of(day[0], level)[day[1]], level)
+
+    def store_source(self, which, version):
+        source, season = catalog.find(which[0]), which[1]
+        self.store.put("mlb", source, str(season), rows_of(source, season, version))
+
+    def drop_source(self, which):
+        folder = self.store.folder("mlb", catalog.find(which[0]), str(which[1]))
+        shutil.rmtree(folder, ignore_errors=True)
 
     def remove(self, day):
         shutil.rmtree(self._folder(day), ignore_errors=True)
@@ -155,10 +167,15 @@ class Folder:
 
     def sources(self):
         """Everything that a clean build depends on."""
-        dates = self.store.manifests("mlb", raw_pitches)
+        stored = {
+            f"{level}/{source.name}/{partition}": manifest.output_hash
+            for level in LEVELS
+            for source in catalog.sources()
+            for partition, manifest in self.store.manifests(level, source).items()
+        }
         toml = self.store.root / "deception.toml"
         said = toml.read_text() if toml.exists() else ""
-        return digest([{d: m.output_hash for d, m in dates.items()}, said, str(self.edits)])
+        return digest([stored, said, str(self.edits)])
 
 
 def named(node):
@@ -170,9 +187,9 @@ def ensure_all(_journal, store, level, season, artifacts):
         list(build.ensure(partial(catalog.plan, store, level), Node(artifact, season)))
 
 
-def check_histories(tmp_path, count, rounds, tables):
-    """Each history starts with `tables` built, and has `rounds` of changes and then builds."""
-    start, counts = tmp_path / "start", Counter()
+def first_folder(tmp_path, tables):
+    """Store the dates that every history starts with, and build `tables`."""
+    start = tmp_path / "start"
     with pytest.MonkeyPatch.context() as patch:
         folder = Folder(start, patch)
         folder.store.admit(simulated=True)
@@ -180,7 +197,30 @@ def check_histories(tmp_path, count, rounds, tables):
             folder.add(day)
         for season in STORED:
             building.build_season(Journal(), folder.store, "mlb", season, building.selected(tables))
+    return start
 
+
+def check_history(start, steps):
+    """Take these steps in a copy of `start`, and count them and the tables compared."""
+    work, counts = start.with_name("work"), Counter(histories=1)
+    shutil.rmtree(work, ignore_errors=True)
+    with pytest.MonkeyPatch.context() as patch:
+        folder = Folder(shutil.copytree(start, work / "data"), patch)
+        for name, *details in steps:
+            getattr(folder, name)(*details)
+            # One clean folder for each state: it only ever gains tables.
+            clean = work / folder.sources()
+            if not clean.exists():
+                derived = shutil.ignore_patterns(*TABLES, "site", "locks")
+                shutil.copytree(folder.store.root, clean, ignore=derived)
+            counts[name] += 1
+            counts["fresh tables compared"] += folder.check(Store(clean))
+    return counts
+
+
+def check_histories(tmp_path, count, rounds, tables):
+    """Each history starts with `tables` built, and has `rounds` of changes and then builds."""
+    start, counts = first_folder(tmp_path, tables), Counter()
     changes = st.lists(CHANGES, min_size=1, max_size=2)
     builds = st.lists(BUILDS, min_size=1, max_size=2, unique=True)
 
@@ -194,20 +234,7 @@ def check_histories(tmp_path, count, rounds, tables):
     )
     @given(st.lists(st.tuples(changes, builds), min_size=1, max_size=rounds))
     def history(steps):
-        work = tmp_path / "work"
-        shutil.rmtree(work, ignore_errors=True)
-        counts["histories"] += 1
-        with pytest.MonkeyPatch.context() as patch:
-            folder = Folder(shutil.copytree(start, work / "data"), patch)
-            for name, *details in (step for both in steps for part in both for step in part):
-                getattr(folder, name)(*details)
-                # One clean folder for each state: it only ever gains tables.
-                clean = work / folder.sources()
-                if not clean.exists():
-                    derived = shutil.ignore_patterns(*TABLES, "site", "locks")
-                    shutil.copytree(folder.store.root, clean, ignore=derived)
-                counts[name] += 1
-                counts["fresh tables compared"] += folder.check(Store(clean))
+        counts.update(check_history(start, (s for both in steps for part in both for s in part)))
 
     history()
     return counts

@@ -9,6 +9,7 @@ from deception_assets.matchups.ratings import Features
 Weights = dict[str, float]
 INTERCEPT = "intercept"
 STEPS = 6
+CURVED_STEPS = 3  # the later steps keep the last Hessian, which costs the most and has settled
 CHUNK = 20_000  # rows, so that the design matrix is never copied whole
 
 
@@ -40,15 +41,20 @@ def fit(
     names = [INTERCEPT, *features]
     centre = np.array([prior.get(name, 0.0) for name in names])
     weights = centre.copy()
-    for _ in range(STEPS):
-        gradient, hessian = penalty * (weights - centre), penalty * np.eye(len(names))
+    for step in range(STEPS):
+        gradient = penalty * (weights - centre)
+        if step < CURVED_STEPS:
+            hessian = penalty * np.eye(len(names))
         for rows in (slice(start, start + CHUNK) for start in range(0, len(target), CHUNK)):
             ones = np.ones(len(target[rows]))
             design = np.stack([ones, *(values[rows] for values in features.values())])
             margin = offset[rows] + weights @ design
             mean = sigmoid(margin) if link == "logit" else np.exp(margin)
-            scaled = design * np.sqrt(mean * (1 - mean) if link == "logit" else mean)
             gradient += design @ (mean - target[rows])
-            hessian += scaled @ scaled.T
+            if step < CURVED_STEPS:
+                # It only steers the steps, so single precision doesn't move where they end.
+                spread = np.sqrt(mean * (1 - mean) if link == "logit" else mean)
+                scaled = np.multiply(design, spread, dtype=np.float32)
+                hessian += scaled @ scaled.T
         weights -= np.linalg.solve(hessian, gradient)
     return dict(zip(names, weights.round(6).tolist(), strict=True))
