@@ -1,6 +1,6 @@
-"""A table's columns: declared once, for the checks, the UI and the docs."""
+"""A table's columns: declared once, for pandera, the UI and the docs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -37,18 +37,10 @@ def conform(
     if absent := [c.name for c in columns if c.name not in frame.columns]:
         raise SchemaError(f"{label} was not written: it lacks the columns {', '.join(absent)}.")
     frame = in_columns(frame, columns)
-    if not _in_order(frame, key):  # most large tables are, and a sort would copy them
-        frame = frame.sort(key)
-    faults = list(_faults(columns, key))
-    counts = frame.select(wrong.sum().alias(str(at)) for at, (_, _, wrong) in enumerate(faults))
-    if total := sum(counts.row(0)):
-        first = "; ".join(
-            f"{' and '.join(names)} {fault}: {frame.select(pl.col(names).filter(wrong)).row(0)}"
-            for (names, fault, wrong), count in zip(faults, counts.row(0), strict=True)
-            if count
-        )
-        raise SchemaError(f"{label} was not written: {total} values break its schema ({first}).")
-    return frame
+    # Most large tables come in order, which proves the key unique and saves a sorted copy.
+    is_ordered = _in_order(frame, key)
+    _validate(label, frame, columns, () if is_ordered else key)
+    return frame if is_ordered else frame.sort(key)
 
 
 def _in_order(frame: pl.DataFrame, key: Sequence[str]) -> bool:
@@ -59,19 +51,34 @@ def _in_order(frame: pl.DataFrame, key: Sequence[str]) -> bool:
     return bool(frame.select(rises.fill_null(False).slice(1).all()).item())
 
 
-def _faults(
-    columns: Sequence[Column], key: Sequence[str]
-) -> Iterator[tuple[Sequence[str], str, pl.Expr]]:
-    """Yield each way in which rows in key order can be wrong: where, how, and which rows."""
-    same = pl.all_horizontal(pl.col(name).eq_missing(pl.col(name).shift()) for name in key)
-    yield key, "must not repeat", same & (pl.int_range(pl.len()) > 0)
-    for column in columns:
-        names, values = [column.name], pl.col(column.name)
-        if not column.nullable:
-            yield names, "must not be blank", values.is_null()
-        if column.among:
-            yield names, "must be a known value", ~values.is_in(column.among)
+def _validate(
+    label: str, frame: pl.DataFrame, columns: Sequence[Column], unique: Sequence[str]
+) -> None:
+    import pandera.polars as pa
+
+    def rules(column: Column) -> list[pa.Check]:
+        found = [pa.Check.isin(column.among)] if column.among else []
         if column.between:
             low, high = column.between
-            inside = values.is_between(low - ROUNDING, high + ROUNDING)
-            yield names, f"must be from {low} to {high}", ~inside
+            found.append(pa.Check.in_range(low - ROUNDING, high + ROUNDING))
+        return found
+
+    # The cast settled the types, and a column knows whether it has blanks. Each column that
+    # pandera is given costs it time, so it gets only those that could be at fault.
+    suspects = {c.name for c in columns if not c.nullable and frame[c.name].has_nulls()}
+    doubtful = [c for c in columns if c.between or c.among or c.name in {*suspects, *unique}]
+    schema = pa.DataFrameSchema(
+        {c.name: pa.Column(checks=rules(c), nullable=c.nullable) for c in doubtful},
+        unique=list(unique) or None,
+    )
+    try:
+        schema.validate(frame.select(c.name for c in doubtful), lazy=True)
+    except pa.errors.SchemaErrors as error:
+        cases = error.failure_cases
+        first = "; ".join(
+            f"{case['column']} fails {case['check']} with {case['failure_case']}"
+            for case in cases.head(5).iter_rows(named=True)
+        )
+        raise SchemaError(
+            f"{label} was not written: {cases.height} values break its schema ({first})."
+        ) from None
