@@ -1,9 +1,7 @@
 """`deception ui` with its daemon, asked what the UI's pages and buttons ask."""
 
 import shutil
-import socket
-import subprocess
-import sys
+import time
 from contextlib import contextmanager, suppress
 
 import httpx
@@ -13,12 +11,11 @@ from assets_tests.operating.processes import start, wait_for
 from assets_tests.sources.conftest import mlb, pitches  # noqa: F401
 from assets_tests.sources.helpers import DAYS, fetch, stored
 from deception_assets import catalog
-from deception_assets.graph.home import dagster_home
+from deception_assets.cli.services import free_port
 from deception_assets.graph.instance import open_instance
 from deception_assets.store.folder import Store
 
 pytestmark = pytest.mark.slow
-LOCATION = "deception_assets.definitions"
 LAUNCH = """mutation($given: ExecutionParams!) { launchPipelineExecution(executionParams: $given) {
     ... on LaunchRunSuccess { run { id } } } }"""
 REEXECUTE = """mutation($given: ReexecutionParams!) {
@@ -37,11 +34,12 @@ ASSET = """query($given: AssetKeyInput!) { assetNodeOrError(assetKey: $given) { 
             ranges { status startKey endKey } } } } } } } } }"""
 LAUNCHPAD = """query($given: PipelineSelector!) { pipelineOrError(params: $given) {
     ... on Pipeline { presets { runConfigYaml } } } }"""
-# The schedule's switch, as it was thrown two days ago.
-SWITCH_ON = """
-import time; now = time.time; time.time = lambda: now() - 2 * 24 * 3600
-import runpy; runpy.run_module("dagster", run_name="__main__")
-"""
+SWITCH_ON = """mutation($given: ScheduleSelector!) {
+    startSchedule(scheduleSelector: $given) { __typename } }"""
+WHERE = {
+    "repositoryLocationName": "deception_assets.definitions",
+    "repositoryName": "__repository__",
+}
 
 
 def handle(name, level="mlb"):
@@ -49,8 +47,7 @@ def handle(name, level="mlb"):
 
 
 def selector(job, **more):
-    where = {"repositoryLocationName": LOCATION, "repositoryName": "__repository__"}
-    return where | {"pipelineName": job} | more
+    return WHERE | {"pipelineName": job} | more
 
 
 def spans(statuses):
@@ -117,9 +114,7 @@ class Browser:
 
 @contextmanager
 def serving(root):
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
+    port = free_port(0, "")
     with (root.parent / "ui.log").open("w") as log:
         server = start(root, "ui", "--port", port, stdout=log)
         try:
@@ -188,12 +183,15 @@ def test_a_refused_download_stays_in_sight_until_it_is_retried(mlb):  # noqa: F8
         assert ui.checks("season_pitches")["dates_downloaded"][0] == "SUCCEEDED"
 
 
-def test_the_daemon_s_nightly_tick_finishes_a_season_that_was_left_open(mlb, monkeypatch):  # noqa: F811
+def test_the_daemon_s_nightly_tick_finishes_a_season_that_was_left_open(mlb):  # noqa: F811
     fetch(as_of=DAYS[1])
-    with open_instance(store := Store()):
-        monkeypatch.setenv("DAGSTER_HOME", str(dagster_home(store)))
-    switch = ["schedule", "start", "-m", LOCATION, "mlb_nightly"]
-    subprocess.run([sys.executable, "-c", SWITCH_ON, *switch], check=True, capture_output=True)
+    with serving((store := Store()).root) as ui:
+        ui.ask(SWITCH_ON, WHERE | {"scheduleName": "mlb_nightly"})
+    with open_instance(store) as instance:  # as if the UI had since been off for two days
+        (state,) = (s for s in instance.all_instigator_state() if s.name == "mlb_nightly")
+        then = time.time() - 2 * 24 * 3600
+        data = state.instigator_data._replace(start_timestamp=then, last_iteration_timestamp=then)
+        instance.update_instigator_state(state.with_data(data))
     with serving(store.root) as ui:
         run = ui.finished(jobName="mlb_season")
         assert run["status"] == "SUCCESS"
