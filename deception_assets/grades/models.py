@@ -71,18 +71,22 @@ class GradeModel(Model):
 
     def fit(self, pitches: Pitches) -> Self:
         """Learn from the regular season's whole outings among `pitches`, in Savant's columns."""
-        rows, neutral, usable = self._calibration_inputs(pitches)
+        rows, usable = self._calibration_inputs(pitches)
         if not usable.any():
             self.predictors_ = predictors.Predictors()
             return self
         fitted = self.parameters_
+
+        def imputed(given: pl.DataFrame) -> pl.DataFrame:
+            return imputation.impute(fitted.imputer, given.filter(usable))
+
         with threadpool_limits(1, "blas"):
-            self.predictors_ = predictors.fit_predictors(
-                imputation.impute(fitted.imputer, rows.filter(usable)),
-                imputation.impute(fitted.imputer, neutral.filter(usable)),
-                self.grade_params,
-                self.seed,
-            )
+            folds, runs = predictors.fit_folds(imputed(rows), self.grade_params, self.seed)
+            self.predictors_ = predictors.Predictors(folds)
+            # Not before now, since the folds take more memory than anything else in a build.
+            neutral = self._neutral(training.calibration_pitches(pitches), date.min)
+            if rows["has_shape"].filter(usable).all():
+                self.predictors_ = predictors.with_stuff(folds, imputed(neutral), runs, self.seed)
         # The grades are those of a neutral park, so their scales need no other.
         rows = self._limit_to_fitted(rows).with_columns(neutral.select(inputs.INPUTS))
         graded = self._calibrate(self._predict_block, rows, usable)
@@ -139,7 +143,7 @@ class GradeModel(Model):
     def training_rows(cls, pitches: Pitches) -> pl.DataFrame:
         """Return the imputed inputs and targets that `fit` would train the trees on."""
         scratch = cls()
-        rows, _, usable = scratch._calibration_inputs(pitches)
+        rows, usable = scratch._calibration_inputs(pitches)
         return imputation.impute(scratch.parameters_.imputer, rows.filter(usable))
 
     def to_table(self) -> pl.DataFrame:
@@ -170,10 +174,10 @@ class GradeModel(Model):
         model.parameters_ = Parameters.from_table(rows)
         return model
 
-    def _calibration_inputs(self, pitches: Pitches) -> tuple[pl.DataFrame, pl.DataFrame, pl.Series]:
+    def _calibration_inputs(self, pitches: Pitches) -> tuple[pl.DataFrame, pl.Series]:
         """Fit the count values, zones, parks and imputer.
 
-        Return the inputs as measured, the same in a neutral park, and a mask of the training rows.
+        Return the inputs as measured, and a mask of the training rows.
         """
         whole = training.calibration_pitches(pitches)
         self.parameters_ = fitted = Parameters(
@@ -182,7 +186,7 @@ class GradeModel(Model):
         rows = self._measured(whole, date.min, **training.TARGETS)
         usable = training.trainable(rows)
         if not usable.any():
-            return rows, rows, usable
+            return rows, usable
         train = rows.filter(usable)
         fitted.n_pitches = dict(train["pitch_group"].value_counts().sort("pitch_group").rows())
         fitted.dates = [str(train["game_date"].min()), str(train["game_date"].max())]
@@ -197,7 +201,7 @@ class GradeModel(Model):
         lacked |= set() if place else {*inputs.LOCATION, *inputs.ZONE, "usage"}
         lacked |= {edge for edge, by_batter in fitted.zones.items() if not by_batter}
         fitted.features = [name for name in inputs.INPUTS if name not in lacked]
-        return rows, self._neutral(whole, date.min), usable
+        return rows, usable
 
     def _measured(self, pitches: pl.LazyFrame, since: date, **more: pl.Expr) -> pl.DataFrame:
         """Give the inputs as they were measured, with each pitch's labels and results."""

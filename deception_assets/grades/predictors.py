@@ -70,10 +70,8 @@ def tree_training_rows(rows: pl.DataFrame, fitted: Network | None) -> pl.DataFra
     return tree_features(rows, fitted).hstack(rows.select("whiff", "runs_saved"))
 
 
-def fit_predictors(
-    rows: pl.DataFrame, neutral: pl.DataFrame, overrides: Overrides, seed: int
-) -> Predictors:
-    """Learn from imputed inputs: `rows` as measured, and the same pitches in a `neutral` park."""
+def fit_folds(rows: pl.DataFrame, overrides: Overrides, seed: int) -> tuple[list[Fold], np.ndarray]:
+    """Learn from imputed inputs. Also return the runs that each pitch saved beyond its location."""
     models = tree_models(rows)
     beyond_location = rows["runs_saved"].to_numpy(writable=True)
 
@@ -93,10 +91,12 @@ def fit_predictors(
             beyond_location[held_out.to_numpy()] -= location
         return fitted
 
-    folds = each_fold(fit_fold)
-    if "stuff" not in models:
-        return Predictors(folds)
-    stuff = fit_stuff(neutral, beyond_location, seed)
+    return each_fold(fit_fold), beyond_location
+
+
+def with_stuff(folds: list[Fold], neutral: pl.DataFrame, runs: np.ndarray, seed: int) -> Predictors:
+    """Learn the `runs` beyond location from the same pitches' imputed inputs in a neutral park."""
+    stuff = fit_stuff(neutral, runs, seed)
     return Predictors(folds, stuff, novelty.fit_known(neutral, stuff))
 
 
