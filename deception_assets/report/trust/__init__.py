@@ -4,7 +4,7 @@ To add one, write a function from `Evidence` to a `Finding`, and list it in its 
 `QUESTIONS` with the columns that it covers. Where it returns None, as for a short season, it is
 asked again of `published.csv`, the validation table of a real season. To write that file again:
 
-deception validate --season 2025 --out deception_assets/report/trust/published.csv
+deception show validation --season 2025 --out deception_assets/report/trust/published.csv
 """
 
 from collections.abc import Mapping

@@ -42,7 +42,7 @@ def _grades_foretell(evidence: Evidence) -> Finding:
         Bar("Overall+ and SIERA", -0.55),
         Bar("Overall+ and ERA", -0.36),
         Bar("Stuff runs+ and SIERA", -0.53),
-        Bar("Stuff runs+ and ERA", -0.36),
+        Bar("Stuff runs+ and ERA", -0.37),
         Bar("Command+ and BB%", -0.55),
     ]
     answer = (
