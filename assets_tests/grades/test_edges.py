@@ -190,7 +190,7 @@ def planted_season(seed):
         **dict.fromkeys([*RUN_GRADES, *terms.RUN_OUTPUTS[:3]], pl.col("grade")),
         game_date=date(2024, 4, 1) + pl.col("outing") * timedelta(4),
         **{"game_type": pl.lit("R"), "pitch_type": pl.lit("FF"), "reason": pl.lit(None, pl.String)},
-        **{"stuff_doubt": 0.0, "fastball_assumed": False},
+        **{"stuff_doubt": 0.0, "fastball_assumed": False, "incomplete": False},
     )
 
 
