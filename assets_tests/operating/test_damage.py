@@ -97,6 +97,12 @@ def test_a_damaged_date_is_never_dropped_from_the_scores(tiny, tiny_built, cli, 
     assert contents(tiny.root) == contents(tiny_built)
 
 
+def test_verify_misses_no_date_in_a_month_that_has_no_games_on_its_first(tiny, cli):
+    assert not (tiny.root / "mlb/raw_pitches/2025-03-01").exists()
+    status, output = cli("verify")
+    assert status == 0 and output.endswith("all are sound.\n")
+
+
 def test_verify_names_a_date_that_vanished(tiny, cli):
     shutil.rmtree(tiny.root / DAY)
     status, output = cli("verify")

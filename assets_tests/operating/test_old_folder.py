@@ -72,6 +72,7 @@ def test_it_keeps_its_data_and_history_and_its_wrong_scores_are_mended(cli, tmp_
     assert len(runs) == 2
 
     assert cli("show", "pitch_scores").status == 1
+    assert cli("verify").status == 0
     assert cli("refresh").status == 0
     assert cli("verify").status == 0
     assert cli("show", "leaderboard").status == 0

@@ -56,11 +56,12 @@ def verify(level: str | None = None) -> Health:
     store, checked = Store(), 0
     found: list[tuple[Level, str, str, str]] = []
     for each in levels_of(level):
+        plan = catalog.plan(store, each)
         for table in catalog.tables().values():
             checked += len(store.partitions(each, table))
             found += [
                 (each, table.name, partition, str(store.damaged(each, table, partition, problem)))
-                for partition, problem in problems(store, each, table)
+                for partition, problem in problems(plan, table)
             ]
         for day in lost_dates(store, each, raw_pitches, catalog.artifacts()):
             problem = (

@@ -10,24 +10,29 @@ from deception_assets.levels import Level
 from deception_assets.store.declare import Artifact, Table
 from deception_assets.store.files import DRAFT, discard
 from deception_assets.store.folder import Store
-from deception_assets.store.site import is_published, site_folder
+from deception_assets.store.lineage import Node
+from deception_assets.store.site import site_folder
+from deception_assets.store.staleness import UNPUBLISHED, Plan
 
 
-def problems(store: Store, level: Level, table: Table) -> Iterator[tuple[str, str]]:
-    """Yield each partition that doesn't match its manifest, and what is wrong with it."""
+def problems(plan: Plan, table: Table) -> Iterator[tuple[str, str]]:
+    """Yield each partition that doesn't match its manifest, and what is wrong with it.
+
+    A stale site is left to `status`, since an earlier release may have unpacked it differently.
+    """
+    store, level = plan.store, plan.level
+    is_site = isinstance(table, Artifact) and table.is_site
     for partition in store.partitions(level, table):
         if problem := store.damage(level, table, partition):
             yield partition, problem
-        elif isinstance(table, Artifact) and table.is_site:
-            manifest = store.manifest(level, table, partition)
-            site = site_folder(store, level, partition)
-            if manifest and not is_published(site, manifest):
-                yield partition, f"{site} is missing or altered"
+        elif is_site and plan.reasons(Node(table, int(partition))) == [UNPUBLISHED]:
+            yield partition, f"{site_folder(store, level, partition)} is missing or altered"
 
 
-def lost_dates(store: Store, level: Level, raw: Table, artifacts: Iterable[Table]) -> list[str]:
+def lost_dates(store: Store, level: Level, raw: Table, artifacts: Iterable[Artifact]) -> list[str]:
     """Return the dates that tables were built from, and whose folders are no longer there."""
-    manifests = (m for artifact in artifacts for m in store.manifests(level, artifact).values())
+    daily = (artifact for artifact in artifacts if not artifact.monthly)
+    manifests = (m for artifact in daily for m in store.manifests(level, artifact).values())
     used = {day for manifest in manifests for day in manifest.dates}
     return sorted(used.difference(store.partitions(level, raw)))
 
