@@ -92,7 +92,7 @@ def _one_pitch(evidence: Evidence) -> Finding:
 
 
 def _triple_a(evidence: Evidence) -> Finding:
-    bars = [Bar("Stuff runs+", 0.70), Bar("Overall+", 0.57), Bar("Command+", 0.35)]
+    bars = [Bar("Stuff runs+", 0.72), Bar("Overall+", 0.57), Bar("Command+", 0.32)]
     answer = (
         f"Of two pitchers, the better in Triple-A is the better in MLB {same_order(bars[0].value)} "
         f"in Stuff runs+, but only {same_order(bars[2].value)} in Command+."

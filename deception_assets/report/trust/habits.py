@@ -36,7 +36,7 @@ def _tells(evidence: Evidence) -> Finding:
 def _changes(evidence: Evidence) -> Finding:
     answer = (
         "A drop of 1.5 mph was listed within three starts 91% of the time, and a new pitch 94%. "
-        "But a regular starter also gets 0.87 false alarms a season, so look at his outings "
+        "But a regular starter also gets 0.85 false alarms a season, so look at his outings "
         "before you act."
     )
     return Finding("Partly", answer, source=MANUAL)
