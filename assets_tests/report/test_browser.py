@@ -32,7 +32,7 @@ def test_a_board_sorts_and_filters_the_tables_numbers(visit, named_folder):
     best = rows.sort("run_value_plus", descending=True).head(50)
     assert names(page) == best["pitcher_name"].to_list()
     for name, digits in (("deception_plus", 1), ("stuff_runs_plus", 1), ("era_forecast", 2)):
-        assert column(page, name) == [f"{value:.{digits}f}" for value in best[name]]
+        assert column(page, name) == [f"{x:.{digits}f}" for x in best[name].round(digits)]
 
     team = best["team"][0]
     for name, value in (("role", "starter"), ("p_throws", "R"), ("team", team)):

@@ -24,11 +24,18 @@ class Field:
     spread: float | None = None  # of a score whose average is 100; the site shades by it
     words: dict[Any, str] | None = None  # what to print for each code
 
+    @property
+    def decimals(self) -> int:
+        """The places of the stored value that are shown, which for a percentage are two more."""
+        return (self.digits or 0) + 2 * (self.style == "percent")
+
     def text(self, value: Any) -> str:
         if value is None:
             return ""
         if self.digits is None:
             return (self.words or {}).get(value, str(value))
+        # As polars rounds for the site. Formatting alone would send some ties the other way.
+        value = round(value * 10**self.decimals, 0) / 10**self.decimals
         sign = "+" if self.style == "signed" else ""
         return f"{value:{sign}z,.{self.digits}{'%' if self.style == 'percent' else 'f'}}"
 

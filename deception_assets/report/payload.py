@@ -38,8 +38,7 @@ def with_ties(rows: pl.DataFrame, *within: str) -> pl.DataFrame:
 
 
 def _round(name: str) -> pl.Expr:
-    field = FIELDS[name]
-    return pl.col(name).cast(pl.Float64).round((field.digits or 0) + 2 * (field.style == "percent"))
+    return pl.col(name).cast(pl.Float64).round(FIELDS[name].decimals)
 
 
 def _rounded(rows: pl.DataFrame) -> pl.DataFrame:
