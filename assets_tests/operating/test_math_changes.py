@@ -36,6 +36,7 @@ def users(tmp_path_factory):
     """By module and top-level name, the assets whose builds ran it, under either model."""
     store, used = Store(tmp_path_factory.mktemp("watched")), defaultdict(set)
     store_league(store, simulate(2024, teams=4, dates=44))
+    store_league(store, simulate(2024, teams=2, dates=2, level="aaa"))
     unwatched = build._build
 
     def watched(plan, node):

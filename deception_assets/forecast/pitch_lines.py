@@ -68,7 +68,7 @@ def game_lines(rows: pl.LazyFrame) -> pl.LazyFrame:
     thrown = regular.group_by(*GAME, pitcher_id="pitcher").agg(
         **sums(_per_pitch_values()), top_speed=pl.col("release_speed").max()
     )
-    contact = {"avg_exit_velocity": "launch_speed", "avg_launch_angle": "launch_angle"}
+    contact = dict(zip(CONTACT, ("launch_speed", "launch_angle"), strict=True))
     faced = (
         regular.filter(EVENT.is_in(PLATE_APPEARANCES))
         .with_columns(team=TEAM, starts=at_bat == at_bat.min().over(*GAME, TEAM))
