@@ -136,7 +136,7 @@ def _rest_of_season(evidence: Evidence) -> Finding:
 
 def _luck(evidence: Evidence) -> Finding:
     answer = (
-        "Among pitchers with like ERAs, the unluckiest fifth's next ERA was 1.13 runs better than "
+        "Among pitchers with like ERAs, the unluckiest fifth's next ERA was 1.11 runs better than "
         "the luckiest fifth's. That holds for the group: one pitcher's ERA can still go either way."
     )
     tables = evidence.tables
