@@ -130,6 +130,10 @@ def test_checks_run_alone_and_stand_after_a_season_without_data_or_overlapping_r
     with serving(tiny.root) as ui:
         assert ui.status(ui.launch("__ASSET_JOB", checks_of=["clubs"])) == "SUCCESS"
         assert ui.checks("clubs") == {"fresh": passing, "schema": passing}
+        # Dagster runs checks in another way once it has seen their table built.
+        assert ui.status(ui.launch("mlb_score_stored", 2025, ["clubs"])) == "SUCCESS"
+        assert ui.status(ui.launch("__ASSET_JOB", checks_of=["clubs"])) == "SUCCESS"
+        assert ui.checks("clubs") == {"fresh": passing, "schema": passing}
 
         every = [table.name for table in catalog.usual("mlb")]
         assert ui.status(ui.launch("mlb_season", 2023, every)) == "SUCCESS"

@@ -78,14 +78,14 @@ def _why_refitted(plan: Plan, node: Node) -> str:
 
 
 def evaluations(
-    instance: dg.DagsterInstance, asset: dg.AssetKey, season: str, found: Iterable[Outcome]
+    instance: dg.DagsterInstance, asset: dg.AssetKey, season: str | None, found: Iterable[Outcome]
 ) -> list[dg.AssetCheckEvaluation]:
-    """Return the outcomes as results for the season's last materialization.
+    """Return the outcomes as results for the last materialization of the season, or of any.
 
     Yielding an `AssetCheckResult` would name it too, but only for a check that its run planned,
     and at three times the cost.
     """
-    last = dg.AssetRecordsFilter(asset, asset_partitions=[season])
+    last = dg.AssetRecordsFilter(asset, asset_partitions=[season] if season else None)
     target = None
     for record in instance.fetch_materializations(last, 1).records:
         target = Target(

@@ -124,7 +124,9 @@ class Step:
                 o.check_name: o for o in outcomes if o.check_name not in worst or not o.passed
             }
         if not self._season:
-            yield from (outcome.result(asset) for outcome in worst.values())
+            # Yielding these would have Dagster ask for the run's season, and fail.
+            for result in checks.evaluations(self.context.instance, asset, None, worst.values()):
+                self.context.log_event(result)
 
     def _planned_of(self, asset: dg.AssetKey) -> list[str]:
         return sorted(check.name for check in self._planned if check.asset_key == asset)
