@@ -208,6 +208,16 @@ def test_a_bad_as_of_is_a_message(ui):
     assert said == "as_of must be a date as YYYY-MM-DD, not 4/15/2024."
 
 
+@pytest.mark.parametrize("name", ["clubs", "raw_pitches"])
+def test_a_launch_without_a_partition_asks_for_one(ui, name):
+    job = ui.defs.resolve_implicit_global_asset_job_def()
+    run = job.execute_in_process(
+        QUIET, ui.instance, asset_selection=[key(name)], raise_on_error=False
+    )
+    (event,) = (event for event in run.all_events if event.is_resource_init_failure)
+    assert "with a season or a date under Partition" in event.engine_event_data.error.message
+
+
 def test_boards_are_ranked_and_named_and_the_report_says_where_it_is(built_folder):
     plan = catalog.plan(Store(built_folder), "mlb")
 

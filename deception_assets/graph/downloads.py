@@ -15,6 +15,8 @@ from deception_assets.sources.fetching import download
 from deception_assets.store.declare import Request, Source
 from deception_assets.store.folder import Store
 
+NO_PARTITION = "Nothing was built. Launch it again, with a season or a date under Partition."
+
 
 class Downloads(dg.ConfigurableResource):
     """What a run may download."""
@@ -29,6 +31,9 @@ class Downloads(dg.ConfigurableResource):
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["Downloads"]:
         """Every run has this resource from its first step to its last, so it marks it alive."""
         store, run_id = Store(), context.run.run_id if context.run else ""
+        # The launchpad allows such a run, and Dagster would fail before its step could say why.
+        if context.run and _lacks_partition(context.run):
+            raise dg.Failure(NO_PARTITION)
         with alive(store, run_id), kept_open(context.instance, run_id):
             yield self
 
@@ -46,6 +51,12 @@ class Downloads(dg.ConfigurableResource):
         ui.catch_up(request, source, online)
         for failure in failures:
             raise failure
+
+
+def _lacks_partition(run: dg.DagsterRun) -> bool:
+    """Tell whether a run names no season or date. One that only runs checks needs none."""
+    named = {"dagster/partition", "dagster/asset_partition_range_start"} & run.tags.keys()
+    return not named and bool(run.asset_selection or not run.asset_check_selection)
 
 
 @contextmanager
