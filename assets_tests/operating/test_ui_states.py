@@ -202,6 +202,15 @@ def test_the_status_of_the_lines_is_shown_with_them(mlb, ui, tiny):  # noqa: F81
     assert ui.colours("line_status") == {"2024": "green"}
 
 
+def test_a_source_s_season_that_was_only_reported_is_missing_again(tiny, ui):
+    ui.run(2024, "season_lines", offline=True)
+    reported = dg.AssetMaterialization(key("official_lines"), partition="2019")
+    ui.instance.report_runless_asset_event(reported)
+    assert ui.colours("official_lines") == {"2019": "green", "2024": "green"}
+    ui.tick()
+    assert ui.colours("official_lines") == {"2024": "green"}
+
+
 def test_a_bad_as_of_is_a_message(ui):
     (event,) = ui.run(2024, "season_pitches", as_of="4/15/2024").get_step_failure_events()
     said = event.step_failure_data.user_failure_data.description

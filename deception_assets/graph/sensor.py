@@ -118,10 +118,11 @@ def _clear_statuses_without_data(ui: Statuses, plan: Plan) -> None:
     every = seasons(plan.level).get_partition_keys()
     begun = any(int(every[-1]) in plan.built(source) for source in catalog.sources())
     unbegun = [] if begun else every[-1:]
-    for artifact in catalog.artifacts(plan.level):
-        shown = ui.shown(artifact, GREEN, every) | ui.shown(artifact, RED, unbegun)
-        if wrong := shown - set(map(str, plan.built(artifact))):
-            ui.forget(plan, artifact, wrong)
+    yearly = (source for source in catalog.sources() if not source.daily)
+    for table in (*yearly, *catalog.artifacts(plan.level)):
+        shown = ui.shown(table, GREEN, every) | ui.shown(table, RED, unbegun)
+        if wrong := shown - set(map(str, plan.built(table))):
+            ui.forget(plan, table, wrong)
 
 
 def _first_season_in_flight(instance: dg.DagsterInstance, level: Level) -> int | None:

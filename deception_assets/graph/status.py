@@ -110,6 +110,8 @@ class Statuses:
         self.instance.wipe_assets([asset])
         for season, record in zip(right, kept, strict=True):
             self.emit(record.asset_materialization)
+            if isinstance(table, Source):  # it has no checks
+                continue
             found = checks.outcomes(plan, Node(table, int(season)))
             for result in checks.evaluations(self.instance, asset, season, found):
                 self.emit(result)
