@@ -14,7 +14,7 @@ from deception_assets.levels import Level
 from deception_assets.store.build import ensure
 from deception_assets.store.declare import Artifact, Source, Table
 from deception_assets.store.folder import Store
-from deception_assets.store.lineage import Node
+from deception_assets.store.lineage import Node, ancestors
 from deception_assets.store.staleness import Plan
 
 
@@ -108,10 +108,11 @@ class Builder:
 
     def _cause(self, table: Artifact) -> Table | None:
         """Return the failed table that this one reads, directly or not."""
-        for given in table.inputs.values():
-            is_read = given.scope == "same" or isinstance(given.table, Artifact)
-            if is_read and not given.level and given.table in self._blamed:
-                self._blamed.setdefault(table, self._blamed[given.table])
+        for reader in (each for each in ancestors(table) if isinstance(each, Artifact)):
+            for given in reader.inputs.values():
+                is_read = given.scope == "same" or isinstance(given.table, Artifact)
+                if is_read and not given.level and given.table in self._blamed:
+                    self._blamed.setdefault(reader, self._blamed[given.table])
         return self._blamed.get(table)
 
     def _plan(self) -> Plan:
