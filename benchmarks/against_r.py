@@ -8,6 +8,8 @@ import shutil
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import polars as pl
@@ -22,8 +24,22 @@ from deception_assets.unpredictability.league import LeagueModel
 from deception_assets.unpredictability.scoring import fit_and_score
 
 
-def scoring_cpu(raw: pl.DataFrame) -> float:
+def regular_season(files: list[Path]) -> pl.DataFrame:
+    return pl.read_parquet(files).filter(game_type="R")
+
+
+def write_for_r(files: list[Path], out: Path) -> None:
+    regular_season(files).select(KEPT.names()).write_csv(out)
+
+
+def scoring_cpu(files: list[Path]) -> float:
     """CPU seconds from rows in memory to each outing's mean surprises, under `reference`."""
+    raw = regular_season(files)
+    score(raw.head(30_000))  # compiles the numba kernels, as a user's first run does once
+    return score(raw)
+
+
+def score(raw: pl.DataFrame) -> float:
     start, settings = time.process_time(), Settings.model_validate({"model": "reference"})
     pitches = clean_pitches(raw.lazy()).lazy()
     features = pitch_features(pitches, tendencies(batter_days(pitches).lazy()).lazy()).lazy()
@@ -35,18 +51,18 @@ def scoring_cpu(raw: pl.DataFrame) -> float:
 
 def main(pitches: Path, peer: Path, work: Path) -> None:
     files = sorted(pitches.glob("mlb-2024-*.parquet"))
-    raw = pl.read_parquet(files).filter(game_type="R")
-    raw.select(KEPT.names()).write_csv(work / "pitches.csv")
+    # In a process of its own, since a child's peak memory starts from its parent's.
+    with ProcessPoolExecutor(1, get_context("spawn")) as apart:
+        apart.submit(write_for_r, files, work / "pitches.csv").result()
+        cpu = apart.submit(scoring_cpu, files).result()
     said = measure("Rscript", peer, work / "pitches.csv", work / "r.csv", "time").output
     r_cpu = float(re.findall(r"([\d.]+) CPU seconds", said)[0])
     print(f"R: {said.strip()}")
 
-    # These compile the numba kernels, as a user's first run does once.
-    scoring_cpu(raw.head(30_000))
+    # This compiles the other kernels.
     deception(work / "first", "import", files[1])
     (work / "first" / "deception.toml").write_text('calibrate_on = "stored"')
     deception(work / "first", "season", 2024, "--offline")
-    cpu = scoring_cpu(raw)
     print(f"reference scoring: {cpu:.2f} s CPU, 1/{r_cpu / cpu:.1f} of R")
     print(f"import: {deception(work / 'raw', 'import', *files)}")
     for model, select in [
