@@ -141,7 +141,8 @@ def ui_job(work: Path) -> None:
         measure(sys.executable, "-c", open_home, data=data)
         job = "job execute -m deception_assets.definitions -j mlb_season --tags"
         command = (Path(sys.executable).with_name("dagster"), *job.split(), PARTITION)
-        show(f"{label}: season job", measure(*command, data=data, DAGSTER_HOME=f"{data}/dagster"))
+        as_the_ui = {"DAGSTER_HOME": f"{data}/dagster", "MALLOC_ARENA_MAX": "1"}
+        show(f"{label}: season job", measure(*command, data=data, **as_the_ui))
 
 
 def ten(work: Path) -> None:
