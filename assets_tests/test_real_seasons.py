@@ -10,6 +10,7 @@ import pytest
 from scipy.stats import ttest_rel
 
 from assets_tests.folders import contents, stored
+from deception_assets import api
 
 pytestmark = pytest.mark.slow
 
@@ -49,6 +50,15 @@ def test_the_gain_over_the_adaptive_baseline_is_the_published_one(real):
     # The manual gives 7.59%, and seeds move it by 0.02. A rise would hint at a leak.
     assert gain(surprises(real, 2024)) == pytest.approx(0.0759, abs=0.0002)
     assert gain(surprises(real, 2025)) >= 0.087
+
+
+def test_the_same_pitches_without_their_runners_score_about_the_same(shared):
+    pitches = pl.read_parquet(shared / "data/pitches/mlb-2025-*.parquet")
+    told, untold = (
+        api.unpredictability(rows).filter(pl.col("n_pitches_test") >= 200)["deception_plus"].mean()
+        for rows in (pitches, pitches.drop("on_1b", "on_2b", "on_3b"))
+    )
+    assert untold == pytest.approx(told, abs=1.5)
 
 
 def test_one_thread_and_dates_added_one_by_one_give_the_same_bytes(real, shared, tmp_path):

@@ -81,6 +81,7 @@ def test_his_deception_is_not_flattered_by_scoring_him_alone():
         "batter_record", unpredictability_ratio=0.96 + pl.col("shift"), n_pitches_test=900,
         expected_ratio=0.97 + pl.col("shift"), mean_surp_base=1.2, expected_surp_base=1.2,
         expected_surp_model=1.16, n_evaluated=20, start_share=1, log_history=6, log_history_age=4,
+        bases_known=1,
     )  # fmt: skip
     with_league, alone = rows.select(habit.predict().mean).to_series()
     assert shift > 0.001

@@ -57,7 +57,7 @@ def test_splits_keep_a_planted_gap_and_call_a_chance_one_luck(spread):
         pitch_number=1, game_type=pl.lit("R"), surp_base=1.0, expected_surp_model=0.96,
         expected_surp_base=1.0, stand=pl.Series(np.where(left, "L", "R")), times_through_order=1,
         high_leverage=False, catcher=0, inning=1, is_top=True, outs=0, score_diff=0,
-        base_state=pl.lit(None, Bases), batter_record=0.9,
+        base_state=pl.lit(None, Bases), batter_record=0.9, bases_known=1.0,
     )  # fmt: skip
     tests = pitches.group_by(OUTING).agg(
         pl.first("game_type"), n_pitches_test=pl.len(), n_pitches=pl.len()

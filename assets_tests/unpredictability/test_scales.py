@@ -32,7 +32,8 @@ def planted(pitchers, outings=20, noise=0.05):
     ).with_columns(
         game_type=pl.lit("R"), role=pl.lit("reliever"), status=pl.lit("evaluated"),
         mean_surp_base=1.0, expected_surp_base=1.0, n_pitches_test=25, n_pitches=25,
-        batter_record=0.9, n_new_pitches=0, n_classes=4, arsenal_size=4.0, n_history=500,
+        batter_record=0.9, bases_known=1.0, n_new_pitches=0, n_classes=4, arsenal_size=4.0,
+        n_history=500,
     )  # fmt: skip
     return truth, rows.with_columns(**pooling.comparisons())
 
@@ -75,6 +76,48 @@ def test_a_start_is_no_habit_but_a_true_gap_between_the_roles_stays():
     starters, both, relievers = ((estimates - truth).gather_every(3, k).mean() for k in range(3))
     assert starters - relievers == pytest.approx(-0.005, abs=0.001)
     assert both - relievers == pytest.approx(0, abs=0.001)
+
+
+def test_a_file_without_runners_is_no_credit_to_its_pitchers():
+    _, outings = planted(300)
+    scales = Scales.fit(outings, "pooled", {"bases_known": 0.005})
+    blind = outings.with_columns(
+        pl.col("mean_surp_model", "expected_surp_model") + 0.005, bases_known=0.0
+    ).with_columns(**pooling.comparisons())
+    told, untold = (pitcher_seasons(rows, scales)["deception_plus"] for rows in (outings, blind))
+    assert untold.mean() == pytest.approx(told.mean(), abs=0.2)
+
+
+def test_scales_that_the_last_release_saved_still_score():
+    """The numbers are its shipped scales, and the scores that it gave these rows with them."""
+    prior = {
+        "dispersion": 1.929869, "intercept": -0.320773, "slope": 1.334655,
+        "residual_variance": 4.6564e-05, "expected_mean": 0.96134, "expected_variance": 4.6613e-05,
+        "expected_noise": 0.003407, "usual_record": 0.873676, "record_worth": 0.004217,
+    }  # fmt: skip
+    ratio = {"metric": "unpredictability_ratio", "noise": 0.073076, "true_variance": 0.000121}
+    surprise = {"metric": "normed_surprise", "noise": 0.473254, "true_variance": 0.005842}
+    saved = pl.DataFrame(
+        [
+            {"unit": "season", "mean": 0.962159, "sd": 0.009417} | ratio | prior,
+            {"unit": "season", "mean": 0.775632, "sd": 0.080756} | surprise,
+        ]
+    ).with_columns(n=585, n_pitchers=585)
+    rows = pl.DataFrame(
+        {
+            "unpredictability_ratio": [0.93, 0.96],
+            "expected_ratio": [0.94, 0.96],
+            "normed_surprise": [0.7, 0.8],
+            "n_pitches_test": [2500, 900],
+        }
+    ).with_columns(
+        batter_record=0.8, mean_surp_base=1.2, expected_surp_base=1.2,
+        expected_surp_model=1.2 * pl.col("expected_ratio"),
+    )  # fmt: skip
+    scored = Scales.from_table(saved).predict(rows, "season")
+    assert scored["surprise_plus"].to_list() == pytest.approx([90.63, 103.02], abs=0.01)
+    # The shrinkage has since allowed for the noise that the two ratios share.
+    assert scored["deception_plus"].to_list() == pytest.approx([67.66, 97.73], abs=0.5)
 
 
 def test_trust_is_true_of_one_outing_when_the_expected_ratio_is_noisy_too():

@@ -74,7 +74,7 @@ def standardization_params(
     from deception_assets.unpredictability.histories import evaluated_sample
     from deception_assets.unpredictability.league import LeagueModel
     from deception_assets.unpredictability.scales import Scales
-    from deception_assets.unpredictability.scoring import batter_record_effect, score_pitches
+    from deception_assets.unpredictability.scoring import score_pitches, worth_of_knowing
 
     settings, league = context.settings, LeagueModel.from_table(layer.collect())
     history, fitted = history_of(settings.model, **inputs), models.collect()
@@ -82,10 +82,10 @@ def standardization_params(
         sample = evaluated_sample(history, days, settings.model)
         scores = score_pitches(sample, fitted, tables, league, settings).lazy()
     some = days.filter(pl.col("pitcher_id") % ONE_PITCHER_IN == 0)
-    worth = batter_record_effect(
+    worths = worth_of_knowing(
         evaluated_sample(history, some, settings.model), fitted, tables, league, settings
     )
-    scales = Scales.fit(pooling.measure(days, scores), settings.model, worth)
+    scales = Scales.fit(pooling.measure(days, scores), settings.model, worths)
     return scales.to_table().with_columns(calibration_season=context.calibration.season)
 
 

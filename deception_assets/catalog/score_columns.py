@@ -74,6 +74,7 @@ EXPECTED = [
     number("expected_surp_model", "The model's mean surprise if he threw as it says", NATS),
     number("expected_surp_base", "The baseline's, if he threw as the model says", NATS),
     number("batter_record", "How much was known of the batters, from 0 to 1", (0, 1)),
+    number("bases_known", "The share of pitches whose runners were known", (0, 1)),
 ]
 TO_DATE = [
     number(f"{score}_to_date", "His season's score as this date ended, on the seasons' scale")

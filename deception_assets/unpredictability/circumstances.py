@@ -1,8 +1,9 @@
 """What moves a pitcher's ratio through no habit of his, and how to take it out.
 
 The model gains more on its baseline in a start, chiefly because nearly everyone opens a game with
-a fastball. It gains less where his history is short or old, or little is stored about the batters.
-Each effect is measured within pitchers, so that true differences between them stay.
+a fastball. It gains less where his history is short or old, where little is stored about the
+batters, and where a file has no runners. Each effect is measured within pitchers, so that true
+differences between them stay.
 """
 
 from dataclasses import dataclass
@@ -11,9 +12,9 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from deception_assets.unpredictability.pooling import CIRCUMSTANCES, N_PITCHES
+from deception_assets.unpredictability.pooling import CIRCUMSTANCES, KNOWLEDGE, N_PITCHES
 
-NAMES = ("batter_record", *CIRCUMSTANCES)
+NAMES = (*KNOWLEDGE, *CIRCUMSTANCES)
 LIKELY_EFFECT = 0.01  # the prior SD of an effect, so that one which few pitchers show stays small
 
 
@@ -23,9 +24,10 @@ class Circumstances:
     worth: dict[str, float]  # how far a ratio falls as it rises by 1
 
     @classmethod
-    def fit(cls, outings: pl.DataFrame, seasons: pl.DataFrame, record_worth: float) -> Self:
+    def fit(cls, outings: pl.DataFrame, seasons: pl.DataFrame, worths: dict[str, float]) -> Self:
         """Regress the expected ratio, which is far steadier than the realised one."""
-        level = pl.col("expected_ratio") + record_worth * pl.col("batter_record")
+        worths = dict.fromkeys(KNOWLEDGE, 0.0) | worths
+        level = pl.col("expected_ratio") + sum(worths[name] * pl.col(name) for name in KNOWLEDGE)
         rows = outings.select("pitcher_id", N_PITCHES, *CIRCUMSTANCES, level=level).fill_null(0)
         who = np.unique(rows["pitcher_id"].to_numpy(), return_inverse=True)[1]
         n = rows["n_pitches_test"].to_numpy()
@@ -38,7 +40,7 @@ class Circumstances:
         ridge = max(y.var(), 1e-12) / LIKELY_EFFECT**2 * np.eye(len(x))
         slopes = np.linalg.solve(np.einsum("in,jn->ij", x, x) + ridge, np.einsum("in,n->i", x, y))
         usual = {name: float(seasons[name].fill_null(0).to_numpy().mean()) for name in NAMES}
-        return cls(usual, dict(zip(NAMES, [record_worth, *map(float, -slopes)], strict=True)))
+        return cls(usual, worths | dict(zip(CIRCUMSTANCES, map(float, -slopes), strict=True)))
 
     def taken_out(self, ratio: pl.Expr) -> pl.Expr:
         """Return the ratio as it would be in the usual circumstances."""

@@ -7,13 +7,15 @@ import polars as pl
 from deception_assets.numerics import exact
 
 OUTING = ["game_date", "pitcher_id"]
+BASES_KNOWN = "bases_known"
+KNOWLEDGE = ("batter_record", BASES_KNOWN)  # how much the model was told, each from 0 to 1
 # Each mean's column, and the column of the pitch scores that it averages.
 MEANS = {
     "mean_surp_model": "surp_model",
     "mean_surp_base": "surp_base",
     "expected_surp_model": "expected_surp_model",
     "expected_surp_base": "expected_surp_base",
-    "batter_record": "batter_record",
+    **{name: name for name in KNOWLEDGE},
 }
 OF_THE_OUTING = ("arsenal_size", "n_history", "history_age", "last_season_share")
 N_PITCHES, N_OUTINGS = pl.col("n_pitches_test"), pl.col("n_evaluated")
@@ -26,7 +28,11 @@ CIRCUMSTANCES = {
 
 
 def with_circumstances(rows: pl.DataFrame) -> pl.DataFrame:
-    """Add those of `CIRCUMSTANCES` that the rows lack. They are null if they can't be known."""
+    """Add those of `CIRCUMSTANCES` that the rows lack. They are null if they can't be known.
+
+    Rows that don't say whether their runners were known are taken to have had them.
+    """
+    rows = rows if BASES_KNOWN in rows else rows.with_columns(pl.lit(1.0).alias(BASES_KNOWN))
     return rows.with_columns(
         (value if value.meta.root_names()[0] in rows else pl.lit(None)).cast(pl.Float64).alias(name)
         for name, value in CIRCUMSTANCES.items()

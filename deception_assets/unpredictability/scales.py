@@ -67,11 +67,15 @@ class Scales(Model):
 
     @classmethod
     def fit(
-        cls, outings: pl.DataFrame, model: str, record_worth: float = 0, study: bool = False
+        cls,
+        outings: pl.DataFrame,
+        model: str,
+        worths: dict[str, float] | None = None,
+        study: bool = False,
     ) -> Self:
         """Fit on measured outings: a regular season's, or all of a `study`'s with no trimming.
 
-        `record_worth` is what `scoring.batter_record_effect` returns.
+        `worths` is what `scoring.worth_of_knowing` returns.
         """
         outings = with_circumstances(outings.drop_nulls("mean_surp_model"))
         outings = outings if study else outings.filter(game_type=REGULAR)
@@ -79,7 +83,7 @@ class Scales(Model):
         seasons = everyone if study else everyone.filter(N_PITCHES >= SEASON_PITCHES)
         fitted = cls({}, None, None)
         if model != "reference" and FEWEST_PITCHERS <= seasons.height < outings.height:
-            fitted.habit = HabitPrior.fit(outings, seasons, record_worth)
+            fitted.habit = HabitPrior.fit(outings, seasons, worths or {})
             fitted.surprise = RolePriors.fit(outings, pl.col(SURPRISE))
         levels = {metric: level.mean for metric, level in fitted.levels().items()}
         trim = model == "reference" and not study
@@ -94,10 +98,11 @@ class Scales(Model):
         return fitted
 
     def levels(self) -> dict[str, Level]:
-        """Return the estimate of each raw metric's true level. There is none without the priors."""
-        if not (self.habit and self.surprise):
-            return {}
-        return {RATIO: self.habit.predict(), SURPRISE: self.surprise.predict(pl.col(SURPRISE))}
+        """Return the estimate of each raw metric's true level. There is none without its prior."""
+        levels = {RATIO: self.habit.predict()} if self.habit else {}
+        if self.surprise:
+            levels[SURPRISE] = self.surprise.predict(pl.col(SURPRISE))
+        return levels
 
     def score_outings(self, outings: pl.DataFrame) -> pl.DataFrame:
         """Add each outing's plus scores, and its pitcher's season scores as that date ended.
@@ -169,6 +174,7 @@ class Scales(Model):
 
     @classmethod
     def from_table(cls, table: pl.DataFrame) -> Self:
+        table = _migrated(table) if "record_worth" in table else table
         rows = table.rows_by_key(["unit", "metric"], named=True, unique=True)
         scales = {key: Scale(*(row[f.name] for f in fields(Scale))) for key, row in rows.items()}
         habit, surprise = rows["season", RATIO], rows["season", SURPRISE]
@@ -185,7 +191,20 @@ class Scales(Model):
         )
         line = {n: habit[n] for n in ("dispersion", "intercept", "slope", "residual_variance")}
         prior = HabitPrior(**line, expected=by_role(habit), circumstances=circumstances)
-        return cls(scales, prior, by_role(surprise))
+        return cls(scales, prior, None if surprise["starter_mean"] is None else by_role(surprise))
+
+
+def _migrated(table: pl.DataFrame) -> pl.DataFrame:
+    """Read the scales that 0.2.0 saved, which had one prior and one circumstance."""
+    shared = {
+        f"{role.name}_{part}": f"expected_{part}"
+        for role in fields(RolePriors)
+        for part in ("mean", "variance", "noise")
+    }
+    table = table.with_columns(
+        **shared, usual_batter_record="usual_record", worth_batter_record="record_worth"
+    )
+    return table.with_columns(pl.lit(0.0).alias(n) for n in PRIOR_COLUMNS if n not in table)
 
 
 def pitcher_seasons(outings: pl.DataFrame, scales: Scales) -> pl.DataFrame:

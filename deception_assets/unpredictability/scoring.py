@@ -1,5 +1,7 @@
 """From a sample to each test pitch's surprise, under the model and under the baseline."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import polars as pl
 
@@ -13,6 +15,7 @@ from deception_assets.unpredictability.baselines import baseline_probabilities, 
 from deception_assets.unpredictability.histories import evaluated_sample
 from deception_assets.unpredictability.league import LeagueModel, Probabilities
 from deception_assets.unpredictability.pitcher_logit import fit_pitchers, own_probabilities
+from deception_assets.unpredictability.pooling import BASES_KNOWN
 from deception_assets.unpredictability.sample import CLASS_NAMES, Sample, class_columns
 
 
@@ -78,7 +81,10 @@ def score_pitches(
     known = np.fmax(model, 0)
     expected = in_threads(lambda predicted: _cross_entropy(known, predicted), (model, base))
     by_class = in_threads(lambda named: class_columns(*named), ((model, "p_"), (base, "base_")))
-    keys = sample.pitches.select(*PITCH_ORDER, "game_type", "pitcher_id", "pitch_class", RECORD)
+    bases = pl.col("base_state").is_not_null().cast(pl.Float32).alias(BASES_KNOWN)
+    keys = sample.pitches.select(
+        *PITCH_ORDER, "game_type", "pitcher_id", "pitch_class", RECORD, bases
+    )
     return (
         keys[rows]
         .with_columns(
@@ -98,26 +104,39 @@ def score_pitches(
     )
 
 
-def batter_record_effect(
+def worth_of_knowing(
     sample: Sample,
     models: pl.DataFrame,
     tables: pl.LazyFrame,
     league: LeagueModel,
     settings: Settings,
-) -> float:
-    """Measure how far the expected ratio falls as `batter_record` goes from 0 to 1.
+) -> dict[str, float]:
+    """Measure how far the expected ratio falls as each of `pooling.KNOWLEDGE` goes from 0 to 1.
 
-    The sample is scored as it is, and again as if no batter had ever been seen.
+    The sample is scored as it is, as if no batter had ever been seen, and without its runners.
     """
     if not league.folds:
-        return 0.0
-    unseen = (pl.lit(v, pl.Float32).alias(name) for name, v in unseen_batter().items())
+        return {}
+
+    def changed(columns: Mapping[str, float | None]) -> Sample:
+        types = sample.pitches.schema
+        values = (pl.lit(value, types[name]).alias(name) for name, value in columns.items())
+        return Sample(sample.pitches.with_columns(values), sample.fits)
+
     ratio = exact.total("expected_surp_model") / exact.total("expected_surp_base")
-    (known, record), (unknown, _) = (
-        score_pitches(of, models, tables, league, settings).select(ratio, exact.mean(RECORD)).row(0)
-        for of in (sample, Sample(sample.pitches.with_columns(unseen), sample.fits))
-    )
-    return (unknown - known) / record if record else 0.0
+    scores = score_pitches(sample, models, tables, league, settings)
+    without = {
+        RECORD: score_pitches(changed(unseen_batter()), models, tables, league, settings),
+        # His own logit has terms for the runners, so it is fitted again.
+        BASES_KNOWN: fit_and_score(
+            changed({"base_state": None, "is_risp": None}), league, settings
+        ),
+    }
+    return {
+        name: (rescored.select(ratio).item() - scores.select(ratio).item()) / known
+        for name, rescored in without.items()
+        if (known := scores.select(exact.mean(name)).item())
+    }
 
 
 def _cross_entropy(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:

@@ -47,9 +47,9 @@ class HabitPrior:
     circumstances: Circumstances
 
     @classmethod
-    def fit(cls, outings: pl.DataFrame, seasons: pl.DataFrame, record_worth: float) -> Self:
+    def fit(cls, outings: pl.DataFrame, seasons: pl.DataFrame, worths: dict[str, float]) -> Self:
         """Fit on scored `outings`, and on `seasons`, the pools of those with enough pitches."""
-        circumstances = Circumstances.fit(outings, seasons, record_worth)
+        circumstances = Circumstances.fit(outings, seasons, worths)
         # It moves only as his history does, which turns over about once in a reliever's season.
         expected = RolePriors.fit(outings, circumstances.taken_out(EXPECTED), drifts=False)
         level = expected.predict(circumstances.taken_out(EXPECTED))

@@ -21,6 +21,7 @@ _LEVEL_PARTS = {
 }
 _CIRCUMSTANCES = {
     "batter_record": "`batter_record`",
+    "bases_known": "`bases_known`",
     "start_share": "the share of his pitches that were in starts",
     "log_history": "the log of his history's size",
     "log_history_age": "the log of its age",
