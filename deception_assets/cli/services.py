@@ -15,7 +15,8 @@ from deception_assets.errors import InputError
 from deception_assets.loading import ROOT
 
 LOOPBACK = "127.0.0.1"
-STOP_SECONDS = 30
+# Dagster gives its webserver and its daemon a minute each. Killed sooner, it would orphan them.
+STOP_SECONDS = 130
 
 
 def python(module: str, *arguments: object) -> list[str]:
