@@ -2,12 +2,15 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 
 import polars as pl
 import pytest
 
 from assets_tests.folders import build_all, contents
+from assets_tests.operating.usage import ROOT
 from deception_assets import catalog
 from deception_assets.catalog.raw import players, raw_pitches
 from deception_assets.catalog.simulated import store_league
@@ -20,10 +23,13 @@ def stale(store):
     return {str(node) for node in catalog.plan(store, "mlb").stale(catalog.artifacts())}
 
 
-def built_from_nothing(store, root):
+def copy_sources(store, root):
     built = [artifact.name for artifact in catalog.artifacts()]
-    shutil.copytree(store.root, root, ignore=shutil.ignore_patterns(*built, "site"))
-    build_all(Store(root))
+    return shutil.copytree(store.root, root, ignore=shutil.ignore_patterns(*built, "site"))
+
+
+def built_from_nothing(store, root):
+    build_all(Store(copy_sources(store, root)))
     return contents(root)
 
 
@@ -47,6 +53,17 @@ def test_dates_added_one_by_one_give_the_bytes_of_one_build(folder, built_folder
         assert not [name for name in built if name.endswith("2024")]
         assert not built & {"grade_models/2025", "league_model/2025", "standardization_params/2025"}
     assert contents(folder) == contents(built_folder)
+
+
+@pytest.mark.thorough
+def test_another_number_of_threads_builds_the_same_bytes(built_folder, tmp_path, monkeypatch):
+    root = copy_sources(Store(built_folder), tmp_path / "data")
+    threads = "2" if pl.thread_pool_size() == 1 else "1"
+    for name in ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        monkeypatch.setenv(name, threads)
+    script = "from assets_tests.folders import Store, build_all; build_all(Store())"
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT.parent, check=True)
+    assert contents(root) == contents(built_folder)
 
 
 @pytest.mark.thorough

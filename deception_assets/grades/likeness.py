@@ -70,5 +70,5 @@ def nearest(league: pl.DataFrame, shape: Mapping[str, Any], most: int) -> pl.Dat
         for name, step in STEPS.items()
         if shape.get(name) is not None
     ]
-    distance = pl.sum_horizontal(0.0, *squares).sqrt()
+    distance = sum((square.fill_null(0) for square in squares), pl.lit(0.0)).sqrt()
     return league.with_columns(distance=distance).sort("distance", *KEY).head(most)

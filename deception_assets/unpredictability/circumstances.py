@@ -45,4 +45,4 @@ class Circumstances:
     def taken_out(self, ratio: pl.Expr) -> pl.Expr:
         """Return the ratio as it would be in the usual circumstances."""
         gaps = ((pl.col(name) - self.usual[name]).fill_null(0) * self.worth[name] for name in NAMES)
-        return ratio + pl.sum_horizontal(gaps)
+        return ratio + sum(gaps)  # `sum_horizontal` would add in an order that follows threads
